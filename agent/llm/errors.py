@@ -1,0 +1,49 @@
+"""The ways in which a model call can fail."""
+
+from kairo_core.errors import KairoError
+
+
+class ModelError(KairoError):
+    """A call that gave no usable reply.
+
+    `str(error)` is for the user, and may quote the server. `summary` quotes nothing, so it is the one to
+    log: a server may echo dialogue. `partial` is the answer so far; `retryable` says whether the same call
+    could succeed later.
+    """
+
+    def __init__(
+        self,
+        summary: str,
+        *,
+        code: str = "error",
+        retryable: bool = False,
+        quote: str = "",
+        partial: str = "",
+    ) -> None:
+        super().__init__(f"{summary} The server said: “{quote}”" if quote else summary)
+        self.summary = summary
+        self.code = code
+        self.retryable = retryable
+        self.partial = partial
+
+
+class Overflow(ModelError):
+    """The prompt does not fit. `window` is the model's size in tokens, if the server named it."""
+
+    def __init__(self, summary: str, *, window: int | None = None, quote: str = "") -> None:
+        super().__init__(summary, code="overflow", quote=quote)
+        self.window = window
+
+
+class ToolsUnsupported(ModelError):
+    """The server refuses a request that has tools."""
+
+    def __init__(self, summary: str, *, quote: str = "") -> None:
+        super().__init__(summary, code="tools_unsupported", quote=quote)
+
+
+class Cancelled(ModelError):
+    """The caller stopped the call."""
+
+    def __init__(self, summary: str = "The answer was stopped.", *, partial: str = "") -> None:
+        super().__init__(summary, code="cancelled", partial=partial)
