@@ -1,0 +1,1 @@
+"""The local model that Kairo brings with it. `runtime` is the way in."""
