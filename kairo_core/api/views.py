@@ -1,0 +1,45 @@
+"""The bases of the API's views. Each starts from the personas that the caller owns."""
+
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+
+from kairo_core.access import personas_of
+from kairo_core.api.permissions import grant_of
+from kairo_core.models import Persona
+
+
+class OwnedMixin:
+    """Narrows the view's `queryset` to the caller's personas. Rows are named by their `uid`."""
+
+    request: Request
+    lookup_field = "uid"
+    lookup_url_kwarg: str | None = "id"
+    lookup_value_converter = "uuid"
+
+    @property
+    def personas(self) -> QuerySet[Persona]:
+        return personas_of(self.request.user, grant_of(self.request))
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows: QuerySet[Any] = super().get_queryset()  # type: ignore[misc]
+        return rows.none() if getattr(self, "swagger_fake_view", False) else self.owned(rows)
+
+    def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows.filter(persona__in=self.personas)
+
+
+class PersonaMixin(OwnedMixin):
+    """For routes under `personas/<slug>/`."""
+
+    kwargs: dict[str, Any]
+
+    @cached_property
+    def persona(self) -> Persona:
+        return get_object_or_404(self.personas, slug=self.kwargs["slug"])
+
+    def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows.filter(persona=self.persona)

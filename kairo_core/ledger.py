@@ -1,0 +1,92 @@
+"""The one way to write to a persona's chain."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
+
+from django.db import transaction
+
+from kairo_core import hashing
+from kairo_core.batches import batched
+from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
+
+SALT_BYTES = 16
+COUNTERS = ("revision", "frame", "seq", "hash", "texts")
+
+
+class Book:
+    """A persona's ledger, open for writing under its lock."""
+
+    def __init__(self, persona: Persona, head: Head) -> None:
+        self.persona = persona
+        self.head = head
+        self._shared: dict[str, Text] = {}
+
+    def next_revision(self) -> int:
+        self.head.revision += 1
+        return self.head.revision
+
+    def store(self, bodies: Sequence[str]) -> list[Text]:
+        """A text of its own for each body, which can later be erased alone."""
+        return Text.objects.bulk_create([self._new_text(body, lookup=None) for body in bodies])
+
+    def share(self, bodies: Iterable[str]) -> Mapping[str, Text]:
+        """Texts by their body. Each is stored once, however often it is referred to."""
+        wanted = {body: hashing.lookup(body) for body in bodies if body not in self._shared}
+        for lookups in batched(wanted.values()):
+            found = Text.objects.filter(persona=self.persona, lookup__in=lookups)
+            self._shared.update((text.body, text) for text in found)
+        missing = [self._new_text(body, key) for body, key in wanted.items() if body not in self._shared]
+        self._shared.update((text.body, text) for text in Text.objects.bulk_create(missing))
+        return self._shared
+
+    def append(self, *rows: LedgerRow) -> None:
+        for row in rows:
+            self.head.seq += 1
+            row.persona, row.seq = self.persona, self.head.seq
+            row.hash = self.head.hash = hashing.link(self.head.hash, row)
+        for model, group in groupby(rows, type):
+            model._default_manager.bulk_create(group)
+
+    def rewrite(self, bodies: Mapping[Text, str], **facts: Any) -> Erasure:
+        """Gives texts new bodies, and appends the receipt by which `verify` accepts them.
+
+        The old salt and look-up hash go too, so the digest that stays in the chain confirms no guess.
+        """
+        for text, body in bodies.items():
+            text.body, text.salt, text.lookup, text.erased = body, os.urandom(SALT_BYTES), None, True
+        Text.objects.bulk_update(bodies, ("body", "salt", "lookup", "erased"), batch_size=100)
+        self._shared.clear()
+        digests = {str(text.number): hashing.salted(text.salt, text.body).hex() for text in bodies}
+        receipt = Erasure(detail=hashing.detail(digests=digests, **facts))
+        self.append(receipt)
+        return receipt
+
+    def _new_text(self, body: str, lookup: int | None) -> Text:
+        self.head.texts += 1
+        salt = os.urandom(SALT_BYTES)
+        return Text(
+            persona_id=self.persona.pk,
+            number=self.head.texts,
+            body=body,
+            salt=salt,
+            digest=hashing.salted(salt, body),
+            lookup=lookup,
+        )
+
+
+@contextmanager
+def ledger(persona: Persona) -> Iterator[Book]:
+    """A transaction that holds the persona's lock. Keep it short: no model, tool or embedding inside."""
+    with transaction.atomic(durable=True):
+        head = Head.objects.select_for_update().get(pk=persona.pk)
+        before = _counters(head)
+        yield Book(persona, head)
+        if (after := _counters(head)) != before:
+            Head.objects.filter(pk=persona.pk).update(**after)
+
+
+def _counters(head: Head) -> dict[str, Any]:
+    return {name: getattr(head, name) for name in COUNTERS}
