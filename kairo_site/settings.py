@@ -1,0 +1,249 @@
+"""Django's settings. What an operator can change is in `environment`, and in docs/settings.md."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from csp.constants import NONE, SELF
+
+from kairo_core import limits
+from kairo_site import environment, home
+
+django_stubs_ext.monkeypatch()
+
+# Kairo
+
+KAIRO_HOME = home.make_home(environment.HOME.read())
+environment.load_file(KAIRO_HOME)
+environment.silence_telemetry()
+
+KAIRO_ARCHIVE_DIR = KAIRO_HOME / "archive"
+KAIRO_MODEL_URL = environment.MODEL_URL.read()
+KAIRO_MODEL = environment.MODEL.read()
+KAIRO_MODEL_KEY = environment.MODEL_KEY.read()
+KAIRO_MODEL_TOOLS = environment.MODEL_TOOLS.read()
+KAIRO_MODEL_THREADS = environment.MODEL_THREADS.read()
+KAIRO_CONTEXT_TOKENS = environment.CONTEXT_TOKENS.read()
+KAIRO_EMBEDDER = environment.EMBEDDER.read()
+KAIRO_REFLECTION = environment.REFLECTION.read()
+KAIRO_RATE_LIMITS = environment.RATE_LIMITS.read()
+KAIRO_CLUSTER = environment.is_cluster()
+
+# Django
+
+DEBUG = environment.DEBUG.read()
+ROOT_URLCONF = "kairo_site.urls"
+ASGI_APPLICATION = "kairo_site.asgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+
+INSTALLED_APPS = [
+    "kairo_site",
+    "agent",
+    "frames",
+    "memory",
+    "archive",
+    "kairo_core",
+    "unfold",
+    "unfold.contrib.filters",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.postgres",
+    "django_celery_beat",
+    "django_filters",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "kairo_site.middleware.Security",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "kairo_site.middleware.ContentPolicy",
+    "kairo_site.middleware.Sessions",
+    "kairo_site.middleware.Common",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "kairo_site.middleware.Authentication",
+    "kairo_site.middleware.Messages",
+]
+
+# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [] if _assets == _package else [_assets / "static"]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_USE_MANIFEST = False
+# File names carry no hash, so browsers revalidate each time and never run a script from before an upgrade.
+SERVESTATIC_MAX_AGE = 0
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # A refused request is the caller's news, and its path is the caller's text.
+        "django.request": {"level": "ERROR"},
+    },
+}
+
+# Security
+
+SECRET_KEY = environment.SECRET_KEY.read() or home.secret_key(KAIRO_HOME)
+CSRF_TRUSTED_ORIGINS = list(environment.ORIGINS.read())
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *environment.ALLOWED_HOSTS.read(),
+    *(urlsplit(origin).hostname or "" for origin in CSRF_TRUSTED_ORIGINS),
+]
+TRUSTED_PROXIES = list(environment.TRUSTED_PROXIES.read())
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = environment.SECURE_COOKIES.read()
+# Cookies ignore the port, so the default name would clash with any other Django site on localhost.
+SESSION_COOKIE_NAME = "kairo_session"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "font-src": [SELF],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "sesame.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+SESAME_ONE_TIME = True
+SESAME_MAX_AGE = 24 * 3600
+
+# The two modes
+
+DATABASES: dict[str, dict[str, Any]]
+CACHES: dict[str, dict[str, Any]]
+CHANNEL_LAYERS: dict[str, dict[str, Any]]
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+
+if KAIRO_CLUSTER:
+    _redis = environment.REDIS_URL.read()
+    DATABASES = {"default": environ.Env.db_url_config(environment.DATABASE_URL.read())}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": _redis,
+            "KEY_PREFIX": "kairo",
+        }
+    }
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.core.RedisChannelLayer",
+            # The layer blocks for 5 s on an idle channel, which is also redis-py's default timeout.
+            "CONFIG": {"hosts": [{"address": _redis, "socket_timeout": 15}], "prefix": "kairo"},
+        }
+    }
+    CELERY_BROKER_URL = _redis
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": "kairo:"}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": KAIRO_HOME / "kairo.sqlite3",
+            "OPTIONS": {
+                # A deferred transaction that starts to write fails at once when another holds the lock.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+            },
+        }
+    }
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 100_000},
+        }
+    }
+    CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
+
+# Celery
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_EXPIRES = None
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULER = "kairo_site.scheduler:Scheduler"
+
+# The API and the admin
+
+REST_FRAMEWORK = {
+    # The first class decides the refusal: with Bearer first, missing credentials give 401 and not 403.
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "agent.accounts.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["kairo_core.api.permissions.TokenScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["agent.accounts.rates.UserThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["kairo_core.api.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "kairo_core.api.pagination.Pagination",
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "kairo_core.api.errors.handle",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Kairo",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # Swagger UI would otherwise send the schema's address to an outside validator.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+UNFOLD = {"SITE_TITLE": "Kairo", "SITE_HEADER": "Kairo audit console"}
