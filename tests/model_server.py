@@ -214,7 +214,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.play(self.server.model.models if self.path == "/v1/models" else responds(404, "Not found"))
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        if len(sent := self.rfile.read(length)) < length:
+            raise ConnectionResetError
+        body = json.loads(sent)
         known = self.path == "/v1/chat/completions"
         self.play(self.server.model._reply_to(body, self.headers) if known else responds(404, "Not found"))
 
