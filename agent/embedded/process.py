@@ -32,7 +32,8 @@ class ModelProcess:
             env={**TUNING, **os.environ, "PYTHONPATH": search_path, "HF_HUB_DISABLE_TELEMETRY": "1"},
             start_new_session=True,  # Ctrl-C is for Kairo, where it may only mean "stop this answer"
         )
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         self._orders, self._reports = self._process.stdin, self._process.stdout
         self._orders.write(json.dumps(asdict(options)).encode() + b"\n")
         self._orders.flush()

@@ -57,7 +57,7 @@ class EmbeddedModel:
             state = run.state
             if state.status.phase is Phase.FAILED:
                 raise ModelUnavailable(state.status.error)
-            if state.status.phase is Phase.READY and run.vouches_for(state):
+            if state.status.phase is Phase.READY and run.vouches_for(state) and run.state == state:
                 return state.served
             cancelled.wait(POLL_SECONDS)
         return None
@@ -126,8 +126,9 @@ class _Run(threading.Thread):
                 return state.status.error
             if state.served:
                 self._warm_up(state.status, state.served)
-                state = State(replace(state.status, phase=Phase.READY), state.served)
-            self._publish(state)
+                self._publish(State(replace(state.status, phase=Phase.READY), state.served))
+            else:
+                self._publish(state)
         return (
             f"The embedded model's process ended (exit code {self._process.stop()}), perhaps for lack of "
             "memory. Try again, lower KAIRO_CONTEXT_TOKENS, or set KAIRO_MODEL to a smaller model."

@@ -21,14 +21,16 @@ SMOLLM2_WITH_TOOLS = r"""
 {%- endif -%}
 {%- for message in (messages[1:] if has_system else messages) -%}
   {%- if message.role == 'tool' -%}
-    {{- '<|im_start|>user\n<tool_response>' + message.content + '</tool_response>' -}}
+    {{- '<|im_start|>user\nThe function returned: ' + message.content -}}
+    {{- '\nNow answer me in a plain sentence, without a function call.' -}}
   {%- else -%}
     {{- '<|im_start|>' + message.role + '\n' + (message.content or '') -}}
   {%- endif -%}
   {%- if message.tool_calls -%}
     {{- '<tool_call>[' -}}
     {%- for call in message.tool_calls -%}
-      {{- '{"name": "' + call.function.name + '", "arguments": ' + (call.function.arguments | tojson) + '}' -}}
+      {{- '{"name": "' + call.function.name + '", ' -}}
+      {{- '"arguments": ' + (call.function.arguments | tojson) + '}' -}}
       {%- if not loop.last -%}{{- ', ' -}}{%- endif -%}
     {%- endfor -%}
     {{- ']</tool_call>' -}}

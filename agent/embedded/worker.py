@@ -29,7 +29,11 @@ class Reporter:
         self._sent_at = 0.0
 
     def progress(self, phase: Phase, model: str, done: int, total: int) -> None:
-        same_step = (phase, model, total) == (self._status.phase, self._status.model, self._status.total_bytes)
+        same_step = (phase, model, total) == (
+            self._status.phase,
+            self._status.model,
+            self._status.total_bytes,
+        )
         self._status = replace(self._status, phase=phase, model=model, done_bytes=done, total_bytes=total)
         if not same_step or done == total or time.monotonic() - self._sent_at > PROGRESS_EVERY_SECONDS:
             self.send()
