@@ -1,12 +1,17 @@
 """The Celery app. In a cluster: `celery -A kairo_site worker` and `celery -A kairo_site beat`."""
 
 import os
+import sys
 
 from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kairo_site.settings")
 
+_import_path = sys.path.copy()
 app = Celery("kairo")
+# Celery puts the working folder first on the path, where a stray memory.py would replace Kairo's own app.
+sys.path[:] = _import_path
+
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # The current app is per thread. Without a default, other threads would send tasks to Celery's own broker.

@@ -161,9 +161,7 @@ def is_cluster() -> bool:
     database, redis = DATABASE_URL.read(), REDIS_URL.read()
     if bool(database) != bool(redis):
         given, missing = (DATABASE_URL, REDIS_URL) if database else (REDIS_URL, DATABASE_URL)
-        raise BadSetting(
-            f"{given.name} is set but {missing.name} is not. Set both for a cluster, or neither."
-        )
+        raise BadSetting(f"{given.name} is set but {missing.name} is not. A cluster needs both.")
     return bool(database)
 
 

@@ -21,7 +21,7 @@ RELAXED: dict[str, dict[str, Any]] = {
 
 
 class OnTheLoop:
-    """Under ASGI, Django moves to a thread and back for each hook, in case it blocks. These hooks rarely can."""
+    """Runs hooks that cannot block on the event loop, where Django would go to a thread and back."""
 
     get_response: Any
 

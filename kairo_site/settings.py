@@ -66,7 +66,6 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "kairo_site.middleware.Security",
-    "servestatic.middleware.ServeStaticMiddleware",
     "kairo_site.middleware.ContentPolicy",
     "kairo_site.middleware.Sessions",
     "kairo_site.middleware.Common",
@@ -96,10 +95,6 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [] if _assets == _package else [_assets / "static"]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_USE_MANIFEST = False
-# File names carry no hash, so browsers revalidate each time and never run a script from before an upgrade.
-SERVESTATIC_MAX_AGE = 0
 
 LOGGING = {
     "version": 1,
@@ -111,6 +106,8 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # A refused request is the caller's news, and its path is the caller's text.
         "django.request": {"level": "ERROR"},
+        # The answer to the request says which setting to change; a traceback would add nothing.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
     },
 }
 
@@ -130,6 +127,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = environment.SECURE_COOKIES.read()
 # Cookies ignore the port, so the default name would clash with any other Django site on localhost.
 SESSION_COOKIE_NAME = "kairo_session"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
+CSRF_FAILURE_VIEW = "kairo_site.views.forged"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

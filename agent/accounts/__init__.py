@@ -1,0 +1,1 @@
+"""Users, their API tokens, signing in, and rate limits."""

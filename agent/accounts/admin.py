@@ -1,0 +1,75 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+
+from agent.accounts.models import Account, Token
+from agent.accounts.tokens import revoke_tokens
+from agent.accounts.users import give_first_persona
+
+admin.site.unregister([User, Group])
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
+    form = UserChangeForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ("username", "is_active", "is_staff", "is_superuser", "last_login")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change:
+            give_first_persona(obj)
+
+
+@admin.register(Group)
+class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
+    pass
+
+
+class UserRowAdmin(ModelAdmin):
+    """Staff see their own rows; a superuser sees all."""
+
+    search_fields = ("user__username__exact",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rows: QuerySet[Any] = super().get_queryset(request)
+        return rows if getattr(request.user, "is_superuser", False) else rows.filter(user=request.user)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return bool(request.user.is_active and getattr(request.user, "is_staff", False))
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+@admin.register(Account)
+class AccountAdmin(UserRowAdmin):
+    list_display = ("user", "time_zone")
+    list_select_related = ("user",)
+    readonly_fields = ("user",)
+
+
+@admin.register(Token)
+class TokenAdmin(UserRowAdmin):
+    list_display = ("__str__", "name", "user", "persona", "write", "entity", "created_at", "revoked_at")
+    list_filter = ("write", ("revoked_at", admin.EmptyFieldListFilter))
+    list_select_related = ("user", "persona")
+    readonly_fields = ("prefix", "created_at", "revoked_at")
+    actions = ("revoke",)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.action(description="Revoke the selected tokens", permissions=["view"])
+    def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:
+        self.message_user(request, f"Tokens revoked: {revoke_tokens(tokens)}.")

@@ -1,0 +1,45 @@
+"""One-time sign-in links."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils import timezone
+from sesame.utils import get_query_string, get_user
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8470
+
+
+def _address_file() -> Path:
+    return Path(settings.KAIRO_HOME) / "address"
+
+
+def note_address(url: str) -> None:
+    """Keeps where the server listens, so that a command in another process can print a working link."""
+    _address_file().write_text(url)
+
+
+def site_address() -> str:
+    if settings.CSRF_TRUSTED_ORIGINS:
+        return str(settings.CSRF_TRUSTED_ORIGINS[0])
+    try:
+        return _address_file().read_text()
+    except FileNotFoundError:
+        return f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
+
+
+def sign_in_link(user: User, address: str | None = None) -> str:
+    """Good for a day, and until the user next signs in by any means."""
+    path = reverse("sign-in-link", urlconf="agent.accounts.urls")
+    return f"{address or site_address()}{path}{get_query_string(user)}"
+
+
+def redeem_link(secret: str) -> User | None:
+    user: User | None = get_user(secret, update_last_login=False)
+    if user is None:
+        return None
+    # A link is signed over the last sign-in, so changing that spends it. Of two at once, one wins.
+    unspent = User.objects.filter(pk=user.pk, last_login=user.last_login)
+    return user if unspent.update(last_login=timezone.now()) else None

@@ -1,0 +1,13 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from agent.accounts import api, views
+
+urlpatterns = [
+    path("accounts/sign-in/", views.SignIn.as_view(), name="sign-in"),
+    path("accounts/link/", views.follow_link, name="sign-in-link"),
+    path("accounts/sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("accounts/password/", views.password, name="password"),
+    path("accounts/users/", views.users, name="users"),
+    path("api/v1/me/", api.Me.as_view(), name="me"),
+]

@@ -1,0 +1,77 @@
+"""Making users, and changing how they sign in."""
+
+from contextlib import suppress
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from agent.accounts.models import Account
+from agent.personas import create_persona
+from kairo_core.commands import DEFAULT_PERSONA
+from kairo_core.errors import Conflict, Refused
+from kairo_core.limits import clean
+
+OWNER_NAME = "owner"
+
+
+def find_user(name: str) -> User | None:
+    return User.objects.filter(username=User.normalize_username(clean(name))).first()
+
+
+def give_first_persona(user: User) -> None:
+    create_persona(user, slug=DEFAULT_PERSONA, name="Kairo")
+
+
+def add_user(name: str, *, owner: bool = False) -> User:
+    """A user with a persona and no password. An owner is a superuser."""
+    user = User(username=User.normalize_username(clean(name)), is_staff=owner, is_superuser=owner)
+    user.set_unusable_password()
+    try:
+        user.clean_fields()
+    except ValidationError:
+        raise Refused("A user's name has 1 to 150 characters: letters, digits and @ . + - _") from None
+    try:
+        with transaction.atomic():
+            user.save()
+            give_first_persona(user)
+    except IntegrityError:
+        raise Conflict(f"There is already a user {user.username!r}.") from None
+    return user
+
+
+def ensure_owner() -> User:
+    """The first superuser, who is made if there is none."""
+    owners = User.objects.filter(is_superuser=True).order_by("-is_active", "pk")
+    numbers = count(1)
+    while (owner := owners.first()) is None:
+        number = next(numbers)
+        # An ordinary user may have the name, or another process may be making the owner just now.
+        with suppress(Conflict):
+            add_user(OWNER_NAME if number == 1 else f"{OWNER_NAME}{number}", owner=True)
+    return owner
+
+
+def named_or_owner(name: str | None) -> User:
+    user = ensure_owner() if name is None else find_user(name)
+    if user is None:
+        raise Refused(f"There is no user {name!r}. Make one with `kairo adduser`.")
+    if not user.is_active:
+        raise Refused(f"The user {user.username!r} is switched off. An owner can change that in the admin.")
+    return user
+
+
+def set_password(user: User, password: str) -> None:
+    """Also ends the user's browser sessions and unused sign-in links."""
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+    user.set_password(password)
+    user.save(update_fields=["password"])
+
+
+def set_time_zone(user: User, name: str) -> None:
+    user.account, _ = Account.objects.update_or_create(user=user, defaults={"time_zone": name})

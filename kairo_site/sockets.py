@@ -1,0 +1,35 @@
+"""Who may open a WebSocket."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from channels.auth import AuthMiddlewareStack
+from channels.middleware import BaseMiddleware
+from channels.routing import URLRouter
+from channels.security.websocket import WebsocketDenier
+from django.conf import settings
+from django.http.request import split_domain_port, validate_host
+from django.urls import re_path
+
+Scope = dict[str, Any]
+
+
+def is_same_origin(scope: Scope) -> bool:
+    """Browsers send cookies with any site's sockets. The port counts: other programs serve localhost too."""
+    headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
+    origin, host = headers.get(b"origin", ""), headers.get(b"host", "")
+    if origin in settings.CSRF_TRUSTED_ORIGINS:
+        return True
+    allowed = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return allowed and origin in (f"http://{host}", f"https://{host}")
+
+
+class Gate(BaseMiddleware):
+    async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:
+        admitted = is_same_origin(scope) and scope["user"].is_authenticated
+        await (self.inner if admitted else WebsocketDenier.as_asgi())(scope, receive, send)
+
+
+def guarded(routes: Sequence[Any]) -> Any:
+    """The routes, open only to a signed-in user on one of Kairo's own pages."""
+    return AuthMiddlewareStack(Gate(URLRouter([*routes, re_path("", WebsocketDenier.as_asgi())])))

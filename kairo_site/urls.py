@@ -1,0 +1,30 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from agent.accounts.views import SignIn
+from kairo_site import views
+
+urlpatterns = [
+    path("api/v1/", include("agent.api.urls")),
+    path("api/v1/", include("frames.api")),
+    path("api/v1/", include("memory.api.urls")),
+    path("api/v1/", include("archive.api")),
+    path("", include("agent.web.urls")),
+    path("", include("agent.accounts.urls")),
+    path("healthz", views.health, name="health"),
+    # These stand in for the admin's own, which would check passwords with no limit.
+    path("admin/login/", SignIn.as_view()),
+    path("admin/password_change/", RedirectView.as_view(pattern_name="password")),
+    path("admin/", admin.site.urls),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    # The split view serves its script as a file, so the page needs no inline script.
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    # Without this, a POST that lacks its last slash would be redirected, and arrive as a GET.
+    re_path(r"^api/v1/", views.not_found),
+]
+
+handler400 = views.bad_request
+handler404 = views.not_found
+handler500 = views.server_error

@@ -1,0 +1,45 @@
+"""The health check, and errors that are JSON under /api/ and plain text elsewhere."""
+
+from django.core.exceptions import DisallowedHost
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"status": "the database is unreachable"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=status)
+    return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return _error(request, 400, "Kairo does not answer to this host name. Add it to KAIRO_ALLOWED_HOSTS.")
+    return _error(request, 400, "The request is malformed or too large.")
+
+
+def forged(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = "Reload the page and try again. Behind a proxy, put the site's address in KAIRO_ORIGINS."
+    return _error(request, 403, f"{reason} {advice}")
+
+
+@csrf_exempt
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return _error(request, 404, "There is no such route. Routes end in a slash; /api/docs/ lists them.")
+    return _error(request, 404, "There is no such page.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _error(request, 500, "Kairo failed on this request. The server's log has the cause.")
