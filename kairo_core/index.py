@@ -100,7 +100,7 @@ class TextIndex:
 
     def having_all(self, persona_id: int, tokens: Tokens) -> RawSQL:
         """A subquery, for `pk__in`, of the rows that hold every token. No tokens match no rows."""
-        return RawSQL(*self._having_all(persona_id, tokens))  # noqa: S611 (tokens are parameters)
+        return RawSQL(*self._having_all(persona_id, tokens))
 
     def newest_having_all(
         self, persona_id: int, tokens: Tokens, *, limit: int, before: int = 2**63 - 1

@@ -1,0 +1,52 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from kairo_core.admin import PersonaRowAdmin, visible_personas
+from kairo_core.index import word_tokens
+from kairo_core.words import terms
+from memory.models import WORDS, Epoch, Memory, Passage, Stack
+
+
+@admin.register(Memory)
+class MemoryAdmin(PersonaRowAdmin):
+    list_display = ("__str__", "persona", "speaker", "said_at", "protected", "forgotten_at", "superseded_at")
+    list_filter = ("kind", "protected", "replaced", ("forgotten_at", admin.EmptyFieldListFilter))
+    list_select_related = ("persona",)
+    readonly_fields = ("uid",)
+    search_fields = ("text",)
+    search_help_text = "Finds memories that have all of these words in one passage."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Memory], search_term: str
+    ) -> tuple[QuerySet[Memory], bool]:
+        if not search_term:
+            return queryset, False
+        tokens, passages = word_tokens(terms(search_term)), Passage.objects.none()
+        for persona_id in visible_personas(request).values_list("pk", flat=True):
+            passages |= Passage.objects.filter(pk__in=WORDS.having_all(persona_id, tokens))
+        return queryset.filter(pk__in=passages.values("memory_id")), False
+
+
+@admin.register(Epoch)
+class EpochAdmin(PersonaRowAdmin):
+    list_display = ("name", "persona", "number", "started_at", "ended_at")
+    list_select_related = ("persona",)
+    readonly_fields = ("uid",)
+
+
+@admin.register(Passage)
+class PassageAdmin(PersonaRowAdmin):
+    list_display = ("__str__", "persona", "memory_id", "embedder")
+    list_select_related = ("persona",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).defer("vector")
+
+
+@admin.register(Stack)
+class StackAdmin(PersonaRowAdmin):
+    list_display = ("persona", "version", "pruned")
+    list_select_related = ("persona",)

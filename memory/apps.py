@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import pre_delete
+
+
+class MemoryConfig(AppConfig):
+    name = "memory"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from memory.indexing import drop_words
+
+        pre_delete.connect(drop_words, sender="kairo_core.Persona")

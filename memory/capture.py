@@ -1,0 +1,79 @@
+"""Stores what was said as raw memories."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from kairo_core.batches import batched
+from kairo_core.errors import Refused
+from kairo_core.limits import clean
+from kairo_core.models import Persona
+from memory.indexing import announce, index, next_version
+from memory.models import Epoch, Kind, Memory
+
+BATCH = 500  # keeps each transaction short, and each query within SQLite's limit on parameters
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    origin: str
+    thread: UUID
+    position: int
+    speaker: str  # "user", "assistant" or a person's name
+    text: str
+    said_at: datetime
+    external_id: str | None = None
+
+
+def capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
+    """Stores the utterances whose origin is new and whose text is not blank, and returns how many."""
+    return sum(_capture(persona, batch) for batch in batched(utterances, BATCH))
+
+
+def set_replaced(persona: Persona, origins: Iterable[str], replaced: bool) -> None:
+    """Takes captured messages out of recall, or puts them back."""
+    for batch in batched(origins, BATCH):
+        with transaction.atomic():
+            version = next_version(persona.pk)
+            memories = from_origins(persona, batch)
+            memories.update(replaced=replaced)
+            announce(memories, version)
+
+
+def from_origins(persona: Persona, origins: Iterable[str]) -> QuerySet[Memory]:
+    # The index of origins is partial, and is used only by a query that repeats its condition.
+    return Memory.objects.filter(persona=persona, origin__gt="", origin__in=origins)
+
+
+@transaction.atomic
+def _capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
+    fresh = {said.origin: said for said in utterances if said.text.strip()}
+    if "" in fresh:
+        raise Refused("An utterance needs an origin, or a repeated delivery would store it twice.")
+    version = next_version(persona.pk)
+    for known in from_origins(persona, list(fresh)).values_list("origin", flat=True):
+        del fresh[known]
+    epochs = list(Epoch.objects.filter(persona=persona).order_by("-number"))
+    memories = Memory.objects.bulk_create(_raw(persona, said, epochs) for said in fresh.values())
+    index(persona.pk, memories, version)
+    return len(memories)
+
+
+def _raw(persona: Persona, said: Utterance, epochs: list[Epoch]) -> Memory:
+    lasting = (epoch for epoch in epochs if epoch.ended_at is None or said.said_at < epoch.ended_at)
+    return Memory(
+        persona=persona,
+        kind=Kind.RAW,
+        text=clean(said.text),
+        said_at=said.said_at,
+        epoch=next((epoch for epoch in lasting if epoch.started_at <= said.said_at), None),
+        origin=said.origin,
+        thread=said.thread,
+        position=said.position,
+        speaker=clean(said.speaker),
+        external_id=clean(said.external_id or ""),
+    )

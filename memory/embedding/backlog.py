@@ -1,0 +1,86 @@
+"""Gives a vector to each passage that has none, or has another embedder's."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Substr
+from django.utils import timezone
+
+from kairo_core.models import Persona
+from memory.embedding.loader import embedder_name, get_embedder
+from memory.embedding.model import Vector
+from memory.indexing import next_version
+from memory.models import Passage
+
+BATCH = 64
+LEASE = timedelta(seconds=30)  # a batch takes about a second; one that overruns is only done twice
+
+
+def pending_count(personas: Iterable[Persona]) -> int:
+    """How many of the personas' passages wait for a vector."""
+    labels = _stale_labels()
+    return Passage.objects.filter(embedder__in=labels, persona__in=personas).count() if labels else 0
+
+
+def embed_pending(persona: Persona | None = None) -> int:
+    """Embeds one batch, newest first, and returns its size: 0 when there is nothing that it can take.
+
+    Call it outside any transaction. It raises `EmbedderUnavailable` if the embedder cannot be loaded.
+    """
+    labels = _stale_labels()
+    if not labels:
+        return 0
+    embedder = get_embedder(await_download=True)
+    passages = Passage.objects.filter(persona=persona) if persona else Passage.objects.all()
+    batch = next(filter(None, (_lease(passages.filter(embedder=label)) for label in labels)), [])
+    vectors: dict[int, dict[int, Vector]] = defaultdict(dict)
+    for pk, persona_id, text in batch:
+        vectors[persona_id][pk] = embedder.embed(text)
+    for persona_id, of_persona in vectors.items():
+        _store(persona_id, embedder.name, of_persona)
+    return len(batch)
+
+
+def _stale_labels() -> list[str]:
+    """The labels in use besides the current one, "" (no vector) first. It hops along the index."""
+    current = embedder_name()
+    if not current:
+        return []
+    in_order = Passage.objects.order_by("embedder").values_list("embedder", flat=True)
+    labels, label = [], in_order.first()
+    while label is not None:
+        labels.append(label)
+        label = in_order.filter(embedder__gt=label).first()
+    return [label for label in labels if label != current]
+
+
+def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
+    while True:
+        now = timezone.now()
+        free = stale.filter(Q(leased_until=None) | Q(leased_until__lt=now))
+        newest = list(free.order_by("-pk").values_list("pk", flat=True)[:BATCH])
+        if not newest:
+            return []
+        if free.filter(pk__in=newest).update(leased_until=now + LEASE):
+            mine = Passage.objects.filter(pk__in=newest, leased_until=now + LEASE)
+            text = Substr("memory__text", F("start") + 1, F("end") - F("start"))
+            return list(mine.values_list("pk", "persona_id", text))
+
+
+@transaction.atomic
+def _store(persona_id: int, name: str, vectors: dict[int, Vector]) -> None:
+    if not Persona.objects.filter(pk=persona_id).exists():
+        return  # deleted while its passages were being embedded
+    version = next_version(persona_id)
+    field = Passage._meta.get_field("vector")
+    rows = [
+        (field.get_db_prep_value(vector, connection), name, version, pk) for pk, vector in vectors.items()
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE memory_passage SET vector = %s, embedder = %s, version = %s, leased_until = NULL WHERE id = %s",
+            rows,
+        )

@@ -1,0 +1,65 @@
+"""Keeps passages, the word index and every process's catalogue in step with the memories.
+
+A write opens a transaction, calls `next_version` first, changes its memories, and reports them here.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import F, QuerySet
+
+from kairo_core.index import word_tokens
+from kairo_core.models import Persona
+from kairo_core.words import terms
+from memory.models import WORDS, Memory, Passage, Stack
+from memory.passages import split, traits
+
+
+def next_version(persona_id: int) -> int:
+    """Locks the persona's stack until the transaction ends, and returns the version of this write."""
+    stack = Stack.objects.filter(persona_id=persona_id)
+    if not stack.update(version=F("version") + 1):
+        Stack.objects.bulk_create([Stack(persona_id=persona_id)], ignore_conflicts=True)
+        stack.update(version=F("version") + 1)
+    return stack.values_list("version", flat=True).get()
+
+
+def index(persona_id: int, memories: Iterable[Memory], version: int) -> None:
+    """Makes saved memories findable by their words at once, and queues them for embedding."""
+    passages, tokens = [], []
+    for memory in memories:
+        for start, end in split(memory.text):
+            text = memory.text[start:end]
+            tokens.append(word_tokens(terms(text)))
+            passages.append(
+                Passage(
+                    persona_id=persona_id,
+                    memory_id=memory.pk,
+                    start=start,
+                    end=end,
+                    length=len(tokens[-1]),
+                    traits=traits(text),
+                    version=version,
+                )
+            )
+    Passage.objects.bulk_create(passages, batch_size=1000)
+    WORDS.add(persona_id, zip((passage.pk for passage in passages), tokens, strict=True))
+
+
+def unindex(persona_id: int, memories: QuerySet[Memory], version: int) -> None:
+    """Deletes the passages, words and vectors of memories. Call it before their text changes or they go."""
+    passages = Passage.objects.filter(persona_id=persona_id, memory__in=memories)
+    texts = dict(memories.values_list("pk", "text"))
+    spans = passages.values_list("pk", "memory_id", "start", "end")
+    WORDS.remove(persona_id, [(pk, word_tokens(terms(texts[of][start:end]))) for pk, of, start, end in spans])
+    passages.delete()
+    Stack.objects.filter(persona_id=persona_id).update(pruned=version)
+
+
+def announce(memories: QuerySet[Memory], version: int) -> None:
+    """Tells recall that memories were forgotten, recovered, superseded or replaced."""
+    Passage.objects.filter(memory__in=memories).update(version=version)
+
+
+def drop_words(instance: Persona, **_signal: object) -> None:
+    """The word index has no foreign key that a persona's deletion could follow."""
+    WORDS.clear(instance.pk)

@@ -1,0 +1,39 @@
+from django.db import models
+
+
+class Kind(models.TextChoices):
+    CHECKPOINT = "checkpoint"
+    VALUE = "value"
+    NARRATIVE = "narrative"
+    SUMMARY = "summary"
+    BELIEF = "belief"
+    GOAL = "goal"
+    DRIVE = "drive"
+    EPISODE = "episode"
+    NOTE = "note"
+    RELATIONSHIP = "relationship"
+    ENTITY_MODEL = "entity_model"
+    PLAYBOOK = "playbook"
+    RAW = "raw"
+    JOURNAL = "journal"
+
+
+class Source(models.TextChoices):
+    """How a memory came to be."""
+
+    EXPERIENCE = "experience"
+    TOLD = "told"
+    INFERENCE = "inference"
+    CONSOLIDATION = "consolidation"
+    FRAME = "frame"
+    SEED = "seed"
+    IMPORT = "import"
+    TRANSFER = "transfer"
+
+
+class Actor(models.TextChoices):
+    """Who made a decision about a memory."""
+
+    PERSONA = "persona"
+    OWNER = "owner"
+    SYSTEM = "system"

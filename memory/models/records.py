@@ -1,0 +1,98 @@
+"""The memories themselves, and the epochs that they fall in."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from kairo_core.models import Addressed, Persona, PersonaRow
+from memory.models.choices import Actor, Kind, Source
+
+
+class Epoch(Addressed, PersonaRow):
+    """A declared era of a persona's life. At most one is open."""
+
+    number = models.PositiveIntegerField(help_text="Counts from 1 within the persona.")
+    name = models.CharField(max_length=200)
+    reason = models.TextField(blank=True, help_text="What began it.")
+    declared_by = models.CharField(max_length=8, choices=Actor, default=Actor.OWNER)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    snapshot = models.JSONField(default=dict, blank=True, help_text="The ids of its key memories, by kind.")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("persona", "number"), name="one_epoch_per_number"),
+            models.UniqueConstraint(fields=("persona",), condition=Q(ended_at=None), name="one_open_epoch"),
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Memory(Addressed):
+    """One record of any kind. Whatever changes its text or its recallability tells `memory.indexing`."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=16, choices=Kind)
+    text = models.TextField()
+    details = models.JSONField(default=dict, blank=True, help_text="What only this kind has.")
+    epoch = models.ForeignKey(
+        Epoch, models.SET_NULL, null=True, blank=True, related_name="memories", db_index=False
+    )
+    said_at = models.DateTimeField(default=timezone.now)
+    stored_at = models.DateTimeField(default=timezone.now)
+
+    created_by = models.CharField(max_length=8, choices=Actor, default=Actor.SYSTEM)
+    source_type = models.CharField(max_length=16, choices=Source, default=Source.EXPERIENCE)
+    source_entity = models.TextField(blank=True)
+    derived_from = models.JSONField(default=list, blank=True, help_text="References such as memory:<id>.")
+    source_episodes = models.JSONField(default=list, blank=True)
+    confidence = models.FloatField(default=1.0)
+    confidence_history = models.JSONField(default=list, blank=True)
+
+    subject_ids = models.JSONField(default=list, blank=True, help_text="Whom it is about.")
+    access_grants = models.JSONField(default=list, blank=True, help_text="Outside entities that may read it.")
+    consent_grants = models.JSONField(default=list, blank=True, help_text="Subjects who agreed to that.")
+
+    protected = models.BooleanField(default=False)
+    forgotten_at = models.DateTimeField(null=True, blank=True)
+    forgotten_by = models.CharField(max_length=8, choices=Actor, blank=True)
+    superseded_at = models.DateTimeField(null=True, blank=True)
+    superseded_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="supersedes", db_index=False
+    )
+    times_accessed = models.PositiveIntegerField(default=0)
+    last_accessed_at = models.DateTimeField(null=True, blank=True)
+
+    origin = models.CharField(max_length=200, blank=True, help_text="What it copies, such as message:<id>.")
+    thread = models.UUIDField(null=True, blank=True, help_text="The session that it was said in.")
+    position = models.PositiveIntegerField(null=True, blank=True, help_text="Its place in that session.")
+    speaker = models.TextField(blank=True)
+    external_id = models.TextField(blank=True, help_text="An imported message's own id.")
+    replaced = models.BooleanField(default=False, help_text="Another branch of the session took its place.")
+
+    class Meta:
+        verbose_name_plural = "memories"
+        constraints = (
+            models.UniqueConstraint(
+                fields=("persona", "origin"), condition=Q(origin__gt=""), name="one_memory_per_origin"
+            ),
+        )
+        indexes = (
+            models.Index(fields=("persona", "kind", "said_at"), name="memory_by_kind"),
+            models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
+            models.Index(
+                fields=("superseded_by",),
+                condition=Q(superseded_by__isnull=False),
+                name="memory_by_successor",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text[:80]}"
+
+
+def recallable(path: str = "") -> Q:
+    """The memories that recall may bring. `path` leads to the memory from another model: `memory__`."""
+    current = {f"{path}forgotten_at": None, f"{path}superseded_at": None, f"{path}replaced": False}
+    return Q(**current) & ~Q(**{f"{path}kind": Kind.JOURNAL})

@@ -1,0 +1,164 @@
+"""What the scorer needs to know of a persona's memories, as arrays that follow the database."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.db import connection
+from numpy.typing import NDArray
+
+from kairo_core.batches import batched
+from kairo_core.models import Persona
+from memory.models import Passage, recallable
+from memory.recall.vectors import vector_index
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+CACHE_BYTES = 512 * 1024**2  # about 300,000 passages with their vectors; the persona in use always stays
+CHUNK = 5_000
+NOBODY = 0  # the row of an empty memory, which stands for a neighbour that is not there
+NO_THREAD = NO_SPEAKER = 0
+
+_PASSAGE = {"id": np.int64, "row": np.intp, "length": np.float32, "traits": np.uint16}
+_MEMORY = {
+    "id": np.int64,
+    "first": np.intp,  # its first passage; the others follow that one
+    "thread": np.intp,
+    "position": np.int64,
+    "speaker": np.intp,
+    "time": np.float64,
+    "live": np.bool_,
+    "before": np.intp,
+    "after": np.intp,
+}
+
+
+class Table:
+    """Columns of equal length, starting with one row of zeros."""
+
+    def __init__(self, types: dict[str, Any]) -> None:
+        self._columns = {name: np.zeros(1, dtype=kind) for name, kind in types.items()}
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns[name]
+
+    def __len__(self) -> int:
+        return len(self["id"])
+
+    def extend(self, rows: Sequence[tuple[Any, ...]]) -> None:
+        for (name, old), new in zip(self._columns.items(), zip(*rows, strict=True), strict=False):
+            self._columns[name] = np.concatenate([old, np.array(new, dtype=old.dtype)])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self._columns.values())
+
+
+class Catalogue:
+    """Passages are inserted under the stack's lock, so within a persona their ids rise in commit order."""
+
+    def __init__(self, persona_id: int) -> None:
+        self.persona_id = persona_id
+        self.lock = threading.Lock()
+        self._reset("")
+
+    def _reset(self, embedder: str) -> None:
+        self.version = 0
+        self.passages, self.memories = Table(_PASSAGE), Table(_MEMORY)
+        self.threads: dict[UUID | None, int] = {None: NO_THREAD}
+        self.speakers = {"": NO_SPEAKER}
+        self.vectors = vector_index(self.persona_id, embedder)
+
+    @property
+    def nbytes(self) -> int:
+        return self.passages.nbytes + self.memories.nbytes + self.vectors.nbytes
+
+    def locate(self, passage_ids: NDArray[np.int64]) -> Rows:
+        """The rows of passages. One that was stored since the last refresh gets the empty row."""
+        known = self.passages["id"]
+        rows = known.searchsorted(passage_ids).clip(max=len(known) - 1)
+        return np.where(known[rows] == passage_ids, rows, NOBODY)
+
+    def refresh(self, embedder: str) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT version, pruned FROM memory_stack WHERE persona_id = %s", [self.persona_id]
+            )
+            version, pruned = cursor.fetchone() or (0, 0)
+        if embedder != self.vectors.embedder or not pruned <= self.version <= version:
+            self._reset(embedder)
+        if version == self.version:
+            return
+        try:
+            self._read_changes()
+            self.vectors.refresh(self.version, len(self.passages), self.locate)
+        except BaseException:
+            self._reset(embedder)  # half an update would be wrong for good
+            raise
+        self.version = version
+
+    def _read_changes(self) -> None:
+        changed = Passage.objects.filter(persona_id=self.persona_id, version__gt=self.version).order_by("pk")
+        rows = changed.annotate(live=recallable("memory__")).values_list(
+            *("pk", "live", "length", "traits", "memory_id"),
+            *("memory__thread", "memory__position", "memory__speaker", "memory__said_at"),
+        )
+        touched: set[int] = set()
+        for chunk in batched(rows.iterator(CHUNK) if self.version == 0 else rows, CHUNK):
+            last = int(self.passages["id"][-1])
+            self._append([row for row in chunk if row[0] > last])
+            memories = self.passages["row"][self.locate(np.array([row[0] for row in chunk]))]
+            self.memories["live"][memories] = [row[1] for row in chunk]
+            touched.update(self.memories["thread"][memories].tolist())
+        self.link(touched)
+
+    def _append(self, rows: list[tuple[Any, ...]]) -> None:
+        passages: list[tuple[Any, ...]] = []
+        memories: list[tuple[Any, ...]] = []
+        latest = self.memories["id"][-1]
+        for pk, live, length, traits, memory_id, thread, position, speaker, said_at in rows:
+            if memory_id != latest:
+                latest = memory_id
+                thread_code = self.threads.setdefault(thread, len(self.threads))
+                speaker_code = self.speakers.setdefault(speaker, len(self.speakers))
+                first, time = len(self.passages) + len(passages), said_at.timestamp()
+                memories.append(
+                    (memory_id, first, thread_code, position or 0, speaker_code, time, live, NOBODY, NOBODY)
+                )
+            passages.append((pk, len(self.memories) + len(memories) - 1, length, traits))
+        self.passages.extend(passages)
+        self.memories.extend(memories)
+
+    def link(self, threads: set[int]) -> None:
+        """Points each live memory of these threads at the live ones said just before and after it."""
+        thread, before, after = (self.memories[name] for name in ("thread", "before", "after"))
+        rows = np.flatnonzero(np.isin(thread, list(threads)))
+        before[rows] = after[rows] = NOBODY
+        rows = rows[self.memories["live"][rows] & (thread[rows] != NO_THREAD)]
+        rows = rows[np.lexsort((self.memories["position"][rows], thread[rows]))]
+        together = thread[rows[:-1]] == thread[rows[1:]]
+        earlier, later = rows[:-1][together], rows[1:][together]
+        after[earlier], before[later] = later, earlier
+
+
+_catalogues: OrderedDict[tuple[UUID, int], Catalogue] = OrderedDict()
+_catalogues_lock = threading.Lock()
+
+
+@contextmanager
+def catalogue_of(persona: Persona, embedder: str) -> Iterator[Catalogue]:
+    """The persona's catalogue, up to date, and for this thread alone until the block ends."""
+    key = (persona.uid, persona.pk)  # an imported persona keeps its uid, but not its rows
+    with _catalogues_lock:
+        catalogue = _catalogues[key] = _catalogues.pop(key, None) or Catalogue(persona.pk)
+        held = sum(each.nbytes for each in _catalogues.values())
+        while held > CACHE_BYTES and len(_catalogues) > 1:
+            held -= _catalogues.popitem(last=False)[1].nbytes
+    with catalogue.lock:
+        catalogue.refresh(embedder)
+        yield catalogue

@@ -1,0 +1,89 @@
+"""Reads a query: its terms, whose words it is after, the time that it names and what sort of answer it wants."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import lru_cache
+
+from kairo_core.words import content_words, terms
+from memory.recall.periods import Period, period_in
+
+MOST_TERMS = 64  # a passage's matches are the bits of one integer
+USER, ASSISTANT = "user", "assistant"
+
+_ME = re.compile(r"\b(?:i|my|me|mine|myself)\b", re.IGNORECASE)
+_YOU = re.compile(r"\b(?:you|your|yours)\b", re.IGNORECASE)
+# "Do you remember", "can you tell me" and "did I tell you" are ways to ask, and say nothing of who spoke.
+_ASKING = re.compile(
+    r"\b(?:(?:can|could|would|will|thank|tell|told|to|with|gave|read|ask|asked|showed|sent) you"
+    r"|you (?:remember|recall|know|think|have any)|(?:remind|tell|give|show|help) me)\b",
+    re.IGNORECASE,
+)
+_YOU_SAID = re.compile(
+    r"\b(?:did you|you(?:'ve| have| had)? (?:\w+ed|said|told|gave|wrote|made|came|sent))\b", re.IGNORECASE
+)
+_WORD = re.compile(r"([^\W\d_]+)(['\u2019]s\b)?")
+CUES = {
+    "when": re.compile(
+        r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|time)\b", re.IGNORECASE
+    ),
+    "count": re.compile(r"\bhow (?:many|much|long|old|often)\b", re.IGNORECASE),
+    "name": re.compile(r"\b(?:where|who|which|names?|called)\b", re.IGNORECASE),
+    "opinion": re.compile(r"\b(?:why|feels?|think|say|describe|how (?:does|did))\b", re.IGNORECASE),
+    "habit": re.compile(r"\b(?:has|have|are)\b", re.IGNORECASE),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: list[str]
+    name_terms: frozenset[str]  # those that name a speaker
+    gist: str  # what to embed
+    speakers: list[int]  # whose words it is after, the likeliest first
+    period: Period | None
+    cues: tuple[bool, ...]
+    now: float
+
+
+def read_query(text: str, speakers: Mapping[str, int], now: datetime, zone: tzinfo) -> Query:
+    names = {word: code for speaker, code in speakers.items() for word in _name_words(speaker)}
+    named = [word for word in content_words(text) if word in names]
+    wanted = list(dict.fromkeys(names[word] for word in named))
+    if not wanted and (role := _role(text)) in speakers:
+        wanted = [speakers[role]]
+    distinct = list(dict.fromkeys(terms(text)))
+    if len(distinct) > MOST_TERMS:  # a long message makes its point at the start or at the end
+        distinct = distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
+    return Query(
+        terms=distinct,
+        name_terms=frozenset(terms(" ".join(named))),
+        gist=_in_first_person(text, set(named)) if named else text,
+        speakers=wanted,
+        period=period_in(text, now, zone),
+        cues=tuple(bool(cue.search(text)) for cue in CUES.values()),
+        now=now.timestamp(),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _name_words(speaker: str) -> list[str]:
+    return [] if speaker in (USER, ASSISTANT) else content_words(speaker)
+
+
+def _role(text: str) -> str | None:
+    if _YOU_SAID.search(text):
+        return ASSISTANT
+    plain = _ASKING.sub(" ", text)
+    if _ME.search(plain):
+        return USER
+    return ASSISTANT if _YOU.search(plain) else None
+
+
+def _in_first_person(text: str, names: set[str]) -> str:
+    """People do not name themselves, so a name would draw the vector to messages that merely greet them."""
+
+    def pronoun(word: re.Match[str]) -> str:
+        return word[0] if word[1].casefold() not in names else "my" if word[2] else "I"
+
+    return _WORD.sub(pronoun, text)

@@ -1,0 +1,33 @@
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: UUID
+    kind: str
+    text: str  # the memory's best passage
+    score: float  # comparable only within one recall
+    relevant: bool  # whether a turn should bring it
+    said_at: datetime
+    speaker: str
+    origin: str
+    external_id: str | None
+    thread: UUID | None
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    hits: list[Hit]
+    degraded: str = ""  # why it ran on words alone, if it did
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    """What the prompt already holds: one thread from a position on, and memories by id."""
+
+    thread: UUID | None = None
+    from_position: int = 0
+    ids: Collection[UUID] = ()
