@@ -117,7 +117,7 @@ def _explained(repo: str) -> Iterator[None]:
 
 
 def _reporting_bar(progress: Callable[[int, int], None], before: int, total: int) -> Any:
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
 

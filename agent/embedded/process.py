@@ -18,7 +18,7 @@ from agent.embedded.state import Options, State
 STOP_SECONDS = 3.0
 PACKAGE_ROOT = Path(__file__).resolve().parents[2]
 # By default a thread spins for so long while it waits for another that one busy core stalls them all.
-TUNING = {"GOMP_SPINCOUNT": "1000"}
+TUNING = {"GOMP_SPINCOUNT": "100"}
 
 
 class ModelProcess:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from platformdirs import user_cache_path
 
 from agent.embedded import hub
