@@ -129,9 +129,13 @@ CONTEXT_TOKENS = Setting[int | None](
 EMBEDDER = Setting("KAIRO_EMBEDDER", _embedder, "Xenova/all-MiniLM-L6-v2")
 REFLECTION = Setting("KAIRO_REFLECTION", _switch, True, "on or off")
 RATE_LIMITS = Setting("KAIRO_RATE_LIMITS", _switch, True, "on or off")
-ALLOWED_HOSTS = Setting("KAIRO_ALLOWED_HOSTS", _list_of(_host), (), "host names with no scheme or port")
-ORIGINS = Setting("KAIRO_ORIGINS", _list_of(_origin), (), "origins such as https://kairo.example.org")
-TRUSTED_PROXIES = Setting(
+ALLOWED_HOSTS = Setting[tuple[str, ...]](
+    "KAIRO_ALLOWED_HOSTS", _list_of(_host), (), "host names with no scheme or port"
+)
+ORIGINS = Setting[tuple[str, ...]](
+    "KAIRO_ORIGINS", _list_of(_origin), (), "origins such as https://kairo.example.org"
+)
+TRUSTED_PROXIES = Setting[tuple[str, ...]](
     "KAIRO_TRUSTED_PROXIES", _list_of(_address), ("127.0.0.1", "::1"), "IP addresses or networks"
 )
 SECURE_COOKIES = Setting("KAIRO_SECURE_COOKIES", _switch, False, "on or off")

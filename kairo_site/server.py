@@ -31,7 +31,7 @@ POOL = {"min_size": 2, "max_size": 48, "timeout": 30}
 def listen(host: str, port: int) -> socket.socket:
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address[:2], family=family, backlog=2048)  # type: ignore[arg-type]
+        listener = socket.create_server(address[:2], family=family, backlog=2048)
     except UnicodeError:
         raise KairoError(f"Cannot listen on {host!r}: it is not a host name or an address.") from None
     except OSError as error:

@@ -88,7 +88,7 @@ def run_beat() -> Iterator[None]:
 def _beat(ready: Future[None], stop: threading.Event) -> None:
     # Service.start() sleeps between ticks and cannot be woken, so the loop is here.
     try:
-        scheduler = Service(app).get_scheduler()
+        scheduler = Service(app, scheduler_cls=app.conf.beat_scheduler).get_scheduler()
     except Exception as error:
         ready.set_exception(error)
     else:

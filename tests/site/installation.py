@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # CI names the command of an installed wheel here.
 INSTALLED = os.environ.get("INSTALLED_KAIRO")
 PROGRAM = [INSTALLED] if INSTALLED else [sys.executable, str(ROOT / "manage.py")]
-PATIENCE = 120
+PATIENCE = 60
 
 
 def eventually(condition):
