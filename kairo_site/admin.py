@@ -26,3 +26,5 @@ class PeriodicTaskForm(beat_admin.PeriodicTaskForm):
 @admin.register(beat.PeriodicTask)
 class PeriodicTaskAdmin(beat_admin.PeriodicTaskAdmin, ModelAdmin):
     form = PeriodicTaskForm
+    # Beat's own template has an inline script, which the content policy forbids.
+    change_form_template = "admin/change_form.html"

@@ -4,12 +4,12 @@ import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from celery.beat import Scheduler, Service
 from celery.worker import state
-from django.conf import settings
 from django.db import connections
+from kombu.exceptions import OperationalError as BrokerError
 
 from kairo_core.errors import KairoError
 from kairo_site.celery import app
@@ -39,8 +39,10 @@ def run_worker() -> Iterator[None]:
     finally:
         # What Celery's own signal handler sets: the exit status of a warm shutdown.
         state.should_stop = 0
-        if not settings.KAIRO_CLUSTER:
-            wake.delay()
+        with suppress(BrokerError):
+            # One ends the present wait. The worker then waits once more before it acts on the flag.
+            wake.apply_async(retry=False)
+            wake.apply_async(retry=False)
         thread.join()
         state.should_stop = None
 
