@@ -174,7 +174,7 @@ class _Fts5:
         ]
 
     def compact(self) -> None:
-        # `optimize` skips an index of one segment, even one that holds deletions, so a throwaway row adds another.
+        # `optimize` skips an index of one segment, even one with deletions, so a throwaway row adds another.
         throwaway = [(0, word_tokens([""]))]
         self.add(0, throwaway)
         self.remove(0, throwaway)
@@ -217,7 +217,8 @@ class _Gin:
         _run(f"DELETE FROM {self.table} WHERE persona_id = %s", [persona_id])
 
     def postings(self, persona_id: int, tokens: Tokens) -> tuple[str, list[Any]]:
-        ids = f"SELECT string_agg(id::text, ',') FROM {self.table} WHERE tokens @> ARRAY[token] AND persona_id = %s"
+        holds = "tokens @> ARRAY[token] AND persona_id = %s"
+        ids = f"SELECT string_agg(id::text, ',') FROM {self.table} WHERE {holds}"
         wanted = "unnest(%s::integer[]) WITH ORDINALITY AS wanted (token, place)"
         return f"SELECT ({ids}) FROM {wanted} ORDER BY place", [persona_id, self._spell(persona_id, tokens)]
 

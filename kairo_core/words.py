@@ -19,7 +19,7 @@ _STOP_LIST = """
 """
 STOP_WORDS = frozenset(_STOP_LIST.split())
 
-# Thai, Lao, Myanmar, Khmer, kana and Han, which are written without spaces, and Hangul, which glues on endings.
+# Thai, Lao, Myanmar, Khmer, kana and Han, which have no spaces, and Hangul, which glues on endings.
 _UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
     "\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
@@ -33,6 +33,20 @@ _CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
 _DIGIT = re.compile(r"\d")
 _ACCENT = re.compile("[\u0300-\u036f]")
 LONGEST_STEMMED = 40  # anything longer is a key or a blob, and would only bloat the cache
+
+# Forms that a stemmer cannot trace to their word. People ask "what did I buy" of "I bought".
+_IRREGULAR_LIST = """
+    became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
+    came:come caught:catch children:child chose:choose chosen:choose drank:drink drawn:draw drew:draw
+    driven:drive drove:drive ate:eat eaten:eat fed:feed feet:foot felt:feel flew:fly flown:fly forgot:forget
+    forgotten:forget fought:fight found:find gave:give given:give gone:go went:go got:get gotten:get grew:grow
+    grown:grow heard:hear held:hold kept:keep knew:know known:know learnt:learn lent:lend lost:lose made:make
+    meant:mean men:man met:meet mice:mouse paid:pay ran:run ridden:ride rode:ride said:say sang:sing sung:sing
+    sat:sit saw:see seen:see sent:send slept:sleep sold:sell spent:spend spoke:speak spoken:speak stole:steal
+    stolen:steal swam:swim taken:take took:take taught:teach teeth:tooth thought:think threw:throw told:tell
+    woke:wake women:woman won:win wore:wear worn:wear written:write wrote:write
+"""
+_IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_LIST.split())
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()  # PyStemmer keeps its working buffer in the object
@@ -71,7 +85,7 @@ def _stem(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer.stemWord(_IRREGULAR.get(word, word)))
 
 
 def _byte_cost(byte: int) -> int:
@@ -88,7 +102,7 @@ _COSTS = bytes(_byte_cost(byte) for byte in range(256))
 
 
 def estimate_tokens(text: str) -> int:
-    """A model-independent token count: at least a quarter of the length, more for digits, code and other scripts."""
+    """At least a quarter of the length, and more for digits, code and non-Latin scripts."""
     costs = text.encode("utf-8", "replace").translate(_COSTS)
     quarters = len(costs) + costs.count(2) + 2 * costs.count(3) + 3 * costs.count(4)
     return (quarters + 3) // 4

@@ -53,7 +53,8 @@ _PATTERNS = {
     Trait.SELF: _SELF,
     Trait.TIME: re.compile(
         r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-        r"|(?:last|next|this|past) (?:few )?(?:week|month|year|night|morning|summer|winter|spring|fall|autumn)\w*"
+        r"|(?:last|next|this|past) (?:few )?"
+        r"(?:week|month|year|night|morning|summer|winter|spring|fall|autumn)\w*"
         r"|(?:19|20)\d\d|january|february|april|june|july|august|september|october|november|december)\b",
         re.IGNORECASE,
     ),
@@ -61,7 +62,7 @@ _PATTERNS = {
     Trait.NAME: re.compile(r"[a-z] [\"\u201c]?[A-Z][A-Za-z]"),
     Trait.PAST: re.compile(
         r"\b(?:i|we)(?:'ve)? (?:just |also |recently |finally )?"
-        r"(?:\w+ed|went|got|had|took|made|bought|saw|met|was|were|did|won|found|began|been)\b",
+        r"(?:\w+[^\We]ed|went|got|had|took|made|bought|saw|met|was|were|did|won|found|began|been)\b",
         re.IGNORECASE,
     ),
     Trait.PLAN: re.compile(

@@ -81,6 +81,7 @@ def _store(persona_id: int, name: str, vectors: dict[int, Vector]) -> None:
     ]
     with connection.cursor() as cursor:
         cursor.executemany(
-            "UPDATE memory_passage SET vector = %s, embedder = %s, version = %s, leased_until = NULL WHERE id = %s",
+            "UPDATE memory_passage SET vector = %s, embedder = %s, version = %s, leased_until = NULL"
+            " WHERE id = %s",
             rows,
         )

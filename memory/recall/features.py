@@ -1,6 +1,5 @@
-"""Picks the candidates for a query, and describes each as the numbers that the scorer weighs."""
+"""Describes each candidate as the numbers that the scorer weighs."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,69 +7,32 @@ from numpy.typing import NDArray
 
 from memory.embedding.model import Vector
 from memory.passages import Trait
+from memory.recall.candidates import NEAR, REACH, Candidates, closeness
 from memory.recall.catalogue import NO_SPEAKER, NO_THREAD, NOBODY, Catalogue, Rows
 from memory.recall.query import CUES, Query
 from memory.recall.signals import Signals
 
 Columns = dict[str, NDArray[Any] | float]
 
-SEEDS = 60  # the best by their own match; their neighbours join them
-REACH = 4  # how many messages on each side count as a message's surroundings
-NEAR = 2  # and how many of those are weighed one by one
 FULL_LENGTH = 30  # in terms. Being longer than this earns nothing, or long answers would bury short facts.
-DAY = 86_400
-
-
-@dataclass(frozen=True, slots=True)
-class Candidates:
-    rows: Rows
-    passages: Rows  # the best of each
-    around: Rows  # for each, its surroundings in order, with itself in column REACH
-
-
-def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Candidates:
-    memories = catalogue.memories
-    promise = signals.words / max(float(signals.words.max()), 1e-6)
-    if signals.meaning is not None:
-        promise += 2 * signals.meaning.clip(min=1e-3) / max(float(signals.meaning.max()), 0.1)
-    if query.period:
-        promise += 0.7 * _closeness(memories["time"], query)
-    if query.speakers:
-        promise *= np.where(np.isin(memories["speaker"], [*query.speakers, NO_SPEAKER]), 1.25, 1)
-    seeds = np.flatnonzero(signals.allowed & (promise > 0))
-    if len(seeds) > (count := max(SEEDS, limit)):
-        # Among equal matches the newest get in.
-        keys = promise[seeds] + seeds * (1e-6 / len(promise))
-        seeds = seeds[np.argpartition(keys, -count)[-count:]]
-    rows = np.unique(_surroundings(catalogue, seeds, NEAR))
-    rows = rows[signals.allowed[rows]]
-    return Candidates(rows, _best_passages(catalogue, signals, rows), _surroundings(catalogue, rows, REACH))
-
-
-def _surroundings(catalogue: Catalogue, rows: Rows, reach: int) -> Rows:
-    around = np.empty((2 * reach + 1, len(rows)), dtype=np.intp)
-    around[reach] = rows
-    for step in range(1, reach + 1):
-        around[reach - step] = catalogue.memories["before"][around[reach - step + 1]]
-        around[reach + step] = catalogue.memories["after"][around[reach + step - 1]]
-    return around.T
-
-
-def _best_passages(catalogue: Catalogue, signals: Signals, rows: Rows) -> Rows:
-    firsts = catalogue.memories["first"][rows]
-    ends = catalogue.passages["row"].searchsorted(rows, side="right")
-    for long in np.flatnonzero(ends - firsts > 1):
-        firsts[long] += signals.passage_fit[firsts[long] : ends[long]].argmax()
-    return firsts
+SHARPNESS = 6  # how much a thread's best matches outweigh its others
+# Of a memory's surroundings: itself, the last message, the reply, the near ones, all, and the earlier ones.
+_SPANS = (
+    *(slice(at, at + 1) for at in (REACH, REACH - 1, REACH + 1)),
+    slice(REACH - NEAR, REACH + NEAR + 1),
+    slice(None),
+    slice(REACH),
+)
 
 
 def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
     """The features, by name. Each is about 0 to 1 whatever the size of the store."""
     columns = {
         **_match("words", signals.words, catalogue, signals, candidates),
-        **_coverage(catalogue, signals, candidates),
+        **_coverage(catalogue, query, signals, candidates),
         **_speaker(catalogue, query, candidates),
         **_form(catalogue, query, candidates),
+        **_company(catalogue, candidates),
         **_time(catalogue, query, candidates),
     }
     if signals.meaning is not None:
@@ -80,13 +42,16 @@ def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: C
 
 def _match(name: str, own: Vector, catalogue: Catalogue, signals: Signals, candidates: Candidates) -> Columns:
     """One kind of match: the memory's own, its neighbours', and its thread's, against the best there is."""
-    threads = catalogue.memories["thread"]
+    thread = catalogue.memories["thread"][candidates.rows]
     best = max(float(own.max()), 0.05)
     around = own[candidates.around] / best
     mine = around[:, REACH]
     of_thread = np.zeros(len(catalogue.threads), np.float32)
-    np.maximum.at(of_thread, threads[candidates.rows], mine)
+    np.maximum.at(of_thread, thread, mine)
     of_thread[NO_THREAD] = 0
+    odds = np.exp(SHARPNESS * mine)
+    mass = np.bincount(thread, odds)[thread]
+    mass = np.where(thread == NO_THREAD, odds, mass)
     asked = _has(catalogue, catalogue.memories["first"][candidates.around[:, REACH - 1]], Trait.ASKS)
     return {
         name: own[candidates.rows],
@@ -97,29 +62,45 @@ def _match(name: str, own: Vector, catalogue: Catalogue, signals: Signals, candi
         f"{name} later": around[:, REACH + 1 :].max(axis=1),
         f"{name} around": around.mean(axis=1),
         f"{name} of the question": around[:, REACH - 1] * asked,
-        f"{name} of the thread": np.maximum(of_thread[threads[candidates.rows]], mine),
+        f"{name} of the thread": np.maximum(of_thread[thread], mine),
+        f"{name} share of the thread": np.log(odds / mass) / SHARPNESS,
+        f"{name} thread's share": mass / odds.sum(),
     }
 
 
-def _coverage(catalogue: Catalogue, signals: Signals, candidates: Candidates) -> Columns:
+def _coverage(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
     """How much of the query is said in the memory, with its neighbours, and in its whole thread."""
     threads, matched = catalogue.memories["thread"], signals.matched[candidates.around]
-    of_thread = np.zeros(len(catalogue.threads), np.uint64)
-    for bit, rows in enumerate(signals.holders):
-        of_thread[threads[rows]] |= np.uint64(1 << bit)
-    of_thread[NO_THREAD] = 0
-    own, union = matched[:, REACH], np.bitwise_or.reduce
-    sets = {
-        "covers": own,
-        "covers with the last": union(matched[:, REACH - 1 : REACH + 1], axis=1),
-        "covers with the near": union(matched[:, REACH - NEAR : REACH + NEAR + 1], axis=1),
-        "covers with all around": union(matched, axis=1),
-        "covers with the thread": own | of_thread[threads[candidates.rows]],
-        "covers first": own & ~union(matched[:, :REACH], axis=1),
+    # For each term and thread, the first memory to say it.
+    opener = np.full((len(signals.holders), len(catalogue.threads)), NOBODY, dtype=np.int32)
+    for term, rows in enumerate(signals.holders):
+        opener[term, threads[rows[::-1]]] = rows[::-1]
+    opener[:, NO_THREAD] = NOBODY
+    openers = opener[:, threads[candidates.rows]].T
+    own, last, reply, near, around, earlier = signals.unpack(
+        np.array([np.bitwise_or.reduce(matched[:, span], axis=1) for span in _SPANS])
+    )
+    found = signals.weights * (signals.counts > 0)
+    # A word that recurs within few threads names a topic; one that is spread thinly is only wording.
+    topical = found * np.log1p(signals.counts / np.count_nonzero(opener, axis=1).clip(min=1)) ** 2
+    found, topical = (weights / max(float(weights.sum()), 1e-6) for weights in (found, topical))
+    names = np.array([term in query.name_terms for term in query.terms], dtype=np.bool_)
+    return {
+        "covers": own @ found,
+        "covers with the last": (own | last) @ found,
+        "covers with the near": near @ found,
+        "covers with all around": around @ found,
+        "covers with the thread": (own | (openers != NOBODY)) @ found,
+        "covers anew": (own & ~earlier) @ found,
+        "covers first in the thread": (openers == candidates.rows[:, None]) @ found,
+        "topic": own @ topical,
+        "topic of the last": last @ topical,
+        "topic of the reply": reply @ topical,
+        "topic of the near": near @ topical,
+        "names them": own @ names,
+        "reply names them": reply @ names,
+        "terms": min(len(query.terms), 8) / 8,
     }
-    shares = signals.share(np.array(list(sets.values())))
-    shares /= max(float(signals.weights[signals.counts > 0].sum()), 1e-6)
-    return {**dict(zip(sets, shares, strict=True)), "terms": min(len(signals.weights), 8) / 8}
 
 
 def _speaker(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns:
@@ -135,23 +116,40 @@ def _speaker(catalogue: Catalogue, query: Query, candidates: Candidates) -> Colu
 
 
 def _form(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns:
-    memories, rows = catalogue.memories, candidates.rows
     traits = {str(trait.name).lower(): _has(catalogue, candidates.passages, trait) for trait in Trait}
     cues = dict(zip(CUES, query.cues, strict=True))
-    length = np.minimum(catalogue.passages["length"][candidates.passages], FULL_LENGTH)
-    alone = memories["thread"][rows] == NO_THREAD
     return {
         **traits,
         **{f"wants {cue}": float(held) for cue, held in cues.items()},
         "tells when": traits["time"] & cues["when"],
         "tells how many": traits["number"] & cues["count"],
         "tells a name": traits["name"] & cues["name"],
-        "length": np.log1p(length) / np.log1p(FULL_LENGTH),
-        "alone": alone,
-        "opens": (candidates.around[:, REACH - NEAR] == NOBODY) & ~alone,
-        "early": (candidates.around[:, 0] == NOBODY) & ~alone,
-        "answers": _has(catalogue, memories["first"][candidates.around[:, REACH - 1]], Trait.ENDS_ASKING),
+        "length": _length(catalogue, candidates.passages),
     }
+
+
+def _company(catalogue: Catalogue, candidates: Candidates) -> Columns:
+    """Where the memory stands in its thread, what led to it, and how it was taken."""
+    memories, around = catalogue.memories, candidates.around
+    alone = memories["thread"][candidates.rows] == NO_THREAD
+    last, reply = memories["first"][around[:, REACH - 1]], memories["first"][around[:, REACH + 1]]
+    return {
+        "alone": alone,
+        "opens": (around[:, REACH - NEAR] == NOBODY) & ~alone,
+        "early": (around[:, 0] == NOBODY) & ~alone,
+        "answers": _has(catalogue, last, Trait.ENDS_ASKING),
+        "follows news": _has(catalogue, last, Trait.MOSTLY_SELF),
+        "draws a question": _has(catalogue, reply, Trait.ASKS),
+        "draws a comment": _has(catalogue, reply, Trait.MOSTLY_OTHER),
+        "length of the last": _length(catalogue, last),
+        "length of the reply": _length(catalogue, reply),
+    }
+
+
+def _length(catalogue: Catalogue, passages: Rows) -> NDArray[Any]:
+    return np.asarray(
+        np.log1p(catalogue.passages["length"][passages].clip(max=FULL_LENGTH)) / np.log1p(FULL_LENGTH)
+    )
 
 
 def _has(catalogue: Catalogue, passages: Rows, trait: Trait) -> NDArray[np.bool_]:
@@ -165,16 +163,8 @@ def _time(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns
     return {
         "dated": 1.0,
         "in the period": (start <= said) & (said < end),
-        "near the period": _closeness(said, query),
+        "near the period": closeness(said, query),
     }
-
-
-def _closeness(said: NDArray[np.float64], query: Query) -> NDArray[np.float64]:
-    """1 within the period. People tell of things after they happen, so it fades more slowly afterwards."""
-    start, end = query.period or (0, 0)
-    return np.asarray(
-        1 / (1 + np.maximum((start - said) / (2 * DAY), (said - end) / (7 * DAY)).clip(min=0) ** 2)
-    )
 
 
 def as_matrix(columns: Columns, names: list[str], size: int) -> Vector:

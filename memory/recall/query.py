@@ -1,4 +1,4 @@
-"""Reads a query: its terms, whose words it is after, the time that it names and what sort of answer it wants."""
+"""Reads a query: its terms, whose words it is after, the time it names and the sort of answer it wants."""
 
 import re
 from collections.abc import Mapping
@@ -21,8 +21,14 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _YOU_SAID = re.compile(
-    r"\b(?:did you|you(?:'ve| have| had)? (?:\w+ed|said|told|gave|wrote|made|came|sent))\b", re.IGNORECASE
+    r"\b(?:did you|you(?:'ve| have| had)? (?:\w+[^\We]ed|said|told|gave|wrote|made|came|sent))\b",
+    re.IGNORECASE,
 )
+_WE_SAID = re.compile(
+    r"\bwe (?:\w+ )?(?:discuss|talk|spoke|decide|agree)|\bour (?:\w+ )?(?:chat|conversation|discussion)",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(r"\?|^\W*(?:what|who|where|when|which|how|do|did|am|have)", re.IGNORECASE)
 _WORD = re.compile(r"([^\W\d_]+)(['\u2019]s\b)?")
 CUES = {
     "when": re.compile(
@@ -41,6 +47,7 @@ class Query:
     name_terms: frozenset[str]  # those that name a speaker
     gist: str  # what to embed
     speakers: list[int]  # whose words it is after, the likeliest first
+    personal: bool  # it is a question about the user, a named speaker, or what was said
     period: Period | None
     cues: tuple[bool, ...]
     now: float
@@ -50,7 +57,9 @@ def read_query(text: str, speakers: Mapping[str, int], now: datetime, zone: tzin
     names = {word: code for speaker, code in speakers.items() for word in _name_words(speaker)}
     named = [word for word in content_words(text) if word in names]
     wanted = list(dict.fromkeys(names[word] for word in named))
-    if not wanted and (role := _role(text)) in speakers:
+    role = _role(text)
+    about_someone = bool(wanted or role == USER or _YOU_SAID.search(text) or _WE_SAID.search(text))
+    if not wanted and role in speakers:
         wanted = [speakers[role]]
     distinct = list(dict.fromkeys(terms(text)))
     if len(distinct) > MOST_TERMS:  # a long message makes its point at the start or at the end
@@ -60,6 +69,7 @@ def read_query(text: str, speakers: Mapping[str, int], now: datetime, zone: tzin
         name_terms=frozenset(terms(" ".join(named))),
         gist=_in_first_person(text, set(named)) if named else text,
         speakers=wanted,
+        personal=about_someone and bool(_QUESTION.search(text)),
         period=period_in(text, now, zone),
         cues=tuple(bool(cue.search(text)) for cue in CUES.values()),
         now=now.timestamp(),
@@ -74,6 +84,8 @@ def _name_words(speaker: str) -> list[str]:
 def _role(text: str) -> str | None:
     if _YOU_SAID.search(text):
         return ASSISTANT
+    if _WE_SAID.search(text):
+        return None
     plain = _ASKING.sub(" ", text)
     if _ME.search(plain):
         return USER

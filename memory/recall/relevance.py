@@ -4,8 +4,8 @@ import numpy as np
 
 from kairo_core.words import terms
 from memory.embedding.model import Vector
-from memory.recall.catalogue import Catalogue, Mask
-from memory.recall.features import REACH, Candidates
+from memory.recall.candidates import REACH, Candidates
+from memory.recall.catalogue import Mask
 from memory.recall.query import Query
 from memory.recall.signals import Signals
 
@@ -16,27 +16,33 @@ SMALL_TALK = frozenset(
     cheers welcome please sorry ok okay alright yes yeah yep nope sure right good great nice cool fine awesome
     perfect lol haha wow oh hmm well really today tonight day going go get got sounds makes sense lot thing
     something anything tell told say said mention remember recall remind know think help want need like
-    talk give call name one back continue
+    talk give call one back continue time never mind
     """)
 )
-ENOUGH = 0.40  # of cosine, plus a bonus for shared words
+# What a memory needs, of its cosine plus a bonus for the share of the subject's words that it has. A question
+# about the user or about what was said can be answered only from memory, so there a weaker match will do.
+ENOUGH, ENOUGH_IF_PERSONAL = 0.40, 0.27
 WORD_BONUS = 0.25
-ENOUGH_WORDS = 0.34  # with no vectors: the share of the query's subject that a memory must name
-SCORE_MARGIN = 6.0  # anything this far behind the best is noise beside it
+# And what it needs of that share alone, where there are no vectors.
+ENOUGH_WORDS, ENOUGH_WORDS_IF_PERSONAL = 0.45, 0.20
+# How far behind the best score a memory may be: on its own match, and on a neighbour's.
+MARGIN, NEIGHBOUR_MARGIN = 5.0, 2.0
 
 
-def relevant(
-    catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates, scores: Vector
-) -> Mask:
-    subject = np.uint64(sum(1 << bit for bit, term in enumerate(query.terms) if term not in SMALL_TALK))
-    if not subject:
+def relevant(query: Query, signals: Signals, candidates: Candidates, scores: Vector) -> Mask:
+    subject = np.array([term not in SMALL_TALK for term in query.terms], dtype=np.bool_)
+    if not subject.any() and not query.personal:
         return np.zeros(len(scores), dtype=np.bool_)
-    # An answer need not repeat its question, so a memory also passes by the one before it.
-    pair = candidates.around[:, REACH - 1 : REACH + 1]
-    shared = signals.share(signals.matched[pair] & subject) / signals.share(np.array([subject]))
-    passes = (
-        shared >= ENOUGH_WORDS
-        if signals.meaning is None
-        else signals.meaning[pair] + WORD_BONUS * shared >= ENOUGH
+    weights = signals.weights * subject if subject.any() else signals.weights
+    exchange = candidates.around[:, REACH - 1 : REACH + 2]
+    shared = signals.unpack(signals.matched[exchange]) @ weights / max(float(weights.sum()), 1e-6)
+    if signals.meaning is None:
+        passes = shared >= (ENOUGH_WORDS_IF_PERSONAL if query.personal else ENOUGH_WORDS)
+    else:
+        match = signals.meaning[exchange] + WORD_BONUS * shared
+        passes = match >= (ENOUGH_IF_PERSONAL if query.personal and subject.any() else ENOUGH)
+    # An answer need not repeat its question, so a high-ranking memory also passes by one next to it.
+    behind = scores.max() - scores
+    return np.asarray(
+        (passes[:, 1] & (behind <= MARGIN)) | (passes.any(axis=1) & (behind <= NEIGHBOUR_MARGIN))
     )
-    return np.asarray(passes.any(axis=1) & (scores >= scores.max() - SCORE_MARGIN))

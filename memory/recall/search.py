@@ -12,8 +12,8 @@ from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
 from memory.embedding import EmbedderUnavailable, get_embedder
 from memory.models import Memory
+from memory.recall.candidates import pick
 from memory.recall.catalogue import Catalogue, Mask, catalogue_of
-from memory.recall.features import pick
 from memory.recall.query import read_query
 from memory.recall.relevance import relevant
 from memory.recall.results import Exclusion, Hit, Recall
@@ -56,7 +56,7 @@ def rank(
         if not len(candidates.rows):
             return Recall([], degraded)
         scores = score(catalogue, asked, signals, candidates)
-        passing = relevant(catalogue, asked, signals, candidates, scores)
+        passing = relevant(asked, signals, candidates, scores)
         passage_ids = catalogue.passages["id"][candidates.passages]
     best = np.lexsort((-passage_ids, -scores))[:limit]
     return Recall(

@@ -31,10 +31,10 @@ class Signals:
     meaning: Vector | None  # the cosine, where 0 is unrelated; None without vectors
     passage_fit: Vector  # by passage: which of a memory's passages answers best
 
-    def share(self, matched: NDArray[np.uint64]) -> Vector:
-        """The share of the query's weight that each set of bits covers."""
-        bits = (matched[..., None] >> np.arange(len(self.weights), dtype=np.uint64)) & np.uint64(1)
-        return bits.astype(np.float32) @ self.weights
+    def unpack(self, matched: NDArray[np.uint64]) -> Mask:
+        """Sets of bits, as a last axis with a flag for each term."""
+        bits = np.uint64(1) << np.arange(len(self.weights), dtype=np.uint64)
+        return np.asarray(matched[..., None] & bits, dtype=np.bool_)
 
 
 def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder | None) -> Signals:
