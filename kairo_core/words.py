@@ -28,6 +28,7 @@ _UNSPACED = (
 _MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
 _PART = rf"[^\W_{_UNSPACED}]+(?:[{_MARKS}]+[^\W_{_UNSPACED}]*)*"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_PART}(?:[-.']{_PART})*)")
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _JOINER = re.compile(r"[-.]")
 _CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
 _DIGIT = re.compile(r"\d")
@@ -78,6 +79,11 @@ def terms(text: str) -> list[str]:
         else:
             found.append(_stem(word) if len(word) <= LONGEST_STEMMED else word)
     return found
+
+
+def is_bigram(term: str) -> bool:
+    """Whether the term was cut from a script without spaces, and so may be no word at all."""
+    return _UNSPACED_CHARACTER.match(term) is not None
 
 
 @lru_cache(maxsize=50_000)

@@ -8,7 +8,7 @@ _working = threading.Lock()
 _wanted = threading.Event()
 
 
-@shared_task(ignore_result=True)  # type: ignore[untyped-decorator]
+@shared_task(ignore_result=True)
 def embed_backlog() -> None:
     """Embeds until nothing is left. A call that finds another at work leaves it a note to look once more."""
     _wanted.set()

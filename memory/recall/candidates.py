@@ -29,11 +29,13 @@ def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Ca
     memories = catalogue.memories
     promise = signals.words / max(float(signals.words.max()), 1e-6)
     if signals.meaning is not None:
-        promise += MEANING_WEIGHT * signals.meaning.clip(min=1e-3) / max(float(signals.meaning.max()), 0.1)
+        promise += MEANING_WEIGHT * np.maximum(signals.meaning, 1e-3) / max(float(signals.meaning.max()), 0.1)
     if query.period:
         promise += PERIOD_WEIGHT * closeness(memories["time"], query)
     if query.speakers:
-        promise *= np.where(np.isin(memories["speaker"], [*query.speakers, NO_SPEAKER]), SPEAKER_FACTOR, 1)
+        promise *= np.where(catalogue.said_by([*query.speakers, NO_SPEAKER]), SPEAKER_FACTOR, 1)[
+            memories["speaker"]
+        ]
     promise[catalogue.passages["traits"][memories["first"]] & int(Trait.ONLY_ASKS) > 0] *= QUESTION_FACTOR
     seeds = np.flatnonzero(signals.allowed & (promise > 0))
     if len(seeds) > (count := max(SEEDS, limit)):

@@ -81,8 +81,14 @@ class Catalogue:
     def locate(self, passage_ids: NDArray[np.int64]) -> Rows:
         """The rows of passages. One that was stored since the last refresh gets the empty row."""
         known = self.passages["id"]
-        rows = known.searchsorted(passage_ids).clip(max=len(known) - 1)
+        rows = np.minimum(known.searchsorted(passage_ids), len(known) - 1)
         return np.where(known[rows] == passage_ids, rows, NOBODY)
+
+    def said_by(self, speakers: list[int]) -> Mask:
+        """A flag for each speaker's code."""
+        flags = np.zeros(len(self.speakers), dtype=np.bool_)
+        flags[speakers] = True
+        return flags
 
     def refresh(self, embedder: str) -> None:
         with connection.cursor() as cursor:
@@ -155,7 +161,8 @@ def catalogue_of(persona: Persona, embedder: str) -> Iterator[Catalogue]:
     """The persona's catalogue, up to date, and for this thread alone until the block ends."""
     key = (persona.uid, persona.pk)  # an imported persona keeps its uid, but not its rows
     with _catalogues_lock:
-        catalogue = _catalogues[key] = _catalogues.pop(key, None) or Catalogue(persona.pk)
+        catalogue = _catalogues.get(key) or _catalogues.setdefault(key, Catalogue(persona.pk))
+        _catalogues.move_to_end(key)
         held = sum(each.nbytes for each in _catalogues.values())
         while held > CACHE_BYTES and len(_catalogues) > 1:
             held -= _catalogues.popitem(last=False)[1].nbytes

@@ -23,6 +23,8 @@ _SPANS = (
     slice(None),
     slice(REACH),
 )
+_TRAIT_NAMES = [str(trait.name).lower() for trait in Trait]
+_TRAIT_BITS = np.array(list(Trait), dtype=np.uint16)
 
 
 def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
@@ -106,21 +108,22 @@ def _coverage(catalogue: Catalogue, query: Query, signals: Signals, candidates: 
 def _speaker(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns:
     speaker = catalogue.memories["speaker"][candidates.rows]
     # A note or a belief has no speaker, and may be about anyone.
-    wanted = np.isin(speaker, [*query.speakers, NO_SPEAKER])
+    wanted = catalogue.said_by([*query.speakers, NO_SPEAKER])[speaker]
     single = len(query.speakers) == 1
     return {
         "wanted speaker": wanted & single,
         "other speaker": ~wanted & bool(query.speakers),
-        "second speaker": np.isin(speaker, query.speakers[1:]),
+        "second speaker": catalogue.said_by(query.speakers[1:])[speaker],
     }
 
 
 def _form(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns:
-    traits = {str(trait.name).lower(): _has(catalogue, candidates.passages, trait) for trait in Trait}
+    held = catalogue.passages["traits"][candidates.passages] & _TRAIT_BITS[:, None] != 0
+    traits = dict(zip(_TRAIT_NAMES, held, strict=True))
     cues = dict(zip(CUES, query.cues, strict=True))
     return {
         **traits,
-        **{f"wants {cue}": float(held) for cue, held in cues.items()},
+        **{f"wants {cue}": float(wanted) for cue, wanted in cues.items()},
         "tells when": traits["time"] & cues["when"],
         "tells how many": traits["number"] & cues["count"],
         "tells a name": traits["name"] & cues["name"],
@@ -148,7 +151,7 @@ def _company(catalogue: Catalogue, candidates: Candidates) -> Columns:
 
 def _length(catalogue: Catalogue, passages: Rows) -> NDArray[Any]:
     return np.asarray(
-        np.log1p(catalogue.passages["length"][passages].clip(max=FULL_LENGTH)) / np.log1p(FULL_LENGTH)
+        np.log1p(np.minimum(catalogue.passages["length"][passages], FULL_LENGTH)) / np.log1p(FULL_LENGTH)
     )
 
 

@@ -3,20 +3,13 @@
 import re
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from dateutil.relativedelta import relativedelta
-
 Period = tuple[float, float]  # from and until, as timestamps
-_Span = tuple[date, relativedelta]
+_Span = tuple[date, str]  # its first day, and its unit
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "a couple of": 2}
-_LENGTHS = {
-    "day": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "year": relativedelta(years=1),
-}
+_DAYS_AND_MONTHS = {"day": (1, 0), "week": (7, 0), "month": (0, 1), "year": (0, 12)}
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
@@ -49,8 +42,8 @@ def period_in(text: str, now: datetime, zone: tzinfo) -> Period | None:
         return None
     if span is None:
         return None
-    start = datetime.combine(span[0], time(), zone)
-    return start.timestamp(), (start + span[1]).timestamp()
+    start, end = (datetime.combine(day, time(), zone) for day in (span[0], _shift(*span, 1)))
+    return start.timestamp(), end.timestamp()
 
 
 def _calendar(text: str, today: date) -> _Span | None:
@@ -61,8 +54,8 @@ def _calendar(text: str, today: date) -> _Span | None:
     number = 1 if not month else int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
     start = date(int(year or today.year), number, int(day or 1))
     if not year and start > today:
-        start -= _LENGTHS["year"]
-    return start, _LENGTHS["day" if day else "month" if month else "year"]
+        start = _shift(start, "year", -1)
+    return start, "day" if day else "month" if month else "year"
 
 
 def _relative(text: str, today: date) -> _Span | None:
@@ -84,4 +77,10 @@ def _back(today: date, unit: str, count: int) -> _Span:
         "month": today.replace(day=1),
         "year": today.replace(month=1, day=1),
     }
-    return starts[unit] - _LENGTHS[unit] * count, _LENGTHS[unit]
+    return _shift(starts[unit], unit, -count), unit
+
+
+def _shift(day: date, unit: str, count: int) -> date:
+    days, months = _DAYS_AND_MONTHS[unit]
+    years, month = divmod(day.month - 1 + months * count, 12)
+    return day.replace(year=day.year + years, month=month + 1) + timedelta(days=days * count)

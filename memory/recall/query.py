@@ -59,7 +59,7 @@ def read_query(text: str, speakers: Mapping[str, int], now: datetime, zone: tzin
     wanted = list(dict.fromkeys(names[word] for word in named))
     role = _role(text)
     about_someone = bool(wanted or role == USER or _YOU_SAID.search(text) or _WE_SAID.search(text))
-    if not wanted and role in speakers:
+    if not wanted and role and role in speakers:
         wanted = [speakers[role]]
     distinct = list(dict.fromkeys(terms(text)))
     if len(distinct) > MOST_TERMS:  # a long message makes its point at the start or at the end

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kairo_core.words import terms
+from kairo_core.words import is_bigram, terms
 from memory.embedding.model import Vector
-from memory.recall.candidates import REACH, Candidates
-from memory.recall.catalogue import Mask
+from memory.recall.candidates import REACH, Candidates, closeness
+from memory.recall.catalogue import Catalogue, Mask
 from memory.recall.query import Query
 from memory.recall.signals import Signals
 
@@ -25,17 +25,24 @@ ENOUGH, ENOUGH_IF_PERSONAL = 0.40, 0.27
 WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
 ENOUGH_WORDS, ENOUGH_WORDS_IF_PERSONAL = 0.45, 0.20
+PERIOD_SHARE = 0.25  # having been said at the time that is asked about counts as this share
+UNKNOWN_BIGRAM = 0.15  # most bigrams straddle two words, so one that no memory has weighs little
 # How far behind the best score a memory may be: on its own match, and on a neighbour's.
 MARGIN, NEIGHBOUR_MARGIN = 5.0, 2.0
 
 
-def relevant(query: Query, signals: Signals, candidates: Candidates, scores: Vector) -> Mask:
+def relevant(
+    catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates, scores: Vector
+) -> Mask:
     subject = np.array([term not in SMALL_TALK for term in query.terms], dtype=np.bool_)
     if not subject.any() and not query.personal:
         return np.zeros(len(scores), dtype=np.bool_)
     weights = signals.weights * subject if subject.any() else signals.weights
+    weights = weights * np.where((signals.counts == 0) & list(map(is_bigram, query.terms)), UNKNOWN_BIGRAM, 1)
     exchange = candidates.around[:, REACH - 1 : REACH + 2]
     shared = signals.unpack(signals.matched[exchange]) @ weights / max(float(weights.sum()), 1e-6)
+    if query.period and query.personal:
+        shared += PERIOD_SHARE * (closeness(catalogue.memories["time"][exchange], query) == 1)
     if signals.meaning is None:
         passes = shared >= (ENOUGH_WORDS_IF_PERSONAL if query.personal else ENOUGH_WORDS)
     else:

@@ -56,7 +56,7 @@ def rank(
         if not len(candidates.rows):
             return Recall([], degraded)
         scores = score(catalogue, asked, signals, candidates)
-        passing = relevant(asked, signals, candidates, scores)
+        passing = relevant(catalogue, asked, signals, candidates, scores)
         passage_ids = catalogue.passages["id"][candidates.passages]
     best = np.lexsort((-passage_ids, -scores))[:limit]
     return Recall(
@@ -82,7 +82,7 @@ def _among(catalogue: Catalogue, memories: QuerySet[Memory]) -> Mask:
 
 def _hits(ranked: dict[int, tuple[float, bool]]) -> list[Hit]:
     with connection.cursor() as cursor:
-        cursor.execute(_HITS.format(", ".join(map(str, ranked))))
+        cursor.execute(_HITS.format(", ".join(["%s"] * len(ranked))), list(ranked))
         found = {
             pk: Hit(
                 UUID(str(uid)),

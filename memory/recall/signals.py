@@ -52,6 +52,7 @@ def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder
         matched[holders[bit]] |= np.uint64(1 << bit)
     relative_length = passages["length"] / max(float(passages["length"][usable].mean()), 1)
     words = covered * (1 + SATURATION) / (1 + SATURATION * (1 + LENGTH_WEIGHT * (relative_length - 1)))
+    words = words.astype(np.float32, copy=False)
     meaning = _meaning(catalogue, query, embedder, usable, covered) if embedder else None
     return Signals(
         allowed=allowed,
@@ -76,7 +77,8 @@ def _meaning(
 ) -> Vector | None:
     cosines = catalogue.vectors.cosines(embedder.embed(query.gist), len(usable), catalogue.locate)
     cosines[NOBODY] = np.nan
-    cosines = (cosines - embedder.unrelated) / (1 - embedder.unrelated)
+    cosines -= embedder.unrelated
+    cosines /= 1 - embedder.unrelated
     waiting = np.isnan(cosines)
     known = usable & ~waiting
     if not known.any():
