@@ -171,11 +171,13 @@ if KAIRO_CLUSTER:
             "KEY_PREFIX": "kairo",
         }
     }
+    # redis-py's default timeout is no longer than the layer's wait on an idle channel. With any timeout it
+    # uses asyncio.wait_for, which on Python 3.11 can swallow a cancellation, so a closed socket never ends.
+    _no_read_timeout = {"socket_timeout": None, "socket_connect_timeout": 10, "socket_keepalive": True}
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.core.RedisChannelLayer",
-            # The layer blocks for 5 s on an idle channel, which is also redis-py's default timeout.
-            "CONFIG": {"hosts": [{"address": _redis, "socket_timeout": 15}], "prefix": "kairo"},
+            "CONFIG": {"hosts": [{"address": _redis, **_no_read_timeout}], "prefix": "kairo"},
         }
     }
     CELERY_BROKER_URL = _redis

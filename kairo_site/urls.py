@@ -8,7 +8,7 @@ from kairo_site import views
 
 urlpatterns = [
     path("api/v1/", include("agent.api.urls")),
-    path("api/v1/", include("frames.api")),
+    path("api/v1/", include("frames.api.urls")),
     path("api/v1/", include("memory.api.urls")),
     path("api/v1/", include("archive.api")),
     path("", include("agent.web.urls")),

@@ -17,6 +17,7 @@ async def opens(route="/ws/", host="localhost:8470", **headers):
     socket = WebsocketCommunicator(guarded([path("ws/", AsyncWebsocketConsumer.as_asgi())]), route, sent)
     connected, _ = await socket.connect(timeout=30)
     await socket.disconnect(timeout=30)
+    assert not socket.future.cancelled(), "the consumer outlived its socket"
     return connected
 
 
