@@ -51,8 +51,8 @@ def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder
         covered[rows] += weights[bit]
         matched[holders[bit]] |= np.uint64(1 << bit)
     relative_length = passages["length"] / max(float(passages["length"][usable].mean()), 1)
-    words = covered * (1 + SATURATION) / (1 + SATURATION * (1 + LENGTH_WEIGHT * (relative_length - 1)))
-    words = words.astype(np.float32, copy=False)
+    damping = 1 + SATURATION * (1 + LENGTH_WEIGHT * (relative_length - 1))
+    words: Vector = np.asarray(covered * (1 + SATURATION) / damping, dtype=np.float32)
     meaning = _meaning(catalogue, query, embedder, usable, covered) if embedder else None
     return Signals(
         allowed=allowed,
@@ -94,4 +94,4 @@ def _best_passage(catalogue: Catalogue, values: Vector) -> Vector:
         return values
     best = values[catalogue.memories["first"]]
     np.maximum.at(best, catalogue.passages["row"], values)
-    return best
+    return np.asarray(best)
