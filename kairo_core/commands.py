@@ -15,7 +15,7 @@ class KairoCommand(BaseCommand):
     """Finds a prepared home when it starts, and turns a `KairoError` into one line and exit status 1."""
 
     requires_system_checks = ()
-    suppressed_base_arguments = {  # noqa: RUF012
+    suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
     }  # fmt: skip
 

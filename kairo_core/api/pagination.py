@@ -12,7 +12,9 @@ MAX_LIMIT = 200
 def limit_of(request: Request, default: int = DEFAULT_LIMIT) -> int:
     """The `limit` that a list was asked for. More than the most gives the most."""
     try:
-        limit = serializers.IntegerField(min_value=1).run_validation(request.query_params.get("limit", default))
+        limit = serializers.IntegerField(min_value=1).run_validation(
+            request.query_params.get("limit", default)
+        )
     except serializers.ValidationError as error:
         raise serializers.ValidationError({"limit": error.detail}) from None
     return min(int(limit), MAX_LIMIT)

@@ -1,7 +1,8 @@
+from typing import Any
+
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from kairo_core.access import Grant
 
@@ -17,7 +18,7 @@ class TokenScope(BasePermission):
     changes more than one persona, so a narrowed token may not write to it.
     """
 
-    def has_permission(self, request: Request, view: APIView) -> bool:
+    def has_permission(self, request: Request, view: Any) -> bool:
         if not request.user.is_authenticated:
             return False
         grant, writes = grant_of(request), request.method not in SAFE_METHODS

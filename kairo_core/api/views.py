@@ -6,9 +6,11 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
+from rest_framework.serializers import Serializer
 
 from kairo_core.access import personas_of
 from kairo_core.api.permissions import grant_of
+from kairo_core.limits import clean
 from kairo_core.models import Persona
 
 
@@ -43,3 +45,17 @@ class PersonaMixin(OwnedMixin):
 
     def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows.filter(persona=self.persona)
+
+
+def validated_query(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
+    """The query string, cleaned and checked."""
+    return _validated(shape(data={name: clean(text) for name, text in request.query_params.dict().items()}))
+
+
+def validated_body(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
+    return _validated(shape(data=request.data))
+
+
+def _validated(serializer: Serializer[Any]) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

@@ -1,0 +1,1 @@
+"""The thin store around the rules: it reads frames, and writes their ledger."""

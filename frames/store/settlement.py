@@ -1,0 +1,115 @@
+"""The three ways in which a candidate ends: committed, discarded, or as the owner's correction."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from uuid import UUID, uuid4
+
+from django.db.models import Case, Value, When
+from django.utils import timezone
+
+from frames.models import Candidate, Delta, EventKind, FieldVersion, Frame, Status
+from frames.rules.judge import revision_at
+from frames.rules.merge import contested, merge
+from frames.rules.overlay import Edit, Snapshot, differences
+from frames.rules.values import Address, Proposal, Provenance, Ruling
+from frames.rules.vocabulary import Decision, Reason, Source
+from frames.store import reading
+from frames.store.candidates import Handle, HandleRefused, Observation, begin, court_for, held, observe
+from frames.store.deltas import read_rulings, write_rulings
+from kairo_core import hashing
+from kairo_core.errors import Refused
+from kairo_core.ledger import Book
+from kairo_core.models import Persona
+
+ENDINGS = {
+    Status.COMMITTED: (Decision.COMMITTED, Reason.TURN_ACCEPTED),
+    Status.REMEDIATED: (Decision.REMEDIATED, Reason.OWNER_CORRECTION),
+}
+
+
+def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Frame:
+    """Merges the candidate onto the newest frame, and stores the result."""
+    if not held(book, handle).update(status=status, secret=b""):
+        raise HandleRefused("This candidate has ended, or the handle is not its own.")
+    newest, rows = handle.overlay.base, dict(handle.rows)
+    if book.head.frame != newest.revision:
+        stored = reading.newest(book.persona, book.head)
+        newest, rows = stored.snapshot, rows | stored.rows
+    rivals = _rivals(book.persona, contested(handle.overlay, newest), newest, rows)
+    merged = merge(handle.overlay, newest, rivals, court_for(book, handle, newest), book.next_revision)
+    rows |= write_rulings(book, handle.candidate, merged.rulings, handle.keeping, handle.conditions)
+    return _store(book, handle.candidate, merged, rows, status)
+
+
+def discard(book: Book, uid: UUID, reason: Reason) -> None:
+    """Ends a candidate with no change to the frame. It needs no handle, since a crash loses that."""
+    candidate = Candidate.objects.filter(persona=book.persona, uid=uid, status=Status.OPEN).first()
+    if candidate:
+        Candidate.objects.filter(pk=candidate.pk).update(status=Status.DISCARDED, secret=b"")
+        book.append(Delta(candidate=candidate, decision=Decision.DISCARDED, reason=reason))
+
+
+def remediate(book: Book, values: Mapping[Address, str | None], why: str, by: str = "owner") -> Frame:
+    """Sets fields, or with `None` removes them, on the system's authority."""
+    handle, now = begin(book, uuid4(), None), timezone.now()
+    proposals = [
+        Proposal(
+            at,
+            value,
+            Provenance(Source.SYSTEM, by, now, base_revision=revision_at(handle.overlay.fields, at)),
+        )
+        for at, value in values.items()
+    ]
+    handle, rulings = observe(book, handle, [Observation(EventKind.REMEDIATION, why, proposals=proposals)])
+    for ruling in rulings:
+        if ruling.decision is Decision.REJECTED or ruling.reason is Reason.NOTHING_TO_RETRACT:
+            raise Refused(f"The correction was not made: {ruling.reason.replace('_', ' ')}.")
+    return commit(book, handle, Status.REMEDIATED)
+
+
+def digest(revisions: Iterable[int]) -> str:
+    """Names a frame by its fields' revisions. The chain holds what each of those wrote."""
+    return hashlib.blake2b(hashing.canonical(sorted(revisions)).encode(), digest_size=16).hexdigest()
+
+
+def _rivals(
+    persona: Persona, addresses: list[Address], newest: Snapshot, rows: Mapping[int, int]
+) -> dict[Address, Ruling]:
+    present = [rows[newest.fields[at].revision] for at in addresses if at in newest.fields]
+    rulings = list(read_rulings(Delta.objects.filter(pk__in=present)).values())
+    rivals = {ruling.proposal.address: ruling for ruling in rulings}
+    for address in addresses:
+        if address not in rivals and (ending := reading.last_ending(persona, address)):
+            rivals[address] = ending
+    return rivals
+
+
+def _store(book: Book, candidate: Candidate, merged: Edit, rows: Mapping[int, int], status: Status) -> Frame:
+    revision = book.head.frame = book.next_revision()
+    changed = differences(merged.base.fields, merged.fields)
+    added = [change.after.revision for change in changed if change.after]
+    ended = {
+        change.before.revision: merged.changes[change.address][-1].revision or 0
+        for change in changed
+        if change.before
+    }
+    if ended:
+        endings = [When(pk=rows[old], then=Value(rows[new])) for old, new in ended.items()]
+        versions = FieldVersion.objects.filter(pk__in=[rows[old] for old in ended])
+        versions.update(until=revision, ended_by=Case(*endings))
+    FieldVersion.objects.bulk_create(
+        FieldVersion(persona=book.persona, delta_id=rows[new], since=revision) for new in added
+    )
+    frame = Frame.objects.create(
+        persona=book.persona,
+        revision=revision,
+        previous=merged.base.revision,
+        candidate=candidate,
+        digest=digest(field.revision for field in merged.fields.values()),
+    )
+    decision, reason = ENDINGS[status]
+    outcome = hashing.detail(adds=added, ends=list(ended), digest=frame.digest)
+    book.append(
+        Delta(candidate=candidate, decision=decision, reason=reason, revision=revision, detail=outcome)
+    )
+    return frame
