@@ -1,0 +1,103 @@
+"""One JSONL file for each session. The rows are the record; a file can always be made again from them."""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from archive.models import Entry, Transcript
+from kairo_core.batches import BATCH
+from kairo_core.chain import Fault
+from kairo_core.models import Persona
+
+
+def folder_of(persona: Persona) -> Path:
+    return Path(settings.KAIRO_ARCHIVE_DIR) / str(persona.uid)
+
+
+def path_of(persona: Persona, session: UUID) -> Path:
+    return folder_of(persona) / f"{session}.jsonl"
+
+
+def line_of(entry: Entry, agent_id: str) -> dict[str, Any]:
+    return {
+        "ts": entry.at.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z"),
+        "session_id": str(entry.session),
+        "speaker": entry.speaker,
+        "agent_id": agent_id,
+        "source_model": entry.source_model or None,
+        "atom_type": entry.atom_type.value,
+        "text": entry.text.body,
+        "id": str(entry.message),
+    }
+
+
+@transaction.atomic
+def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
+    """Brings a file up to date, under its row's lock.
+
+    Whatever lies past the recorded length is from a write that did not finish, and is written over.
+    """
+    transcript, _ = Transcript.objects.select_for_update().get_or_create(persona=persona, session=session)
+    path = path_of(persona, session)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        if afresh or file.tell() < transcript.written_bytes:
+            transcript.written_seq = transcript.written_bytes = 0
+        file.truncate(transcript.written_bytes)
+        for entry in _entries(persona, session).filter(seq__gt=transcript.written_seq).iterator(BATCH):
+            transcript.written_bytes += file.write(_encoded(entry, persona))
+            transcript.written_seq = entry.seq
+    transcript.save(update_fields=("written_seq", "written_bytes"))
+
+
+def transcript_faults(persona: Persona, *, repair: bool = False) -> Iterator[Fault]:
+    """Compares each file with its rows. Entries that still wait for their line are no fault."""
+    for session in Transcript.objects.filter(persona=persona).values_list("session", flat=True):
+        if _first_wrong_line(persona, session) is None:
+            continue
+        with transaction.atomic():
+            # Look again under the lock: a worker may have been writing.
+            Transcript.objects.select_for_update().get(session=session)
+            line = _first_wrong_line(persona, session)
+        if line is not None and repair:
+            update(persona, session, afresh=True)
+        elif line is not None:
+            yield Fault(
+                f"line {line} of {session}.jsonl", "is not its entry; `kairo verify --repair` mends that"
+            )
+
+
+def _first_wrong_line(persona: Persona, session: UUID) -> int | None:
+    written, path = Transcript.objects.get(session=session).written_seq, path_of(persona, session)
+    if not written:
+        return None
+    if not path.is_file():
+        return 1
+    number = 1
+    with path.open("rb") as file:
+        for entry in _entries(persona, session).iterator(BATCH):
+            line, expected = file.readline(), _encoded(entry, persona)
+            if line != expected:
+                return None if entry.seq > written and expected.startswith(line) else number
+            number += 1
+        return number if file.read(1) else None
+
+
+def _entries(persona: Persona, session: UUID) -> QuerySet[Entry]:
+    return Entry.objects.readable().filter(persona=persona, session=session).order_by("seq")
+
+
+def _encoded(entry: Entry, persona: Persona) -> bytes:
+    line = json.dumps(line_of(entry, persona.slug), ensure_ascii=False)
+    # JSON allows these three bare, but many readers split lines at them.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return f"{line}\n".encode()
