@@ -1,0 +1,117 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agent.corrections import correct_field
+from agent.models import Connection
+from agent.personas import create_persona, update_persona
+from frames.api.serializers import SnapshotSerializer
+from frames.rules.judge import KEY_CHARS
+from frames.rules.values import Address
+from frames.rules.vocabulary import Dimension
+from frames.store import reading
+from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
+from kairo_core.choices import choices
+from kairo_core.limits import FIELD_VALUE_CHARS
+from kairo_core.models import Persona
+
+
+def _text(name: str, most: int) -> serializers.CharField:
+    return serializers.CharField(source=f"settings.{name}", max_length=most, allow_blank=True, required=False)
+
+
+class PersonaSerializer(serializers.ModelSerializer[Persona]):
+    id = serializers.UUIDField(source="uid", read_only=True)
+    name = serializers.CharField(max_length=100, required=False, help_text="By default the slug.")
+    connection = serializers.SlugRelatedField(
+        source="settings.connection",
+        slug_field="name",
+        queryset=Connection.objects.all(),
+        allow_null=True,
+        required=False,
+        help_text="A model connection's name, or null for the default model.",
+    )
+    contract = _text("contract", 20_000)
+    about_me = _text("about_me", 2000)
+    how_to_answer = _text("how_to_answer", 2000)
+    stance_authorship = serializers.BooleanField(source="settings.stance_authorship", required=False)
+
+    class Meta:
+        model = Persona
+        fields = (
+            "id", "slug", "name", "off_record", "created_at",
+            "connection", "contract", "about_me", "how_to_answer", "stance_authorship",
+        )  # fmt: skip
+
+    def validate_slug(self, slug: str) -> str:
+        self._refuse_a_change("slug", slug)
+        if (
+            not self.instance
+            and Persona.objects.filter(owner=self.context["request"].user, slug=slug).exists()
+        ):
+            raise serializers.ValidationError("You already have a persona with this slug.")
+        return slug
+
+    def validate_off_record(self, off_record: bool) -> bool:
+        self._refuse_a_change("off_record", off_record)
+        return off_record
+
+    def create(self, validated_data: dict[str, Any]) -> Persona:
+        settings = validated_data.pop("settings", {})
+        validated_data.setdefault("name", validated_data["slug"])
+        return create_persona(self.context["request"].user, **validated_data, **settings)
+
+    def update(self, instance: Persona, validated_data: dict[str, Any]) -> Persona:
+        return update_persona(instance, validated_data.get("name"), **validated_data.get("settings", {}))
+
+    def _refuse_a_change(self, name: str, value: object) -> None:
+        if self.instance and getattr(self.instance, name) != value:
+            raise serializers.ValidationError("This is set when the persona is made, and cannot change.")
+
+
+class PersonaViewSet(
+    OwnedMixin,
+    mixins.ListModelMixin,
+    mixins.CreateModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    viewsets.GenericViewSet[Persona],
+):
+    queryset = Persona.objects.select_related("settings__connection")
+    serializer_class = PersonaSerializer
+    http_method_names = ("get", "post", "patch", "head", "options")  # type: ignore[assignment]
+    lookup_field = lookup_url_kwarg = lookup_value_converter = "slug"
+
+    @property
+    def account_wide(self) -> bool:
+        return self.action == "create"
+
+    def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows & self.personas
+
+
+class CorrectionSerializer(serializers.Serializer[Any]):
+    dimension = serializers.ChoiceField(choices(Dimension))
+    key = serializers.CharField(max_length=KEY_CHARS, trim_whitespace=False)
+    scope = serializers.CharField(max_length=50, default="global")
+    value = serializers.CharField(
+        max_length=FIELD_VALUE_CHARS, allow_null=True, help_text="Null removes the field."
+    )
+    reason = serializers.CharField(max_length=FIELD_VALUE_CHARS)
+
+
+class CorrectionView(PersonaMixin, APIView):
+    @extend_schema(request=CorrectionSerializer, responses={201: SnapshotSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Sets or removes a field on the owner's authority, and gives the new frame."""
+        persona, asked = self.persona, validated_body(request, CorrectionSerializer)
+        address = Address(Dimension(asked["dimension"]), asked["key"], asked["scope"])
+        frame = correct_field(persona, address, asked["value"], asked["reason"])
+        return Response(
+            SnapshotSerializer(reading.described(persona, frame.revision)).data, status.HTTP_201_CREATED
+        )

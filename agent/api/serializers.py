@@ -1,0 +1,99 @@
+"""The shapes of a turn and of its trace."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from agent.models import Delivery, Turn
+from agent.sessions.off_record import words_of
+from frames.api.serializers import DeltaSerializer, EventSerializer
+
+
+class TurnSerializer(s.ModelSerializer[Turn]):
+    id = s.UUIDField(source="uid")
+    session = s.UUIDField(source="session.uid")
+    text = s.SerializerMethodField(help_text="The user's message.")
+    answer = s.SerializerMethodField(help_text="Partial text if the turn failed or was cancelled.")
+    partial = s.SerializerMethodField()  # type: ignore[assignment]
+    model = s.CharField(source="answer.model", allow_null=True)
+    error = s.SerializerMethodField()
+    notices = s.ListField(child=s.CharField())
+    message_id = s.UUIDField(source="question.uid")
+    answer_id = s.UUIDField(source="answer.uid", allow_null=True)
+
+    class Meta:
+        model = Turn
+        fields = (
+            "id", "session", "status", "text", "answer", "partial", "model", "revision", "error", "notices",
+            "recall_gate", "message_id", "answer_id", "created_at", "ended_at",
+        )  # fmt: skip
+
+    def get_text(self, turn: Turn) -> str:
+        return words_of(turn.question, turn.session)
+
+    def get_answer(self, turn: Turn) -> str:
+        return words_of(turn.answer, turn.session) if turn.answer else ""
+
+    def get_partial(self, turn: Turn) -> bool:
+        return bool(turn.answer and turn.answer.partial)
+
+    def get_error(self, turn: Turn) -> str | None:
+        return turn.error or None
+
+
+class DeliverySerializer(s.ModelSerializer[Delivery]):
+    id = s.UUIDField(source="uid")
+
+    class Meta:
+        model = Delivery
+        fields = ("id", "destination", "status", "attempts", "error", "created_at", "due_at", "delivered_at")
+
+
+class ContributionSerializer(s.Serializer[Any]):
+    name = s.CharField()
+    place = s.CharField(help_text="`system`, `history`, `latest` or `rounds`.")
+    source = s.CharField()  # type: ignore[assignment]
+    authority = s.IntegerField()
+    provenance = s.ListField(child=s.CharField())
+    tokens = s.IntegerField()
+    text = s.CharField(allow_null=True)
+
+
+class TokensSerializer(s.Serializer[Any]):
+    uncompiled = s.IntegerField(help_text="Estimated, had nothing been left out.")
+    compiled = s.IntegerField(help_text="Estimated, as it was sent.")
+    counted = s.IntegerField(allow_null=True, help_text="The server's own count.")
+    cached = s.IntegerField(allow_null=True)
+
+
+class ReplySerializer(s.Serializer[Any]):
+    outcome = s.CharField()
+    text = s.CharField()
+    reasoning = s.CharField()
+    tool_calls = s.JSONField(help_text="With each call's arguments as the model sent them.")
+    completion_tokens = s.IntegerField(allow_null=True)
+    first_token_ms = s.IntegerField(allow_null=True)
+    total_ms = s.IntegerField()
+
+
+class CallSerializer(s.Serializer[Any]):
+    id = s.UUIDField()
+    at = s.DateTimeField()
+    purpose = s.CharField()
+    model = s.CharField()
+    revision = s.IntegerField(allow_null=True)
+    request = s.JSONField(allow_null=True, help_text="The exact body that was sent. Null off the record.")
+    contributions = ContributionSerializer(many=True)
+    channels = s.JSONField(allow_null=True, help_text="What each of the five channels gave.")
+    contract = s.ListField(child=s.CharField(), help_text="The sections chosen, or `fallback`.")
+    tokens = TokensSerializer()
+    reply = ReplySerializer(allow_null=True)
+
+
+class TraceSerializer(s.Serializer[Any]):
+    turn = TurnSerializer()
+    recall_gate = s.ChoiceField(Turn.Gate.choices)
+    calls = CallSerializer(many=True)
+    events = EventSerializer(many=True)
+    deltas = DeltaSerializer(many=True)
+    deliveries = DeliverySerializer(many=True)

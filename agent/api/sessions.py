@@ -1,0 +1,61 @@
+from typing import Any
+
+from django_filters import rest_framework as filters
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.generics import get_object_or_404
+
+from agent.models import Session
+from agent.sessions.actions import open_session, update_session
+from kairo_core.api.views import OwnedMixin
+from kairo_core.commands import DEFAULT_PERSONA
+
+
+class SessionSerializer(serializers.ModelSerializer[Session]):
+    id = serializers.UUIDField(source="uid", read_only=True)
+    persona = serializers.SlugField(source="persona.slug", default=DEFAULT_PERSONA)
+    workspace = serializers.CharField(
+        max_length=100,
+        allow_null=True,
+        allow_blank=True,
+        required=False,
+        help_text="Its name. A new one is made.",
+    )
+    on_record = serializers.BooleanField(read_only=True)
+
+    class Meta:
+        model = Session
+        fields = ("id", "persona", "workspace", "title", "temporary", "on_record", "created_at", "updated_at")
+        read_only_fields = ("created_at", "updated_at")
+
+    def create(self, validated_data: dict[str, Any]) -> Session:
+        persona = get_object_or_404(self.context["view"].personas, slug=validated_data.pop("persona")["slug"])
+        return open_session(persona, **validated_data)
+
+    def update(self, instance: Session, validated_data: dict[str, Any]) -> Session:
+        if fixed := validated_data.keys() & {"persona", "temporary"}:
+            raise serializers.ValidationError(
+                {name: ["This is set when the session is made."] for name in fixed}
+            )
+        return update_session(instance, **validated_data)
+
+
+class SessionFilter(filters.FilterSet):
+    persona = filters.CharFilter("persona__slug")
+    workspace = filters.CharFilter("workspace__name")
+
+
+class SessionViewSet(
+    OwnedMixin,
+    mixins.ListModelMixin,
+    mixins.CreateModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    viewsets.GenericViewSet[Session],
+):
+    """Conversations, the most recently used first."""
+
+    queryset = Session.objects.select_related("persona", "workspace")
+    serializer_class = SessionSerializer
+    filterset_class = SessionFilter
+    http_method_names = ("get", "post", "patch", "head", "options")  # type: ignore[assignment]
+    ordering = ("-updated_at", "-pk")

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agent.calls.binding import model_status
+from agent.models import Delivery
+from agent.outbox.draining import pending
+from kairo_core.api.views import OwnedMixin
+from memory.embedding import pending_count
+
+
+class ModelStatusSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="model")
+    phase = serializers.CharField(help_text="`ready`, `failed`, or a step on the embedded model's way there.")
+    done_bytes = serializers.IntegerField()
+    total_bytes = serializers.IntegerField()
+    notice = serializers.CharField(help_text="Says so when a fallback is in use.")
+    error = serializers.CharField()
+
+
+class StatusSerializer(serializers.Serializer[Any]):
+    backlog = serializers.IntegerField(help_text="Outbox rows and embeddings still to do.")
+    deliveries = serializers.IntegerField()
+    embeddings = serializers.IntegerField()
+    abandoned = serializers.IntegerField(help_text="Outbox rows that were given up.")
+    model = ModelStatusSerializer(help_text="The default model.")
+    embedder = serializers.CharField(allow_null=True)
+
+
+class StatusView(OwnedMixin, APIView):
+    @extend_schema(responses=StatusSerializer)
+    def get(self, request: Request) -> Response:
+        """The caller's pending work, and the default model."""
+        # In this order, since a delivery makes embeddings before it is marked as done.
+        deliveries = self.owned(pending()).count()
+        embeddings = pending_count(self.personas)
+        status = {
+            "backlog": deliveries + embeddings,
+            "deliveries": deliveries,
+            "embeddings": embeddings,
+            "abandoned": self.owned(Delivery.objects.filter(status=Delivery.Status.ABANDONED)).count(),
+            "model": model_status(None),
+            "embedder": settings.KAIRO_EMBEDDER or None,
+        }
+        return Response(StatusSerializer(status).data)

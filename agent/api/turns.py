@@ -1,0 +1,96 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.generics import ListAPIView, get_object_or_404
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agent.api.serializers import TraceSerializer, TurnSerializer
+from agent.api.streaming import EventStreamRenderer, event_stream
+from agent.models import Session, Turn
+from agent.turns.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
+from agent.turns.live import LiveTurn
+from agent.turns.trace import trace_of
+from kairo_core.api.views import OwnedMixin, validated_body
+
+RENDERERS = (JSONRenderer, EventStreamRenderer)
+ENDED = {
+    (201, JSONRenderer.media_type): TurnSerializer,
+    (200, EventStreamRenderer.media_type): OpenApiTypes.STR,
+}
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key", location=OpenApiParameter.HEADER, description="Sending it again gives the same turn."
+)
+
+
+class WordsSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(trim_whitespace=False)
+
+
+def respond(request: Request, started: LiveTurn | Turn) -> HttpResponseBase:
+    """Streams the turn if that was asked for, or else waits for its end. A failed turn is a 201 too."""
+    if isinstance(request.accepted_renderer, EventStreamRenderer):
+        return event_stream(started)
+    return Response(TurnSerializer(await_turn(started)).data, status.HTTP_201_CREATED)
+
+
+class SessionTurns(OwnedMixin, ListAPIView[Turn]):
+    """A session's turns, oldest first, on every branch."""
+
+    queryset = readable(Turn.objects.all())
+    serializer_class = TurnSerializer
+    renderer_classes = RENDERERS
+    filterset_fields = ("status",)
+    throttle_scope = "turns"
+
+    def owned(self, rows: Any) -> Any:
+        return rows.filter(session=self.session())
+
+    def session(self) -> Session:
+        sessions = Session.objects.filter(persona__in=self.personas).select_related("persona")
+        return get_object_or_404(sessions, uid=self.kwargs["id"])
+
+    @extend_schema(request=WordsSerializer, responses=ENDED, parameters=[IDEMPOTENCY_KEY])
+    def post(self, request: Request, **_route: Any) -> HttpResponseBase:
+        """Sends a message, and gives the turn once it has ended."""
+        session, key = self.session(), request.headers.get(IDEMPOTENCY_KEY.name, "")
+        text = validated_body(request, WordsSerializer)["text"]
+        return respond(request, start_turn(session, text, idempotency_key=key))
+
+
+class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Turn]):
+    queryset = readable(Turn.objects.all())
+    serializer_class = TurnSerializer
+    throttle_scope: str | None = None
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, **_route: Any) -> Response:
+        """Stops the turn, and gives it once it has ended. Its partial text is kept."""
+        turn = self.get_object()
+        cancel_turn(turn)
+        return Response(TurnSerializer(await_turn(turn)).data)
+
+    @extend_schema(request=None, responses=ENDED)
+    @action(detail=True, methods=["post"], renderer_classes=RENDERERS, throttle_scope="turns")
+    def regenerate(self, request: Request, **_route: Any) -> HttpResponseBase:
+        """Answers the same message again. If that is accepted, it undoes the turns that it replaces."""
+        return respond(request, regenerate_turn(self.get_object()))
+
+    @extend_schema(request=WordsSerializer, responses=ENDED)
+    @action(detail=True, methods=["post"], renderer_classes=RENDERERS, throttle_scope="turns")
+    def edit(self, request: Request, **_route: Any) -> HttpResponseBase:
+        """Answers other words in place of the turn's message, on a new branch."""
+        question = self.get_object().question
+        return respond(request, edit_message(question, validated_body(request, WordsSerializer)["text"]))
+
+    @extend_schema(responses=TraceSerializer)
+    @action(detail=True)
+    def trace(self, request: Request, **_route: Any) -> Response:
+        """The exact requests, the events and the deltas behind the turn."""
+        return Response(TraceSerializer(trace_of(self.get_object())).data)

@@ -1,0 +1,16 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from agent.api import personas, sessions, status, turns
+
+router = SimpleRouter(use_regex_path=False)
+router.register("personas", personas.PersonaViewSet)
+router.register("sessions", sessions.SessionViewSet)
+router.register("turns", turns.TurnViewSet)
+
+urlpatterns = [
+    path("sessions/<uuid:id>/turns/", turns.SessionTurns.as_view()),
+    path("status/", status.StatusView.as_view()),
+    path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
+    *router.urls,
+]

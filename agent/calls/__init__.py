@@ -1,0 +1,1 @@
+"""Which model a persona uses, and the one function that calls it."""

@@ -1,0 +1,69 @@
+"""Asks a model for JSON of a given shape."""
+
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from agent.calls.binding import Binding
+from agent.calls.calling import Caller, call_model
+from agent.prompts.markers import defused
+from agent.prompts.parts import Contribution, Prompt
+from agent.prompts.request import options_for
+from frames.rules.vocabulary import Source
+from kairo_core.errors import KairoError, Refused
+from kairo_core.json_input import read_json
+from kairo_core.words import estimate_tokens
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_OBJECT = re.compile(r"\{.*\}", re.DOTALL)
+
+
+class Unreadable(KairoError):
+    """The model answered, but not in the shape that was asked for."""
+
+
+def ask_for(
+    shape: type[Shape], caller: Caller, binding: Binding, instructions: str, data: str, *, most_tokens: int
+) -> Shape:
+    found = ask_for_json(
+        shape.model_json_schema(), caller, binding, instructions, data, most_tokens=most_tokens
+    )
+    try:
+        return shape.model_validate(found)
+    except ValidationError:
+        raise Unreadable("The model's JSON does not have the shape that was asked for.") from None
+
+
+def ask_for_json(
+    schema: dict[str, Any],
+    caller: Caller,
+    binding: Binding,
+    instructions: str,
+    data: str,
+    *,
+    most_tokens: int,
+) -> Any:
+    """The JSON object in the model's reply. A server that ignores the schema may fence it, or add words."""
+    profile, tokens = binding.profile, estimate_tokens(instructions + data)
+    prompt = Prompt(
+        options={
+            **options_for(profile),
+            profile.limit_parameter: most_tokens,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": caller.purpose, "schema": schema},
+            },
+        },
+        system=(Contribution("instructions", Source.SYSTEM, (instructions,)),),
+        latest=(Contribution("data", Source.RETRIEVED_HISTORY, (defused(data),)),),
+        temperature=0.0 if profile.takes_temperature else None,
+        tokens=tokens,
+        uncompiled_tokens=tokens,
+    )
+    found = _OBJECT.search(call_model(caller, binding, lambda _: prompt).reply.text)
+    try:
+        return read_json(found[0] if found else "")
+    except Refused:
+        raise Unreadable("The model's answer is not JSON.") from None

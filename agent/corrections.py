@@ -1,0 +1,36 @@
+"""The owner's remediation of a frame."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from agent.models import Session, Workspace
+from frames.models import Frame
+from frames.rules.values import Address
+from frames.store.settlement import remediate
+from kairo_core.database import with_retries
+from kairo_core.errors import Refused
+from kairo_core.ledger import ledger
+from kairo_core.models import Persona
+
+SCOPED_BY: dict[str, type[Session | Workspace]] = {"session": Session, "workspace": Workspace}
+
+
+def correct_field(persona: Persona, address: Address, value: str | None, reason: str) -> Frame:
+    """Sets a field, or with `None` removes it. Only something that the user says afterwards can change it again."""
+    if not reason.strip():
+        raise Refused("A correction needs a reason.")
+    if value is not None and not _is_real(persona, address.scope):
+        raise Refused("The scope must be global, or session:ID or workspace:ID of this persona.")
+
+    def commit() -> Frame:
+        with ledger(persona) as book:
+            return remediate(book, {address: value}, reason)
+
+    return with_retries(commit)
+
+
+def _is_real(persona: Persona, scope: str) -> bool:
+    kind, _, uid = scope.partition(":")
+    with suppress(KeyError, ValueError):
+        return str(UUID(uid)) == uid and SCOPED_BY[kind].objects.filter(persona=persona, uid=uid).exists()
+    return scope == "global"

@@ -1,0 +1,48 @@
+"""What a web process does as it starts and stops."""
+
+from asyncio import AbstractEventLoop
+from functools import partial
+
+from django.conf import settings
+
+from agent.calls import binding
+from agent.embedded.runtime import Served
+from agent.llm.client import Cancellation, complete
+from agent.outbox.queue import DRAIN
+from agent.prompts.contract import compile_contract
+from agent.prompts.parts import Contribution, Prompt
+from agent.prompts.request import options_for
+from agent.tools.registry import tools_for
+from agent.turns import broadcast, reducers, runner
+from frames.rules.vocabulary import Keeping, Source
+from kairo_core.models import Persona
+from kairo_core.waking import wake
+from memory import embedding
+
+
+def start(loop: AbstractEventLoop) -> None:
+    broadcast.use_loop(loop)
+    embedding.warm()
+    reducers.sentiment()
+    unbound = Persona.objects.filter(settings__connection=None).select_related("settings")
+    if not settings.KAIRO_MODEL_URL and (persona := unbound.order_by("-owner__is_superuser", "pk").first()):
+        binding.start_embedded(partial(_warm_prefix, persona))
+    wake(DRAIN)
+
+
+def stop() -> None:
+    runner.interrupt_all()
+    broadcast.use_loop(None)
+    binding.stop_embedded()
+
+
+def _warm_prefix(persona: Persona, served: Served) -> None:
+    """Has the embedded model read the contract before the first message. No dialogue is sent, and no call recorded."""
+    bound = binding.of_served(served)
+    contract = compile_contract(persona.name, persona.settings, bound.profile, Keeping.ALL)
+    tools = [tool.schema for tool in tools_for(persona, bound.profile)]
+    greeting = Contribution("message", Source.SYSTEM, ("Hello",))
+    prompt = Prompt(
+        {**options_for(bound.profile, tools), "max_tokens": 1}, contract.contributions, (greeting,)
+    )
+    complete(bound.server, prompt.body(), on_text=lambda _: None, cancellation=Cancellation())

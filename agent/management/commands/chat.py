@@ -1,0 +1,40 @@
+import sys
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from agent.accounts.users import ensure_owner
+from agent.models import Turn
+from agent.sessions.actions import open_session, session_named
+from agent.terminal import Terminal, working_alone
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.models import Persona
+
+
+class Command(KairoCommand):
+    help = "Chat in the terminal. With TEXT, take one turn and exit."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "text", nargs="?", metavar="TEXT", help="one message; - reads it from standard input"
+        )
+        add_persona_arguments(parser)
+        parser.add_argument("--session", metavar="ID", help="continue a session")
+        parser.add_argument("--temporary", action="store_true", help="read memory, and keep nothing")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not Persona.objects.exists():
+            ensure_owner()
+        persona = chosen_persona(options)
+        if options["session"]:
+            session = session_named(persona, options["session"])
+        else:
+            session = open_session(persona, temporary=options["temporary"])
+        terminal = Terminal(session, self.stdout, self.stderr)
+        with working_alone():
+            if options["text"] is None:
+                terminal.converse()
+                return
+            turn = terminal.say(sys.stdin.read() if options["text"] == "-" else options["text"])
+        if turn.status != Turn.Status.ACCEPTED:
+            raise CommandError(turn.error or "The answer was stopped.")

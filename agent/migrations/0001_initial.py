@@ -1,0 +1,697 @@
+import uuid
+
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import agent.accounts.models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
+        ("kairo_core", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Account",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="account",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default="UTC", max_length=64, validators=[agent.accounts.models.validate_time_zone]
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Connection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                (
+                    "url",
+                    models.CharField(
+                        help_text="The base URL, which usually ends in /v1.",
+                        max_length=500,
+                        verbose_name="URL",
+                    ),
+                ),
+                ("model", models.CharField(max_length=200)),
+                ("key", models.CharField(blank=True, max_length=2000)),
+                (
+                    "window",
+                    models.PositiveIntegerField(
+                        default=8192, validators=[django.core.validators.MinValueValidator(1024)]
+                    ),
+                ),
+                ("tools", models.BooleanField(default=True, help_text="Whether the model can call tools.")),
+                (
+                    "takes_temperature",
+                    models.BooleanField(default=True, help_text="Some reasoning models refuse one."),
+                ),
+                (
+                    "limit_parameter",
+                    models.CharField(
+                        choices=[
+                            ("max_tokens", "max_tokens"),
+                            ("max_completion_tokens", "max_completion_tokens"),
+                        ],
+                        default="max_tokens",
+                        max_length=32,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("depth", models.PositiveIntegerField(default=0)),
+                (
+                    "role",
+                    models.CharField(choices=[("user", "User"), ("assistant", "Assistant")], max_length=16),
+                ),
+                ("partial", models.BooleanField(default=False)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "name",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="children",
+                        to="agent.message",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="PersonaSettings",
+            fields=[
+                (
+                    "persona",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="settings",
+                        serialize=False,
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "contract",
+                    models.TextField(
+                        blank=True, help_text="Replaces the built-in contract.", max_length=20000
+                    ),
+                ),
+                ("about_me", models.TextField(blank=True, max_length=2000)),
+                ("how_to_answer", models.TextField(blank=True, max_length=2000)),
+                (
+                    "stance_authorship",
+                    models.BooleanField(default=True, help_text="Whether it may take stances of its own."),
+                ),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Empty for the installation's default model.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="agent.connection",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "persona settings",
+            },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("title", models.CharField(blank=True, max_length=200)),
+                (
+                    "temporary",
+                    models.BooleanField(default=False, help_text="Reads memory, and keeps nothing."),
+                ),
+                (
+                    "history_from",
+                    models.PositiveIntegerField(
+                        default=0, help_text="The depth at which prompts' history starts."
+                    ),
+                ),
+                (
+                    "history_dropped",
+                    models.PositiveBigIntegerField(default=0, help_text="Estimated tokens before that."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "leaf",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Ends the active branch.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="agent.message",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="session",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="messages",
+                to="agent.session",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, help_text="What the token is for.", max_length=100)),
+                (
+                    "prefix",
+                    models.CharField(editable=False, help_text="How the secret begins.", max_length=16),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("write", models.BooleanField(default=True)),
+                (
+                    "entity",
+                    models.CharField(
+                        blank=True, help_text="The outside party that holds it.", max_length=100
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("revoked_at", models.DateTimeField(blank=True, editable=False, null=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The only one it reaches.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("accepted", "Accepted"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="running",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "revision",
+                    models.PositiveBigIntegerField(
+                        blank=True, help_text="The frame that it committed.", null=True
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                (
+                    "notices",
+                    models.JSONField(
+                        blank=True, default=list, help_text="What the user should know about it."
+                    ),
+                ),
+                (
+                    "recall_gate",
+                    models.CharField(
+                        choices=[
+                            ("silent", "Silent"),
+                            ("matched", "Matched"),
+                            ("no_record", "No Record"),
+                            ("unavailable", "Unavailable"),
+                        ],
+                        default="silent",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "idempotency_key",
+                    models.CharField(blank=True, help_text="A hash of the client's key.", max_length=32),
+                ),
+                ("lease_until", models.DateTimeField(blank=True, null=True)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "answer",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answered_in",
+                        to="agent.message",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.message"
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.session"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "destination",
+                    models.CharField(choices=[("archive", "Archive"), ("memory", "Memory")], max_length=20),
+                ),
+                (
+                    "payload",
+                    models.JSONField(
+                        default=dict, help_text="Names ledger rows by `seq`, and texts by `number`."
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("delivered", "Delivered"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now,
+                        help_text="A worker leases the row by moving this on.",
+                    ),
+                ),
+                ("delivered_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="agent.turn",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+            },
+        ),
+        migrations.CreateModel(
+            name="Call",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "detail",
+                    models.TextField(
+                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
+                    ),
+                ),
+                ("purpose", models.CharField(max_length=40)),
+                ("model", models.CharField(max_length=200)),
+                (
+                    "revision",
+                    models.PositiveBigIntegerField(
+                        blank=True, help_text="The frame that it was shown.", null=True
+                    ),
+                ),
+                (
+                    "uncompiled_tokens",
+                    models.PositiveBigIntegerField(help_text="Estimated, had nothing been left out."),
+                ),
+                ("compiled_tokens", models.PositiveBigIntegerField(help_text="Estimated, as it was sent.")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="calls",
+                        to="agent.turn",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Workspace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="session",
+            name="workspace",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="sessions",
+                to="agent.workspace",
+            ),
+        ),
+        migrations.CreateModel(
+            name="CallResult",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.CharField(help_text="The finish reason, or the kind of error.", max_length=40),
+                ),
+                (
+                    "prompt_tokens",
+                    models.PositiveBigIntegerField(
+                        blank=True, help_text="The server's own count.", null=True
+                    ),
+                ),
+                ("cached_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("completion_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("first_token_ms", models.PositiveIntegerField(blank=True, null=True)),
+                ("total_ms", models.PositiveIntegerField()),
+                (
+                    "call",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="result", to="agent.call"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "reasoning",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "tool_calls",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_callresult_per_seq")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoryBlock",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("previous", models.CharField(blank=True, max_length=64)),
+                (
+                    "messages",
+                    models.JSONField(help_text="For each message, its role and the numbers of its texts."),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "digest"), name="one_block_per_digest")
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["session", "depth"], name="message_depth"),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_message_per_seq"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "running")), fields=("session",), name="one_running_turn"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("idempotency_key__gt", "")),
+                fields=("session", "idempotency_key"),
+                name="one_turn_per_key",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("status", "pending")), fields=["due_at"], name="delivery_due"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("status", "abandoned")), fields=["destination"], name="delivery_abandoned"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="call",
+            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_call_per_seq"),
+        ),
+        migrations.AddConstraint(
+            model_name="workspace",
+            constraint=models.UniqueConstraint(fields=("persona", "name"), name="one_workspace_per_name"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["persona", "-updated_at"], name="session_recent"),
+        ),
+    ]

@@ -1,0 +1,143 @@
+"""Sessions, the tree of messages in each, and the turns that grow it."""
+
+from django.db import models
+from django.utils import timezone
+
+from frames.rules.values import Place
+from frames.rules.vocabulary import Keeping
+from kairo_core.models import Addressed, LedgerRow, PersonaRow, text_key
+
+TITLE_CHARS = 200
+
+
+class Workspace(Addressed, PersonaRow):
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("persona", "name"), name="one_workspace_per_name"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Session(Addressed, PersonaRow):
+    """One conversation."""
+
+    workspace = models.ForeignKey(Workspace, models.SET_NULL, null=True, blank=True, related_name="sessions")
+    title = models.CharField(max_length=TITLE_CHARS, blank=True)
+    temporary = models.BooleanField(default=False, help_text="Reads memory, and keeps nothing.")
+    leaf = models.ForeignKey(
+        "Message",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Ends the active branch.",
+    )
+    history_from = models.PositiveIntegerField(
+        default=0, help_text="The depth at which prompts' history starts."
+    )
+    history_dropped = models.PositiveBigIntegerField(default=0, help_text="Estimated tokens before that.")
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = (models.Index(fields=("persona", "-updated_at"), name="session_recent"),)
+
+    def __str__(self) -> str:
+        return self.title or str(self.uid)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.uid, self.workspace.uid if self.workspace else None)
+
+    @property
+    def keeping(self) -> Keeping:
+        """The one check for what is off the record."""
+        if self.temporary:
+            return Keeping.NOTHING
+        return Keeping.AUTHORED if self.persona.off_record else Keeping.ALL
+
+    @property
+    def on_record(self) -> bool:
+        return self.keeping is Keeping.ALL
+
+
+class Role(models.TextChoices):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class Message(LedgerRow, Addressed):
+    """`at` is when it was said. Off the record its text is empty, and the words are in the cache."""
+
+    CHAINED = ("uid", "session", "parent", "depth", "role", "name", "text", "partial", "model")
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="messages", db_index=False)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    depth = models.PositiveIntegerField(default=0)
+    role = models.CharField(max_length=16, choices=Role)
+    name = text_key(null=True)
+    text = text_key()
+    partial = models.BooleanField(default=False)
+    model = models.CharField(max_length=200, blank=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = (models.Index(fields=("session", "depth"), name="message_depth"),)
+
+    @property
+    def ref(self) -> str:
+        return f"message:{self.uid}"
+
+    @property
+    def speaker(self) -> str:
+        return self.name.body if self.name else self.role
+
+
+class Turn(Addressed, PersonaRow):
+    """One attempt to answer one message."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        ACCEPTED = "accepted"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Gate(models.TextChoices):
+        SILENT = "silent"
+        MATCHED = "matched"
+        NO_RECORD = "no_record"
+        UNAVAILABLE = "unavailable"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns")
+    question = models.ForeignKey(Message, models.CASCADE, related_name="turns")
+    answer = models.OneToOneField(Message, models.CASCADE, null=True, blank=True, related_name="answered_in")
+    status = models.CharField(max_length=16, choices=Status, default=Status.RUNNING)
+    revision = models.PositiveBigIntegerField(null=True, blank=True, help_text="The frame that it committed.")
+    error = models.TextField(blank=True)
+    notices = models.JSONField(default=list, blank=True, help_text="What the user should know about it.")
+    recall_gate = models.CharField(max_length=16, choices=Gate, default=Gate.SILENT)
+    idempotency_key = models.CharField(max_length=32, blank=True, help_text="A hash of the client's key.")
+    lease_until = models.DateTimeField(null=True, blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=("session",), condition=models.Q(status="running"), name="one_running_turn"
+            ),
+            models.UniqueConstraint(
+                fields=("session", "idempotency_key"),
+                condition=models.Q(idempotency_key__gt=""),
+                name="one_turn_per_key",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"turn {str(self.uid)[:8]}"
+
+    @property
+    def is_running(self) -> bool:
+        return self.status == self.Status.RUNNING

@@ -1,0 +1,54 @@
+"""How a persona is set up, and the model servers that it can be bound to."""
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+from kairo_core.models import Addressed, Persona
+
+SMALLEST_WINDOW = 1024
+DEFAULT_WINDOW = 8192
+
+
+class Connection(Addressed):
+    """A model on an OpenAI-compatible server, named by the operator."""
+
+    class LimitParameter(models.TextChoices):
+        MAX_TOKENS = "max_tokens", "max_tokens"
+        MAX_COMPLETION_TOKENS = "max_completion_tokens", "max_completion_tokens"
+
+    name = models.CharField(max_length=100, unique=True)
+    url = models.CharField("URL", max_length=500, help_text="The base URL, which usually ends in /v1.")
+    model = models.CharField(max_length=200)
+    key = models.CharField(max_length=2000, blank=True)
+    window = models.PositiveIntegerField(
+        default=DEFAULT_WINDOW, validators=[MinValueValidator(SMALLEST_WINDOW)]
+    )
+    tools = models.BooleanField(default=True, help_text="Whether the model can call tools.")
+    takes_temperature = models.BooleanField(default=True, help_text="Some reasoning models refuse one.")
+    limit_parameter = models.CharField(
+        max_length=32, choices=LimitParameter, default=LimitParameter.MAX_TOKENS
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PersonaSettings(models.Model):
+    persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="settings")
+    connection = models.ForeignKey(
+        Connection,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        help_text="Empty for the installation's default model.",
+    )
+    contract = models.TextField(blank=True, max_length=20_000, help_text="Replaces the built-in contract.")
+    about_me = models.TextField(blank=True, max_length=2000)
+    how_to_answer = models.TextField(blank=True, max_length=2000)
+    stance_authorship = models.BooleanField(default=True, help_text="Whether it may take stances of its own.")
+
+    class Meta:
+        verbose_name_plural = "persona settings"
+
+    def __str__(self) -> str:
+        return f"settings of {self.persona}"

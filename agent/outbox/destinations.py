@@ -1,0 +1,93 @@
+"""How a delivery reaches each destination. Delivering twice changes nothing."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from agent.models import Delivery, Message
+from agent.sessions.branches import active_seqs
+from archive import transcripts, writing
+from archive.models import Entry
+from kairo_core.batches import batched
+from kairo_core.ledger import ledger
+from kairo_core.models import Text
+from kairo_core.waking import wake
+from memory import capture
+from memory.notes import keep_note
+
+EMBED = "memory.tasks.embed_backlog"
+
+
+def to_archive(delivery: Delivery) -> None:
+    said, switched = _messages(delivery, "messages"), _messages(delivery, "switched")
+    messages = sorted({*said, *switched}, key=lambda message: message.seq)
+    session = messages[0].session
+    with ledger(delivery.persona) as book:
+        writing.record(book, [entry_of(message) for message in messages])
+        for replaced, group in _by_branch(switched):
+            writing.set_replaced(book, session.uid, [message.uid for message in group], replaced)
+    transcripts.update(delivery.persona, session.uid)
+
+
+def to_memory(delivery: Delivery) -> None:
+    persona, switched = delivery.persona, _messages(delivery, "switched")
+    # A switched message is captured too: its own delivery may come later, and must find it marked.
+    whole = (message for message in {*_messages(delivery, "messages"), *switched} if not message.partial)
+    capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
+    for replaced, group in _by_branch(switched):
+        capture.set_replaced(persona, [message.ref for message in group], replaced)
+    for wanted in delivery.payload.get("remember", ()):
+        texts = Text.objects.filter(persona=persona)
+        text, quote = (texts.get(number=wanted[part]).body for part in ("text", "quote"))
+        keep_note(
+            persona, f"text:{wanted['text']}", wanted["kind"], text, quote, wanted["ref"], delivery.created_at
+        )
+    wake(EMBED)
+
+
+DELIVER: dict[str, Callable[[Delivery], None]] = {
+    Delivery.Destination.ARCHIVE: to_archive,
+    Delivery.Destination.MEMORY: to_memory,
+}
+
+
+def entry_of(message: Message) -> Entry:
+    return Entry(
+        at=message.at,
+        session=message.session.uid,
+        message=message.uid,
+        position=message.seq,
+        role=message.role,
+        name=message.name,
+        source_model=message.model,
+        partial=message.partial,
+        text=message.text,
+    )
+
+
+def utterance_of(message: Message) -> capture.Utterance:
+    return capture.Utterance(
+        message.ref, message.session.uid, message.depth, message.speaker, message.text.body, message.at
+    )
+
+
+def _messages(delivery: Delivery, part: str) -> list[Message]:
+    messages = Message.objects.filter(persona_id=delivery.persona_id).select_related(
+        "session", "text", "name"
+    )
+    return [
+        message
+        for seqs in batched(delivery.payload.get(part, ()))
+        for message in messages.filter(seq__in=seqs)
+    ]
+
+
+def _by_branch(messages: Sequence[Message]) -> Iterable[tuple[bool, list[Message]]]:
+    """Those that are off the active branch now, and those on it. The present decides, as deliveries may overtake."""
+    if not messages:
+        return ()
+    session = messages[0].session
+    session.refresh_from_db(fields=("leaf",))
+    active = active_seqs(session, min(message.depth for message in messages))
+    return [
+        (off, [message for message in messages if (message.seq not in active) == off])
+        for off in (True, False)
+    ]

@@ -1,0 +1,1 @@
+"""Prompts: their parts, the compiler that fits them to a window, and their storage."""

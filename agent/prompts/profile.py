@@ -1,0 +1,44 @@
+"""What a model can take, and the budget that follows for each part of a prompt."""
+
+from dataclasses import dataclass
+
+LONGEST_REPLY = 8192
+COMPACT_REPLY = 384
+# Below this window, only the tools that every turn needs are offered.
+ROOMY_WINDOW = 8192
+
+# For each part: its share of the window, the most that it gets, and what it gets in a compact profile.
+BUDGETS = {
+    "standing": (0.12, 8000, 160),
+    "state": (0.08, 3000, 110),
+    "focus": (0.01, 120, 0),
+    "memories": (0.06, 1500, 150),
+    "archive": (0.06, 2000, 200),
+    "documents": (0.08, 4000, 200),
+    "self_model": (0.12, 3000, 150),
+    "tool_result": (0.12, 6000, 300),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    model: str
+    window: int
+    tools: bool = True
+    # For a small model on a CPU, where each prompt token costs time and distracts.
+    compact: bool = False
+    takes_temperature: bool = True
+    limit_parameter: str = "max_tokens"
+
+    @property
+    def reply_tokens(self) -> int:
+        return min(self.window // 5, COMPACT_REPLY if self.compact else LONGEST_REPLY)
+
+    @property
+    def room(self) -> int:
+        """The tokens that a prompt may have."""
+        return self.window - self.reply_tokens
+
+    def budget(self, part: str) -> int:
+        share, most, compact = BUDGETS[part]
+        return min(int(share * self.window), compact if self.compact else most)

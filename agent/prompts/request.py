@@ -1,0 +1,135 @@
+"""Turns a view of the frame and a turn's material into a request. All five channels act here, and only here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+from zoneinfo import ZoneInfo
+
+from agent.prompts import state
+from agent.prompts.compiler import Draft, fit
+from agent.prompts.contract import Contract
+from agent.prompts.markers import excerpt, item, section
+from agent.prompts.parts import Contribution, Prompt, Round, Said, Stored
+from agent.prompts.profile import Profile
+from frames.rules import channels
+from frames.rules.channels import View
+from frames.rules.vocabulary import Source
+from kairo_core.words import estimate_tokens
+
+MOST_MEMORIES = 8
+MOST_MEMORIES_WHEN_COMPACT = 3
+
+
+class Offered(Protocol):
+    """A tool that is already authorised."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def topics(self) -> str: ...
+    @property
+    def schema(self) -> Mapping[str, Any]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    ref: str
+    label: str
+    text: str
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """All that a request is made from, besides the frame."""
+
+    contract: Contract
+    question: Stored
+    zone: ZoneInfo
+    standing: tuple[Contribution, ...] = ()
+    history: Sequence[Said] = ()
+    dropped_tokens: int = 0
+    memories: Sequence[Recalled] = ()
+    focus: Sequence[Recalled] = ()
+    # Further parts of the tail, in the order in which they are shown.
+    extras: Sequence[Contribution] = ()
+    tools: Sequence[Offered] = ()
+    rounds: Sequence[Round] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+def build_request(
+    view: View, material: Material, profile: Profile, description: Contribution | None
+) -> Prompt:
+    """`description` is channel 1's output, `state.describe`. It is an argument so that it can be held fixed."""
+    memories = channels.rank_memories(view, material.memories, lambda m: m.text, lambda m: m.score)
+    tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
+    focus = channels.rank_focus(view, material.focus, lambda candidate: candidate.text)
+    temperature = channels.temperature(view)
+    tail = (
+        _time(view, material.zone, profile),
+        description,
+        _focus(focus, profile),
+        _memories(memories, profile),
+    )
+    prompt = fit(
+        Draft(
+            options={**options_for(profile, [tool.schema for tool in tools]), **material.options},
+            system=(*material.contract.contributions, *material.standing),
+            history=material.history,
+            question=material.question,
+            tail=(*(part for part in tail if part), *material.extras),
+            rounds=material.rounds,
+        ),
+        profile,
+    )
+    moved = {
+        "projection": len(description.provenance) if description else 0,
+        "memories": [material.memories.index(memory) for memory in memories],
+        "tools": [tool.name for tool in tools],
+        "focus": [candidate.ref for candidate in focus[:3]],
+        "temperature": temperature,
+    }
+    return replace(
+        prompt,
+        temperature=temperature if profile.takes_temperature else None,
+        uncompiled_tokens=prompt.uncompiled_tokens + _left_out(view, material, profile, description),
+        notes={**prompt.notes, "channels": moved, "contract": material.contract.selection},
+    )
+
+
+def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
+    return {
+        "model": profile.model,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        profile.limit_parameter: profile.reply_tokens,
+        **({"tools": list(tools)} if tools else {}),
+    }
+
+
+def _time(view: View, zone: ZoneInfo, profile: Profile) -> Contribution:
+    now = view.now.astimezone(zone)
+    moment = f"{now:%A} {now.day} {now:%B %Y}" + ("" if profile.compact else f", {now:%H:%M} ({zone.key})")
+    return Contribution("time", Source.SYSTEM, (f"\n\n<kairo:time>{moment}</kairo:time>",))
+
+
+def _focus(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
+    budget = profile.budget("focus")
+    first = [(chosen.ref, item(chosen.label, excerpt(chosen.text, budget * 2 // 3))) for chosen in ranked[:1]]
+    return section("focus", Source.DURABLE_STATE, "Still open; raise it only if it fits.", first, budget)
+
+
+def _memories(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
+    budget = profile.budget("memories")
+    best = ranked[: MOST_MEMORIES_WHEN_COMPACT if profile.compact else MOST_MEMORIES]
+    lines = [(memory.ref, item(memory.label, excerpt(memory.text, budget // 2))) for memory in best]
+    return section("memories", Source.RETRIEVED_HISTORY, "From earlier conversations:", lines, budget)
+
+
+def _left_out(view: View, material: Material, profile: Profile, description: Contribution | None) -> int:
+    """What a prompt with no selection would also hold: the whole contract, session and frame."""
+    shown = set(description.provenance if description else ())
+    unshown = (field for field in view.fields if f"field:{field.revision}" not in shown)
+    fields = sum(estimate_tokens(state.line_of(field, view, profile)) for field in unshown)
+    return material.contract.tokens_left_out + material.dropped_tokens + fields

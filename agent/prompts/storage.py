@@ -1,0 +1,216 @@
+"""Stores a prompt by its parts, and gives the exact request back.
+
+A manifest names texts by number. History goes in shared blocks, so a call adds a bounded amount however
+long its session is. The manifest's seal binds the chain to the salted digest of every text in it.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from agent.llm.replies import ToolCall
+from agent.models import Call, HistoryBlock
+from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Piece, Prompt, Round, Said, Stored, joined
+from frames.rules.vocabulary import Source
+from kairo_core.batches import batched
+from kairo_core.ledger import Book
+from kairo_core.models import Text
+from kairo_core.words import estimate_tokens
+
+BLOCK_MESSAGES = 16
+
+Manifest = dict[str, Any]
+Line = tuple[str, Sequence[Stored]]
+
+
+class PartMissing(Exception):
+    """A text or a block that a manifest names is gone."""
+
+
+def store_prompt(book: Book, prompt: Prompt) -> Manifest:
+    options = json.dumps(prompt.options, ensure_ascii=False)
+    texts = book.share([options, *(piece for piece in _pieces(prompt) if isinstance(piece, str))])
+
+    def stored(pieces: Iterable[Piece]) -> list[Stored]:
+        return [_stored(texts[piece]) if isinstance(piece, str) else piece for piece in pieces]
+
+    def numbers(pieces: Iterable[Piece]) -> list[int]:
+        return [piece.number for piece in stored(pieces)]
+
+    lines = [(said.role, stored(said.pieces)) for said in prompt.history]
+    whole = len(lines) - len(lines) % BLOCK_MESSAGES
+    block = _store_blocks(book, lines[:whole])
+    return {
+        **outline(prompt),
+        "options": texts[options].number,
+        "pieces": [numbers(part.pieces) for part in (*prompt.system, *prompt.latest)],
+        "block": block,
+        "history": _numbered(lines[whole:]),
+        "rounds": [numbers(_round_pieces(exchange)) for exchange in prompt.rounds],
+        "seal": _digest(block, [*lines[whole:], ("", stored([options, *_own_pieces(prompt)]))]),
+    }
+
+
+def outline(prompt: Prompt) -> Manifest:
+    """The part of a manifest that has no words. Off the record there is no more."""
+    return {
+        "system": [_heading(part) for part in prompt.system],
+        "latest": [_heading(part) for part in prompt.latest],
+        "temperature": prompt.temperature,
+        "notes": prompt.notes,
+    }
+
+
+def load_prompt(call: Call) -> Prompt | None:
+    """The prompt as it was sent, but for any erasure since. `None` if the call was off the record."""
+    manifest = call.details
+    if "seal" not in manifest:
+        return None
+    history, rounds = _history(call), manifest.get("rounds", [])
+    runs = [[manifest["options"]], *manifest["pieces"], *rounds, *(line[1:] for line in history)]
+    texts = _texts(call, {number for run in runs for number in run})
+
+    def pieces(numbers: Iterable[int]) -> tuple[Stored, ...]:
+        return tuple(texts[number] for number in numbers)
+
+    headings = [*manifest.get("system", []), *manifest["latest"]]
+    parts = [
+        Contribution(name, Source(authority), pieces(numbers), tuple(provenance))
+        for (name, authority, _, provenance), numbers in zip(headings, manifest["pieces"], strict=True)
+    ]
+    in_system = len(manifest.get("system", []))
+    return Prompt(
+        options=_options(texts[manifest["options"]].body),
+        system=tuple(parts[:in_system]),
+        latest=tuple(parts[in_system:]),
+        history=tuple(_said(role, pieces(numbers)) for role, *numbers in history),
+        rounds=tuple(_round([piece.body for piece in pieces(numbers)]) for numbers in rounds),
+        temperature=manifest.get("temperature"),
+        revision=call.revision,
+        tokens=call.compiled_tokens,
+        uncompiled_tokens=call.uncompiled_tokens,
+        notes=manifest.get("notes", {}),
+    )
+
+
+def seal_holds(call: Call) -> bool:
+    """Whether the call's own texts, and the name of its last block, are those that it was sealed with."""
+    manifest = call.details
+    if "seal" not in manifest:
+        return True
+    own = [
+        manifest["options"],
+        *(n for run in (*manifest["pieces"], *manifest.get("rounds", [])) for n in run),
+    ]
+    return _holds(
+        call, manifest.get("block", ""), [*manifest.get("history", []), ["", *own]], manifest["seal"]
+    )
+
+
+def block_holds(block: HistoryBlock) -> bool:
+    return _holds(block, block.previous, block.messages, block.digest)
+
+
+def _holds(row: Call | HistoryBlock, previous: str, lines: Sequence[Sequence[Any]], digest: str) -> bool:
+    with suppress(PartMissing):
+        texts = _texts(row, {number for line in lines for number in line[1:]})
+        present = (
+            not previous or HistoryBlock.objects.filter(persona_id=row.persona_id, digest=previous).exists()
+        )
+        return present and digest == _digest(
+            previous, [(role, [texts[n] for n in ns]) for role, *ns in lines]
+        )
+    return False
+
+
+def _pieces(prompt: Prompt) -> Iterator[Piece]:
+    for said in prompt.history:
+        yield from said.pieces
+    yield from _own_pieces(prompt)
+
+
+def _own_pieces(prompt: Prompt) -> Iterator[Piece]:
+    for part in (*prompt.system, *prompt.latest):
+        yield from part.pieces
+    for exchange in prompt.rounds:
+        yield from _round_pieces(exchange)
+
+
+def _round_pieces(exchange: Round) -> Iterator[str]:
+    yield exchange.text
+    for call, result in zip(exchange.calls, exchange.results, strict=True):
+        yield from (call.id, call.name, call.arguments, result)
+
+
+def _round(bodies: Sequence[str]) -> Round:
+    calls = list(batched(bodies[1:], 4))
+    return Round(bodies[0], tuple(ToolCall(*call[:3]) for call in calls), tuple(call[3] for call in calls))
+
+
+def _said(role: str, pieces: tuple[Piece, ...]) -> Said:
+    return Said(role, pieces, estimate_tokens(joined(pieces)) + MESSAGE_TOKENS)
+
+
+def _heading(part: Contribution) -> list[Any]:
+    return [part.name, part.authority, part.tokens, part.provenance]
+
+
+def _stored(text: Text) -> Stored:
+    return Stored(text.body, text.number, bytes(text.digest))
+
+
+def _numbered(lines: Iterable[Line]) -> list[list[Any]]:
+    return [[role, *(piece.number for piece in pieces)] for role, pieces in lines]
+
+
+def _digest(previous: str, lines: Iterable[Line]) -> str:
+    content = b"\n".join(
+        b" ".join([role.encode(), *(piece.digest for piece in pieces)]) for role, pieces in lines
+    )
+    return hashlib.sha256(previous.encode() + content).hexdigest()
+
+
+def _store_blocks(book: Book, lines: Sequence[Line]) -> str:
+    """Returns the last block's digest. If that block is stored, so is each one before it."""
+    blocks, digest = [], ""
+    for run in batched(lines, BLOCK_MESSAGES):
+        previous, digest = digest, _digest(digest, run)
+        blocks.append((digest, previous, run))
+    if blocks and not HistoryBlock.objects.filter(persona=book.persona, digest=digest).exists():
+        rows = (
+            HistoryBlock(persona=book.persona, digest=own, previous=previous, messages=_numbered(run))
+            for own, previous, run in blocks
+        )
+        HistoryBlock.objects.bulk_create(rows, ignore_conflicts=True)
+    return digest
+
+
+def _history(call: Call) -> list[list[Any]]:
+    lines, digest = call.details.get("history", []), call.details.get("block")
+    while digest:
+        block = HistoryBlock.objects.filter(persona_id=call.persona_id, digest=digest).first()
+        if block is None:
+            raise PartMissing(f"History block {digest} is gone.")
+        lines, digest = [*block.messages, *lines], block.previous
+    return list(lines)
+
+
+def _texts(row: Call | HistoryBlock, numbers: set[int]) -> Mapping[int, Stored]:
+    texts = Text.objects.filter(persona_id=row.persona_id)
+    found = {
+        text.number: _stored(text) for batch in batched(numbers) for text in texts.filter(number__in=batch)
+    }
+    if missing := numbers - found.keys():
+        raise PartMissing(f"Text {min(missing)} is gone.")
+    return found
+
+
+def _options(body: str) -> Mapping[str, Any]:
+    try:
+        options: dict[str, Any] = json.loads(body)
+    except ValueError:
+        # An erasure took something that the JSON needed.
+        return {"erased": body}
+    return options

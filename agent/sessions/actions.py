@@ -1,0 +1,83 @@
+"""Opening sessions, and adding messages to them."""
+
+from textwrap import shorten
+from uuid import uuid4
+
+from django.core.exceptions import ValidationError
+
+from agent.models import Message, Session, Workspace
+from agent.models.conversations import Role
+from agent.sessions import off_record
+from kairo_core.errors import Refused
+from kairo_core.ledger import Book
+from kairo_core.models import Persona, Text
+
+DERIVED_TITLE_CHARS = 60
+
+
+def open_session(
+    persona: Persona, *, workspace: str | None = None, title: str = "", temporary: bool = False
+) -> Session:
+    session = Session(persona=persona, workspace=workspace_named(persona, workspace), temporary=temporary)
+    session.title = title if session.on_record else ""
+    session.save()
+    return session
+
+
+def session_named(persona: Persona, uid: str) -> Session:
+    try:
+        return Session.objects.select_related("persona").get(persona=persona, uid=uid)
+    except (Session.DoesNotExist, ValidationError):
+        raise Refused(f"{persona.slug} has no session {uid!r}.") from None
+
+
+def update_session(session: Session, **changes: str | None) -> Session:
+    """Takes a new `title`, a new `workspace` by name, or both."""
+    if "title" in changes:
+        if not session.on_record:
+            raise Refused("An off-record session keeps no title.")
+        session.title = changes["title"] or ""
+    if "workspace" in changes:
+        session.workspace = workspace_named(session.persona, changes["workspace"])
+    session.save(update_fields=changes)
+    return session
+
+
+def workspace_named(persona: Persona, name: str | None) -> Workspace | None:
+    return Workspace.objects.get_or_create(persona=persona, name=name)[0] if name else None
+
+
+def add_message(
+    book: Book,
+    session: Session,
+    parent: Message | None,
+    role: Role,
+    words: str | Text,
+    *,
+    partial: bool = False,
+    model: str = "",
+) -> Message:
+    """Every message of either speaker is stored here, so this is where off-record words are held back."""
+    uid = uuid4()
+    if not session.on_record:
+        off_record.hold(session, uid, words if isinstance(words, str) else words.body)
+        words = book.share([""])[""]
+    message = Message(
+        uid=uid,
+        session=session,
+        parent=parent,
+        depth=parent.depth + 1 if parent else 0,
+        role=role,
+        text=book.store([words])[0] if isinstance(words, str) else words,
+        partial=partial,
+        model=model[:200],
+    )
+    book.append(message)
+    return message
+
+
+def title_from(words: str) -> str:
+    """Whole words where it can, so that a title holds no fragment which erasing a text would miss."""
+    opening = words[: 4 * DERIVED_TITLE_CHARS]
+    title = shorten(opening, DERIVED_TITLE_CHARS, placeholder="…", break_on_hyphens=False)
+    return title if title != "…" else opening.strip()[:DERIVED_TITLE_CHARS] + "…"

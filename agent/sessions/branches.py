@@ -1,0 +1,40 @@
+"""Paths through a session's tree of messages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from agent.models import Message, Session
+
+Row = TypeVar("Row", bound=Sequence[Any])
+
+
+def path_to(leaf: int | None, rows: Iterable[Row]) -> list[Row]:
+    """The rows from the oldest ancestor among them down to `leaf`. Each starts with its key and its parent's."""
+    by_key = {row[0]: row for row in rows}
+    path = []
+    while leaf in by_key:
+        path.append(by_key[leaf])
+        leaf = by_key[leaf][1]
+    return path[::-1]
+
+
+def active_seqs(session: Session, from_depth: int = 0) -> set[int]:
+    rows = session.messages.filter(depth__gte=from_depth).values_list("pk", "parent_id", "seq")
+    return {seq for _, _, seq in path_to(session.leaf_id, rows)}
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """The messages, by `seq`, that leave and join the active branch when it moves."""
+
+    left: tuple[int, ...] = ()
+    joined: tuple[int, ...] = ()
+
+
+def switch_to(session: Session, message: Message) -> Switch:
+    if session.leaf_id in (message.pk, message.parent_id):
+        return Switch()
+    rows = list(session.messages.values_list("pk", "parent_id", "seq"))
+    old, new = ({seq for _, _, seq in path_to(leaf, rows)} for leaf in (session.leaf_id, message.pk))
+    return Switch(tuple(sorted(old - new)), tuple(sorted(new - old)))

@@ -1,0 +1,26 @@
+"""Celery tasks. A message only wakes a worker: the work is in the database, and a task may run twice."""
+
+from celery import shared_task
+
+from agent.models import Turn
+from agent.outbox import draining
+from agent.outbox.destinations import EMBED
+from agent.turns.endings import fail_expired
+from kairo_core.models import Persona
+from kairo_core.waking import one_at_a_time, wake
+from memory.embedding import pending_count
+
+
+@shared_task
+@one_at_a_time
+def drain_outbox() -> bool:
+    return draining.drain() == draining.BATCH
+
+
+@shared_task
+def sweep() -> None:
+    """Finds the work that a crash, a lost message or another process left behind."""
+    fail_expired(Turn.objects.all())
+    drain_outbox()
+    if pending_count(Persona.objects.all()):
+        wake(EMBED)

@@ -1,0 +1,108 @@
+"""The chat in a terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.core.management.base import OutputWrapper
+from rich.console import Console
+
+from agent.calls import binding
+from agent.embedded.runtime import Phase, Status
+from agent.models import Session, Turn
+from agent.outbox import draining
+from agent.turns import runner
+from agent.turns.actions import start_turn
+from agent.turns.live import LiveTurn
+from kairo_core.errors import KairoError
+from memory import embedding
+
+# A model's answer is text. It does not get to move the cursor or retitle the window.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+@contextmanager
+def working_alone() -> Iterator[None]:
+    """For a command that takes turns, and may have no server beside it to finish their work."""
+    embedding.warm()
+    try:
+        yield
+    finally:
+        runner.interrupt_all()
+        binding.stop_embedded()
+        while draining.drain():
+            pass
+        with suppress(
+            embedding.EmbedderUnavailable
+        ):  # The loader has said why, and the passages stay pending.
+            embedding.embed_pending()
+
+
+class Terminal:
+    def __init__(self, session: Session, out: OutputWrapper, err: OutputWrapper) -> None:
+        self.session, self.out, self.err = session, out, err
+        self.err.style_func = None
+
+    def converse(self) -> None:
+        interactive = sys.stdin.isatty()
+        if interactive:
+            with suppress(ImportError):
+                import readline  # noqa: F401 (gives input() line editing)
+            self.err.write(f"Session {self.session.uid}. Ctrl-C stops an answer; Ctrl-D leaves.")
+        with suppress(EOFError, KeyboardInterrupt):
+            while True:
+                if (text := input("> " if interactive else "")).strip():
+                    self._say_and_go_on(text)
+
+    def say(self, text: str) -> Turn:
+        live = start_turn(self.session, text)
+        assert isinstance(live, LiveTurn)
+        try:
+            self._follow(live)
+        except KeyboardInterrupt:
+            live.cancellation.cancel()
+        live.ended.wait()
+        if live.text:
+            self.out.write("")
+        for notice in live.turn.notices:
+            self.err.write(notice)
+        return live.turn
+
+    def _say_and_go_on(self, text: str) -> None:
+        try:
+            error = self.say(text).error
+        except KairoError as refusal:
+            error = str(refusal)
+        if error:
+            self.err.write(printable(error))
+        draining.drain()
+
+    def _follow(self, live: LiveTurn) -> None:
+        for event in live.events():
+            if event.kind == "waiting":
+                self._await_model(live)
+            elif event.kind in ("text", "reset"):
+                self.out.write(
+                    ("\n" if event.kind == "reset" else "") + printable(event.data["text"]), ending=""
+                )
+                self.out.flush()
+
+    def _await_model(self, live: LiveTurn) -> None:
+        model = binding.embedded()
+        with Console(stderr=True).status("") as spinner:
+            while (status := model.status()).phase is not Phase.READY and not live.ended.wait(0.1):
+                spinner.update(progress_of(status))
+        if status.notice:
+            self.err.write(status.notice)
+
+
+def progress_of(status: Status) -> str:
+    sizes = (
+        f" {status.done_bytes / 1e9:.2f} of {status.total_bytes / 1e9:.2f} GB" if status.total_bytes else ""
+    )
+    return f"{status.phase.capitalize()} {status.model}{sizes if status.phase is Phase.DOWNLOADING else ''}"

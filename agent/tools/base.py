@@ -1,0 +1,91 @@
+"""What a tool is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Support
+from kairo_core.errors import Refused
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    text: str
+    worked: bool = True
+    # What it returned, by reference, for the answer's sources.
+    refs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` raises `Refused` for a call that was wrong, and the model is told why."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    run: Callable[[RunningTurn, dict[str, Any]], Result]
+    # Attention on one of these words moves the tool to the front.
+    topics: str = ""
+    # What a quote from its result is worth. A writing tool's result is no evidence at all.
+    evidence: Support | None = None
+    # Whether its result is a document or comes from outside Kairo.
+    outside: bool = False
+    # Whether it is offered even in a small window.
+    essential: bool = False
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        function = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return {"type": "function", "function": function}
+
+
+def tool(
+    arguments: type[Arguments], description: str, **traits: Any
+) -> Callable[[Callable[[RunningTurn, Arguments], Result]], Tool]:
+    """Makes a function with typed arguments into the tool of that name."""
+
+    def make(function: Callable[[RunningTurn, Arguments], Result]) -> Tool:
+        def run(running: RunningTurn, given: dict[str, Any]) -> Result:
+            return function(running, _validated(arguments, given))
+
+        schema = arguments.model_json_schema()
+        return Tool(function.__name__, description, _compact(schema, schema.get("$defs", {})), run, **traits)
+
+    return make
+
+
+def _validated(arguments: type[Arguments], given: dict[str, Any]) -> Arguments:
+    try:
+        # Models send null for an argument that they mean to leave out.
+        return arguments.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise Refused("; ".join(faults)) from None
+
+
+def _compact(schema: Mapping[str, Any], definitions: Mapping[str, Any]) -> dict[str, Any]:
+    """Without titles, defaults, references and nullable unions: each costs tokens, and some servers refuse them."""
+    if "$ref" in schema:
+        named = {
+            key: value
+            for key, value in definitions[schema["$ref"].split("/")[-1]].items()
+            if key != "description"
+        }
+        schema = {**named, **schema}
+    if len(options := [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]) == 1:
+        return _compact(
+            {**options[0], **{key: value for key, value in schema.items() if key != "anyOf"}}, definitions
+        )
+    compact = {key: schema[key] for key in ("type", "description", "enum", "required") if key in schema}
+    if "properties" in schema:
+        compact["properties"] = {
+            name: _compact(part, definitions) for name, part in schema["properties"].items()
+        }
+    if "items" in schema:
+        compact["items"] = _compact(schema["items"], definitions)
+    return compact

@@ -1,0 +1,16 @@
+"""Which tools a persona is authorised to use. State and will never add one."""
+
+from agent.prompts.profile import ROOMY_WINDOW, Profile
+from agent.tools.authoring import author_state, working_note
+from agent.tools.base import Tool
+from agent.tools.remembering import remember
+from kairo_core.models import Persona
+
+BUILT_IN = (author_state, remember, working_note)
+
+
+def tools_for(persona: Persona, profile: Profile) -> list[Tool]:
+    if not profile.tools:
+        return []
+    roomy = profile.window >= ROOMY_WINDOW and not profile.compact
+    return [tool for tool in BUILT_IN if roomy or tool.essential]

@@ -1,0 +1,82 @@
+"""Runs the calls in a model's reply. A call that goes wrong gets an error result, and never fails the turn."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.utils import timezone
+
+from agent.llm.errors import Cancelled
+from agent.llm.replies import Reply, ToolCall
+from agent.prompts.markers import defused, excerpt, marked
+from agent.prompts.parts import Round
+from agent.prompts.profile import Profile
+from agent.tools.base import Result, Tool
+from agent.turns import reducers
+from agent.turns.evidence import Witness
+from agent.turns.running import RunningTurn
+from frames.store.candidates import HandleRefused
+from kairo_core.errors import KairoError, Refused
+from kairo_core.json_input import read_json
+
+logger = logging.getLogger(__name__)
+
+UNKNOWN = "an unknown tool"
+
+
+def run_tools(running: RunningTurn, tools: Sequence[Tool], reply: Reply, profile: Profile) -> Round:
+    by_name = {tool.name: tool for tool in tools}
+    done = [_run(running, by_name, call, profile.budget("tool_result")) for call in reply.tool_calls]
+    return Round(defused(reply.text), tuple(call for call, _ in done), tuple(result for _, result in done))
+
+
+def _run(running: RunningTurn, tools: dict[str, Tool], call: ToolCall, budget: int) -> tuple[ToolCall, str]:
+    """The call as it may be replayed to the server, and its result as the model sees it."""
+    if running.live.cancellation.cancelled:
+        raise Cancelled
+    tool, arguments = tools.get(call.name), {}
+    name = tool.name if tool else UNKNOWN
+    running.live.emit("tool", id=call.id, name=name, state="running")
+    try:
+        arguments = _arguments(call)
+        if tool is None:
+            raise Refused(f"There is no such tool. There are: {', '.join(tools) or 'none'}.")
+        result, measured = _attempt(running, tool, arguments), tool.evidence is not None
+    except Refused as error:
+        # The model's mistake says nothing of the tool's reliability.
+        result, measured = Result(f"Error: {error}", worked=False), False
+    replayed = replace(call, arguments=json.dumps(arguments, ensure_ascii=False))
+    text = excerpt(result.text, budget)
+    shown = marked("data", text) if tool and tool.evidence else defused(text)
+    if tool and tool.outside:
+        running.has_read_outside_content()
+    if tool and tool.evidence and result.worked:
+        running.witnesses.append(
+            Witness(tool.evidence, text, f"tool:{name}", timezone.now(), replayed.arguments)
+        )
+    seen = reducers.tool_result(running.handle, name, shown, worked=result.worked, measured=measured)
+    running.decide(replace(seen, facts={**seen.facts, "refs": result.refs}))
+    running.live.emit("tool", id=call.id, name=name, state="done" if result.worked else "failed")
+    return replayed, shown
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    arguments = read_json(call.arguments)
+    if not isinstance(arguments, dict):
+        raise Refused("The arguments must be one JSON object.")
+    return arguments
+
+
+def _attempt(running: RunningTurn, tool: Tool, arguments: dict[str, Any]) -> Result:
+    try:
+        return tool.run(running, arguments)
+    except (Refused, Cancelled, HandleRefused):
+        raise
+    except KairoError as error:
+        return Result(f"Error: {error}", worked=False)
+    except Exception as error:
+        # The boundary at which a tool fails open. Its result event records the failure.
+        logger.error("The tool %s failed in turn %s: %s", tool.name, running.turn.uid, type(error).__name__)
+        return Result(f"Error: the tool is unavailable ({type(error).__name__}).", worked=False)

@@ -1,0 +1,165 @@
+"""Starting, retrying, cancelling and awaiting turns. Views, sockets and commands only translate to these."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent.models import Message, Session, Turn
+from agent.models.conversations import Role
+from agent.sessions import off_record
+from agent.sessions.actions import add_message, title_from
+from agent.sessions.branches import switch_to
+from agent.turns import runner
+from agent.turns.endings import fail_expired
+from agent.turns.live import LiveTurn
+from agent.turns.running import RunningTurn
+from frames.rules.promotion import Conditions
+from frames.store import candidates
+from kairo_core.batches import batched
+from kairo_core.database import release_connection
+from kairo_core.errors import Conflict, Refused
+from kairo_core.ledger import Book, ledger
+from kairo_core.limits import MESSAGE_CHARS, within
+
+# Gives the question to answer and its words, under the persona's lock.
+Ask = Callable[[Book, Session], tuple[Message, str]]
+
+
+def start_turn(session: Session, text: str, *, idempotency_key: str = "") -> LiveTurn | Turn:
+    """Stores the message and starts to answer it. A key that was used before gives that turn instead."""
+    words = _checked(text)
+    key = hashlib.blake2b(idempotency_key.encode(), digest_size=16).hexdigest() if idempotency_key else ""
+    if earlier := _repeated(session, key, words):
+        return earlier
+    try:
+        return _start(
+            session, lambda book, now: (add_message(book, now, now.leaf, Role.USER, words), words), key
+        )
+    except Conflict:
+        if earlier := _repeated(session, key, words):
+            return earlier
+        raise
+
+
+def regenerate_turn(turn: Turn) -> LiveTurn:
+    """Answers the same message again. Once accepted, that undoes the turns which it takes the place of."""
+    words = off_record.words_of(turn.question, turn.session)
+    if not words:
+        raise Conflict("This message was off the record, and its words have expired.")
+    return _start(turn.session, lambda _book, _now: (turn.question, words))
+
+
+def edit_message(message: Message, text: str) -> LiveTurn:
+    """Answers new words in a user message's place, on a branch of their own."""
+    words = _checked(text)
+    if message.role != Role.USER:
+        raise Refused("Only the user's messages can be edited.")
+    return _start(
+        message.session, lambda book, now: (add_message(book, now, message.parent, Role.USER, words), words)
+    )
+
+
+def cancel_turn(turn: Turn) -> None:
+    """Asks for the turn to stop, in whichever process runs it. One that has ended stays as it is."""
+    if live := runner.live_turn(turn.uid):
+        live.cancellation.cancel()
+    else:
+        Turn.objects.filter(pk=turn.pk, status=Turn.Status.RUNNING).update(cancel_requested=True)
+
+
+def await_turn(started: LiveTurn | Turn) -> Turn:
+    """The turn, once it has ended. It holds no database connection meanwhile."""
+    while isinstance(started, Turn) and started.is_running:
+        if live := runner.live_turn(started.uid):
+            return await_turn(live)
+        release_connection()
+        time.sleep(runner.POLL_SECONDS / 2)
+        fail_expired(Turn.objects.filter(pk=started.pk))
+        started = readable(Turn.objects.all()).get(pk=started.pk)
+    if isinstance(started, Turn):
+        return started
+    release_connection()
+    started.ended.wait()
+    return started.turn
+
+
+def readable(turns: QuerySet[Turn]) -> QuerySet[Turn]:
+    return turns.select_related("session__persona", "question__text", "answer__text")
+
+
+def _checked(text: str) -> str:
+    words = within(text, MESSAGE_CHARS, "A message")
+    if not words.strip():
+        raise Refused("A message needs some text.")
+    return words
+
+
+def _repeated(session: Session, key: str, words: str) -> Turn | None:
+    earlier = (
+        readable(session.turns.filter(idempotency_key__gt="", idempotency_key=key)).first() if key else None
+    )
+    if earlier and off_record.words_of(earlier.question, session) not in (words, ""):
+        raise Refused("This Idempotency-Key was already used in this session, for another message.")
+    return earlier
+
+
+def _start(session: Session, ask: Ask, key: str = "") -> LiveTurn:
+    try:
+        running = _open(session, ask, key)
+    except Conflict:
+        if not fail_expired(session.turns.all()):
+            raise
+        running = _open(session, ask, key)
+    runner.submit(running)
+    return running.live
+
+
+def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
+    related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
+    with ledger(asked_in.persona) as book:
+        session, now = Session.objects.select_related(*related).get(pk=asked_in.pk), timezone.now()
+        if _is_taken(session, key):
+            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+        question, words = ask(book, session)
+        turn = Turn.objects.create(
+            persona=book.persona,
+            session=session,
+            question=question,
+            idempotency_key=key,
+            lease_until=now + runner.LEASE,
+        )
+        switch = switch_to(session, question)
+        replaced = _accepted_among(session, switch.left)
+        handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, undoing=replaced)
+        _touch(session, None if switch.left else question, words)
+    conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
+    return RunningTurn(LiveTurn(turn), replace(handle, conditions=conditions), words, switch, bool(replaced))
+
+
+def _is_taken(session: Session, key: str) -> bool:
+    if session.turns.filter(status=Turn.Status.RUNNING).exists():
+        return True
+    return bool(key) and session.turns.filter(idempotency_key__gt="", idempotency_key=key).exists()
+
+
+def _accepted_among(session: Session, seqs: tuple[int, ...]) -> list[UUID]:
+    """Newest first."""
+    accepted = session.turns.filter(status=Turn.Status.ACCEPTED).order_by("-pk")
+    batches = batched(reversed(seqs))
+    return [
+        uid
+        for batch in batches
+        for uid in accepted.filter(answer__seq__in=batch).values_list("uid", flat=True)
+    ]
+
+
+def _touch(session: Session, leaf: Message | None, words: str) -> None:
+    session.leaf, session.updated_at = leaf or session.leaf, timezone.now()
+    if not session.title and session.on_record:
+        session.title = title_from(words)
+    session.save(update_fields=("leaf", "title", "updated_at"))

@@ -1,0 +1,143 @@
+"""How a turn ends. Its answer, its state and its outbox rows commit together or not at all."""
+
+import logging
+from copy import copy
+from dataclasses import replace
+
+from django.db import DatabaseError, InterfaceError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent.models import Message, PersonaSettings, Session, Turn
+from agent.models.conversations import Role
+from agent.outbox import queue
+from agent.sessions.actions import add_message
+from agent.turns import reducers
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Kind, Reason
+from frames.store import settlement
+from frames.store.candidates import Handle
+from kairo_core.database import with_retries
+from kairo_core.ledger import Book, ledger
+
+logger = logging.getLogger(__name__)
+
+LOST = "Kairo stopped before this answer was finished. Your message is kept; try again."
+ENDING_COLUMNS = (
+    "status",
+    "answer",
+    "revision",
+    "error",
+    "notices",
+    "recall_gate",
+    "lease_until",
+    "ended_at",
+)
+
+
+def accept(running: RunningTurn, answer: str) -> Turn:
+    if not running.has_kept_something:
+        running.pending += filter(None, [reducers.self_report(running.handle, answer)])
+    return with_retries(lambda: _settle(running, answer))
+
+
+def cancel(running: RunningTurn) -> Turn:
+    if running.live.interrupted:
+        return fail(running, LOST)
+    return _discard_or_leave(running, Turn.Status.CANCELLED, "")
+
+
+def fail(running: RunningTurn, error: str) -> Turn:
+    return _discard_or_leave(running, Turn.Status.FAILED, error)
+
+
+def fail_expired(turns: QuerySet[Turn]) -> int:
+    """Fails the turns whose lease ran out, since whatever ran them is gone. Returns how many."""
+    expired = turns.filter(status=Turn.Status.RUNNING, lease_until__lt=timezone.now())
+    failed = 0
+    for turn in expired.select_related("session__persona", "question"):
+        with ledger(turn.session.persona) as book:
+            if expired.filter(pk=turn.pk).exists():
+                settlement.discard(book, turn.uid, Reason.LEASE_EXPIRED)
+                queue.enqueue_discarded(book, _ended(turn, Turn.Status.FAILED, error=LOST))
+                failed += 1
+    return failed
+
+
+def _settle(running: RunningTurn, answer: str) -> Turn:
+    with ledger(running.persona) as book:
+        if ended := _ended_elsewhere(running.turn):
+            return ended
+        handle, _ = running.flush(book)
+        frame = settlement.commit(book, _under_present_settings(handle, running.authored_kinds))
+        message = _answer_message(book, running, answer, partial=False)
+        turn = _ended(running.turn, Turn.Status.ACCEPTED, answer=message, revision=frame.revision)
+        Session.objects.filter(pk=turn.session_id).update(
+            leaf=message,
+            history_from=running.history.from_depth,
+            history_dropped=running.history.dropped_tokens,
+            updated_at=turn.ended_at,
+        )
+        said = [*running.history.unanswered, running.question.seq, message.seq]
+        queue.enqueue_accepted(book, turn, said, running.switch, running.remembrances)
+        return turn
+
+
+def _discard_or_leave(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
+    try:
+        return with_retries(lambda: _discard(running, status, error))
+    except (DatabaseError, InterfaceError) as fault:
+        # The turn's lease will run out, and the sweep will then record what the caller is told now.
+        logger.error("The end of turn %s could not be stored: %s", running.turn.uid, type(fault).__name__)
+        turn = copy(running.turn)
+        turn.status, turn.error = Turn.Status.FAILED, error or LOST
+        return turn
+
+
+def _discard(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
+    reason = Reason.TURN_CANCELLED if status == Turn.Status.CANCELLED else Reason.TURN_FAILED
+    with ledger(running.persona) as book:
+        if ended := _ended_elsewhere(running.turn):
+            return ended
+        running.flush(book)
+        settlement.discard(book, running.turn.uid, reason)
+        text = running.live.text
+        partial = _answer_message(book, running, text, partial=True) if text.strip() else None
+        turn = _ended(running.turn, status, answer=partial, error=error)
+        # A retry that fails leaves the old answer standing.
+        moves = not running.undoes
+        if moves:
+            Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.question)
+        queue.enqueue_discarded(book, turn, running.switch if moves else None)
+        return turn
+
+
+def _ended_elsewhere(turn: Turn) -> Turn | None:
+    """The sweep took it, or an earlier try committed and then lost its connection."""
+    return Turn.objects.filter(pk=turn.pk).exclude(status=Turn.Status.RUNNING).first()
+
+
+def _ended(turn: Turn, status: Turn.Status, **outcome: object) -> Turn:
+    """Saves a copy, so that a transaction which then fails leaves the running turn as it was."""
+    ended = copy(turn)
+    ended.status, ended.lease_until, ended.ended_at = status, None, timezone.now()
+    for column, value in outcome.items():
+        setattr(ended, column, value)
+    ended.save(update_fields=ENDING_COLUMNS)
+    return ended
+
+
+def _answer_message(book: Book, running: RunningTurn, text: str, *, partial: bool) -> Message:
+    stored = running.answered.text if running.answered else None
+    words = stored if stored and stored.body == text else text
+    return add_message(
+        book, running.session, running.question, Role.ASSISTANT, words, partial=partial, model=running.model
+    )
+
+
+def _under_present_settings(handle: Handle, authored: set[Kind]) -> Handle:
+    """The owner may have switched stances off while the turn ran."""
+    if Kind.STANCE not in authored:
+        return handle
+    allowed = PersonaSettings.objects.get(pk=handle.candidate.persona_id).stance_authorship
+    return replace(handle, conditions=replace(handle.conditions, stances_allowed=allowed))

@@ -1,0 +1,131 @@
+"""The one loop that answers a message, for the browser, the API and the terminal alike."""
+
+import logging
+import traceback
+from dataclasses import replace
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from agent.calls.binding import Binding, bind
+from agent.calls.calling import Answered, call_model
+from agent.llm.errors import Cancelled, ModelError, Overflow
+from agent.models import Turn
+from agent.prompts import state
+from agent.prompts.parts import Prompt
+from agent.prompts.request import Material, build_request
+from agent.tools.registry import tools_for
+from agent.tools.running import run_tools
+from agent.turns import endings, reducers
+from agent.turns.asked import keep_what_was_asked
+from agent.turns.gathering import focus_candidates, gather
+from agent.turns.running import RunningTurn
+from kairo_core.errors import KairoError
+from kairo_core.ledger import Book
+
+logger = logging.getLogger(__name__)
+
+MAX_MODEL_CALLS = 8
+SHRINK = 0.7
+# A server that counts under this share of the estimate has probably dropped part of the prompt.
+SUSPICIOUS_COUNT = 0.4
+SUSPICIOUS_FROM = 4000
+
+
+class TooManyCalls(KairoError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The model was still calling tools after {MAX_MODEL_CALLS} calls, the most in one turn."
+        )
+
+
+def run(running: RunningTurn) -> Turn:
+    """Takes a turn to its end. This is the boundary at which any failure becomes a failed turn."""
+    try:
+        return endings.accept(running, answer(running))
+    except Cancelled:
+        return endings.cancel(running)
+    except ModelError as error:
+        # The full message quotes the server, which may echo dialogue.
+        return endings.fail(running, str(error) if running.session.on_record else error.summary)
+    except KairoError as error:
+        return endings.fail(running, str(error))
+    except Exception as error:
+        # An exception's message may hold dialogue, so the log gets its kind and its place.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Turn %s failed with %s\n%s", running.turn.uid, type(error).__name__, place)
+        what = (
+            "The database could not be written" if isinstance(error, DatabaseError) else "Kairo met a fault"
+        )
+        return endings.fail(running, f"{what} ({type(error).__name__}). The server's log says where.")
+
+
+def answer(running: RunningTurn) -> str:
+    question, live = running.question, running.live
+    running.pending += [
+        reducers.request(running.handle, running.words, question.text, question.ref),
+        reducers.appraisal(running.handle, running.words),
+    ]
+    binding = bind(running.persona.settings.connection, live.cancellation, lambda: live.emit("waiting"))
+    running.model = binding.profile.model
+    tools = tools_for(running.persona, binding.profile)
+    material, shrunk = gather(running, binding.profile, tools), False
+    for _ in range(MAX_MODEL_CALLS):
+        try:
+            answered = running.answered = _call(running, binding, material)
+        except Overflow as overflow:
+            if shrunk:
+                raise
+            binding, shrunk = binding.narrowed(_smaller_window(running, binding, overflow)), True
+            continue
+        if not answered.reply.tool_calls:
+            keep_what_was_asked(running, binding)
+            return live.text
+        exchange = run_tools(running, tools, answered.reply, binding.profile)
+        material = replace(material, rounds=(*material.rounds, exchange))
+    raise TooManyCalls
+
+
+def _call(running: RunningTurn, binding: Binding, material: Material) -> Answered:
+    """One model-call boundary: write the pending deltas, project, compile, record, stream."""
+
+    def compose(book: Book) -> Prompt:
+        handle, _ = running.flush(book)
+        view = handle.view(timezone.now())
+        focused = replace(material, focus=(*focus_candidates(view), *material.focus))
+        prompt = build_request(view, focused, binding.profile, state.describe(view, binding.profile))
+        return replace(prompt, revision=handle.overlay.revision)
+
+    before = running.live.text
+    lead = f"{before}\n\n" if before else ""
+    answered = call_model(
+        running.caller("answer"),
+        binding,
+        compose,
+        lambda text: running.live.show(lead + text if text else before),
+    )
+    _warn(running, answered)
+    return answered
+
+
+def _smaller_window(running: RunningTurn, binding: Binding, overflow: Overflow) -> int:
+    profile = binding.profile
+    if overflow.window and overflow.window < profile.window:
+        return overflow.window
+    sent = running.turn.calls.latest("seq").compiled_tokens
+    return int(SHRINK * min(sent + profile.reply_tokens, profile.window))
+
+
+def _warn(running: RunningTurn, answered: Answered) -> None:
+    prompt, counted = answered.prompt, answered.reply.usage.prompt_tokens
+    if prompt.notes.get("excerpted"):
+        running.notice(
+            "Your message is longer than the model's window. It is kept whole; the model saw an excerpt."
+        )
+    if answered.reply.finish_reason == "length":
+        running.notice("The answer was cut off at the model's limit.")
+    if counted and prompt.tokens > SUSPICIOUS_FROM and counted < SUSPICIOUS_COUNT * prompt.tokens:
+        running.notice(
+            f"The model server counted {counted:,} tokens of about {prompt.tokens:,}, and may be dropping old "
+            "messages. Raise its window, or set KAIRO_CONTEXT_TOKENS to the window that it has."
+        )

@@ -1,0 +1,100 @@
+"""Runs turns on pool threads, renews their leases, and passes on cancellations from other processes."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import DatabaseError, InterfaceError, connection
+from django.utils import timezone
+
+from agent.models import Turn
+from agent.turns import broadcast, engine
+from agent.turns.live import LiveTurn
+from agent.turns.running import RunningTurn
+from kairo_core.database import release_connection
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+RENEW_SECONDS = 10.0
+POLL_SECONDS = 0.25
+# A turn's thread mostly waits for a model, so there can be many.
+MOST_AT_ONCE = 512
+
+_pool = ThreadPoolExecutor(MOST_AT_ONCE, thread_name_prefix="turn")
+_lock = threading.Lock()
+_live: dict[UUID, LiveTurn] = {}
+_keeper: threading.Thread | None = None
+
+
+def submit(running: RunningTurn) -> None:
+    global _keeper  # noqa: PLW0603
+    with _lock:
+        _live[running.turn.uid] = running.live
+        if _keeper is None:
+            _keeper = threading.Thread(target=_keep, name="turn-keeper", daemon=True)
+            _keeper.start()
+    _pool.submit(_run, running)
+    broadcast.follow(running.live)
+
+
+def live_turn(uid: UUID) -> LiveTurn | None:
+    """The turn, if this process is running it."""
+    return _live.get(uid)
+
+
+def interrupt_all(seconds: float = 10.0) -> None:
+    """Fails every turn of this process, keeping its partial text, and waits for that to be stored."""
+    deadline, turns = time.monotonic() + seconds, list(_live.values())
+    for live in turns:
+        live.interrupted = True
+        live.cancellation.cancel()
+    for live in turns:
+        live.ended.wait(max(deadline - time.monotonic(), 0))
+
+
+def _run(running: RunningTurn) -> None:
+    turn = running.turn
+    try:
+        turn = engine.run(running)
+    except Exception as error:
+        # Even discarding failed. Listeners must not wait for ever, and the sweep will end the row.
+        logger.error("Turn %s could not be ended: %s", turn.uid, type(error).__name__)
+        turn.status, turn.error = Turn.Status.FAILED, f"Kairo met a fault ({type(error).__name__})."
+    finally:
+        release_connection()
+        with _lock:
+            del _live[turn.uid]
+        running.live.end(turn)
+
+
+def _keep() -> None:
+    """Lives while this process has turns."""
+    global _keeper  # noqa: PLW0603
+    renewed = time.monotonic()
+    while True:
+        time.sleep(POLL_SECONDS)
+        with _lock:
+            turns = {live.turn.pk: live for live in _live.values()}
+            if not turns:
+                _keeper = None
+                break
+        try:
+            renewed = _tend(turns, renewed)
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("The leases of running turns were not renewed: %s", type(error).__name__)
+            connection.close()
+    connection.close()
+
+
+def _tend(turns: dict[int, LiveTurn], renewed: float) -> float:
+    rows = Turn.objects.filter(pk__in=turns, status=Turn.Status.RUNNING)
+    for pk in turns.keys() - set(rows.filter(cancel_requested=False).values_list("pk", flat=True)):
+        turns[pk].cancellation.cancel()
+    if time.monotonic() - renewed < RENEW_SECONDS:
+        return renewed
+    rows.update(lease_until=timezone.now() + LEASE)
+    return time.monotonic()

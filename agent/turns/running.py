@@ -1,0 +1,132 @@
+"""All that a turn holds in memory while it runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db import transaction
+
+from agent.calls.calling import Answered, Caller
+from agent.models import Message, Session, Turn
+from agent.models.conversations import Role
+from agent.prompts.history import History
+from agent.sessions.branches import Switch
+from agent.turns.evidence import Witness, resolve
+from agent.turns.live import LiveTurn
+from frames.rules.values import Evidence, Ruling
+from frames.rules.vocabulary import Dimension, Kind, Support
+from frames.store import candidates
+from frames.store.candidates import Handle, Observation
+from kairo_core.ledger import Book, ledger
+from kairo_core.models import Persona
+
+
+@dataclass(frozen=True, slots=True)
+class Remembrance:
+    """What the model asked to remember. It reaches memory only if the turn settles."""
+
+    kind: str
+    text: str
+    evidence: Evidence
+
+
+@dataclass
+class RunningTurn:
+    live: LiveTurn
+    handle: Handle
+    words: str
+    # How the active branch moves if the turn is accepted, and whether that undoes an earlier turn.
+    switch: Switch
+    undoes: bool
+    history: History = field(default_factory=lambda: History((), (), 0, 0))
+    pending: list[Observation] = field(default_factory=list)
+    witnesses: list[Witness] = field(default_factory=list)
+    remembrances: list[Remembrance] = field(default_factory=list)
+    answered: Answered | None = None
+    model: str = ""
+
+    @property
+    def turn(self) -> Turn:
+        return self.live.turn
+
+    @property
+    def session(self) -> Session:
+        return self.turn.session
+
+    @property
+    def persona(self) -> Persona:
+        return self.session.persona
+
+    @property
+    def question(self) -> Message:
+        return self.turn.question
+
+    @property
+    def authored_kinds(self) -> set[Kind]:
+        changes = (change for history in self.handle.overlay.changes.values() for change in history)
+        provenances = (change.proposal.provenance for change in changes)
+        return {made.kind for made in provenances if made.kind and not made.restores}
+
+    @property
+    def has_kept_something(self) -> bool:
+        return bool(self.remembrances or self.authored_kinds)
+
+    def caller(self, purpose: str) -> Caller:
+        return Caller(self.persona, purpose, self.turn, self.session.on_record, self.live.cancellation)
+
+    def notice(self, text: str) -> None:
+        if text not in self.turn.notices:
+            self.turn.notices.append(text)
+
+    def flush(self, book: Book) -> tuple[Handle, list[Ruling]]:
+        """Writes the pending observations. They stay pending unless the transaction commits."""
+        if not self.pending:
+            return self.handle, []
+        handle, rulings = candidates.observe(book, self.handle, self.pending)
+        transaction.on_commit(lambda: self._advance(handle, rulings))
+        return handle, rulings
+
+    def decide(self, observation: Observation) -> Sequence[Ruling]:
+        """Rules on an observation's proposals now, for a caller that needs the outcome."""
+        self.pending.append(observation)
+        with ledger(self.persona) as book:
+            _, rulings = self.flush(book)
+        return rulings[len(rulings) - len(observation.proposals) :]
+
+    def has_read_outside_content(self) -> None:
+        self.handle = replace(
+            self.handle, conditions=replace(self.handle.conditions, read_outside_content=True)
+        )
+
+    def resolve(self, quote: str | None) -> Evidence:
+        return resolve(quote, self._witnesses())
+
+    def _witnesses(self) -> Iterator[Witness]:
+        yield Witness(Support.USER_STATED, self.words, self.question.ref, self.question.at)
+        earlier = {m.pk: m.body for m in self.history.messages if m.role == Role.USER}
+        shown = self.session.messages.filter(role=Role.USER, depth__gte=self.history.from_depth)
+        for message in shown.only("uid", "at", "session").order_by("-depth"):
+            if message.pk in earlier:
+                yield Witness(Support.USER_STATED, earlier[message.pk], message.ref, message.at)
+        yield from self.witnesses
+
+    def _advance(self, handle: Handle, rulings: Sequence[Ruling]) -> None:
+        self.handle, self.pending = handle, []
+        if changes := [_change(ruling) for ruling in rulings if _is_worth_showing(ruling)]:
+            self.live.emit("state", changes=changes)
+
+
+def _is_worth_showing(ruling: Ruling) -> bool:
+    return bool(ruling.revision) and ruling.proposal.address.dimension is not Dimension.ACTIVE_MEMORIES
+
+
+def _change(ruling: Ruling) -> dict[str, Any]:
+    address = ruling.proposal.address
+    return {
+        "dimension": address.dimension.value,
+        "key": address.key,
+        "value": ruling.proposal.value,
+        "persistence": address.persistence.value,
+        "source": ruling.proposal.provenance.source.value,
+        "revision": ruling.revision,
+    }

@@ -1,0 +1,101 @@
+"""Why a turn said what it said: its calls, events and deltas, as they were recorded."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from agent.models import Call, CallResult, Turn
+from agent.prompts.parts import Prompt
+from agent.prompts.storage import load_prompt
+from frames.models import Delta, Event
+from frames.rules.authority import AUTHORITY
+from frames.rules.vocabulary import Source
+from frames.store.deltas import readable
+from kairo_core.models import Text
+
+
+def trace_of(turn: Turn) -> dict[str, Any]:
+    calls = turn.calls.select_related("result__text", "result__reasoning", "result__tool_calls").order_by(
+        "seq"
+    )
+    events = Event.objects.filter(persona_id=turn.persona_id, candidate__uid=turn.uid).select_related("text")
+    deltas = readable(Delta.objects.filter(persona_id=turn.persona_id, candidate__uid=turn.uid))
+    return {
+        "turn": turn,
+        "recall_gate": turn.recall_gate,
+        "calls": [describe_call(call) for call in calls],
+        "events": events.order_by("seq"),
+        "deltas": deltas.order_by("seq"),
+        "deliveries": turn.deliveries.order_by("pk"),
+    }
+
+
+def describe_call(call: Call) -> dict[str, Any]:
+    prompt, notes = load_prompt(call), call.details.get("notes", {})
+    result: CallResult | None = getattr(call, "result", None)
+    return {
+        "id": call.uid,
+        "at": call.at,
+        "purpose": call.purpose,
+        "model": call.model,
+        "revision": call.revision,
+        "request": prompt.body() if prompt else None,
+        "contributions": _contributions(call, prompt),
+        "channels": notes.get("channels"),
+        "contract": notes.get("contract", []),
+        "tokens": {
+            "uncompiled": call.uncompiled_tokens,
+            "compiled": call.compiled_tokens,
+            "counted": result.prompt_tokens if result else None,
+            "cached": result.cached_tokens if result else None,
+        },
+        "reply": _reply(result) if result else None,
+    }
+
+
+def _contributions(call: Call, prompt: Prompt | None) -> list[dict[str, Any]]:
+    """Off the record they have names and sizes, and no text."""
+    placed = [(place, heading) for place in ("system", "latest") for heading in call.details.get(place, ())]
+    texts = [part.text for part in (*prompt.system, *prompt.latest)] if prompt else [None] * len(placed)
+    parts = [_part(place, *heading, text) for (place, heading), text in zip(placed, texts, strict=True)]
+    if prompt and prompt.history:
+        history = _part(
+            "history", "history", Source.RETRIEVED_HISTORY, sum(m.tokens for m in prompt.history), [], None
+        )
+        parts.insert(len(prompt.system), history)
+    for exchange in prompt.rounds if prompt else ():
+        results = "\n".join(exchange.results)
+        parts.append(_part("rounds", "tool_results", Source.TOOL_OBSERVATION, exchange.tokens, [], results))
+    return parts
+
+
+def _part(
+    place: str, name: str, source: str, tokens: int, provenance: list[str], text: str | None
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "place": place,
+        "source": source,
+        "authority": AUTHORITY[Source(source)],
+        "provenance": provenance,
+        "tokens": tokens,
+        "text": text,
+    }
+
+
+def _reply(result: CallResult) -> dict[str, Any]:
+    return {
+        "outcome": result.outcome,
+        "text": result.text.body if result.text else "",
+        "reasoning": result.reasoning.body if result.reasoning else "",
+        "tool_calls": _tool_calls(result.tool_calls),
+        "completion_tokens": result.completion_tokens,
+        "first_token_ms": result.first_token_ms,
+        "total_ms": result.total_ms,
+    }
+
+
+def _tool_calls(stored: Text | None) -> Any:
+    with suppress(ValueError):  # An erasure took something that the JSON needed.
+        return json.loads(stored.body) if stored else []
+    return []

@@ -1,0 +1,68 @@
+import pytest
+from django.core.cache import cache
+
+from agent.accounts.users import add_user
+from agent.turns import runner
+from kairo_site.worker import run_worker
+from tests.chatting import Chat, client_of, wait_for, worker_is_idle
+from tests.model_server import ModelServer
+
+
+@pytest.fixture
+def user(db):
+    return add_user("robin")
+
+
+@pytest.fixture
+def persona(user):
+    return user.personas.get()
+
+
+@pytest.fixture
+def api(user):
+    """A client with the user's token."""
+    return client_of(user)
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def model(model_server, settings, transactional_db):
+    """The scripted model, set as the default one. There is no embedder unless a test asks for `embedder`."""
+    settings.KAIRO_MODEL_URL, settings.KAIRO_MODEL = model_server.url, "scripted"
+    settings.KAIRO_CONTEXT_TOKENS = 16_384
+    settings.KAIRO_RATE_LIMITS = settings.KAIRO_REFLECTION = False
+    settings.KAIRO_EMBEDDER = ""
+    cache.clear()
+    yield model_server
+    runner.interrupt_all()
+    model_server.reset()
+
+
+@pytest.fixture(scope="module")
+def module_worker():
+    with run_worker():
+        yield
+
+
+@pytest.fixture
+def worker(module_worker, model):
+    """A real Celery worker. It runs for the whole module, so tests that need none go in another."""
+    yield
+    runner.interrupt_all()
+    wait_for(worker_is_idle)
+
+
+@pytest.fixture
+def idle_chat(model, user):
+    """A chat with no worker behind it: the outbox waits until the test drains it."""
+    return Chat(user, model)
+
+
+@pytest.fixture
+def chat(worker, idle_chat):
+    return idle_chat
