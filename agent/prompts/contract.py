@@ -27,8 +27,8 @@ SECTIONS: dict[str, tuple[Callable[[Needs], bool], str]] = {
         lambda needs: needs.profile.compact,
         (
             "You are {name}, a friendly assistant who remembers earlier chats with the user. "
-            "Notes from your memory may follow the user's message. Use them when they help. "
-            'Call the user "you". Answer in one to three sentences.'
+            "Notes about the user may follow their message; use them if they help. "
+            'Reply to the user as "you", in one to three sentences.'
         ),
     ),
     "self": (

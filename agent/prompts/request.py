@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
@@ -10,6 +11,7 @@ from agent.prompts.compiler import Draft, fit
 from agent.prompts.contract import Contract
 from agent.prompts.markers import excerpt, item, section
 from agent.prompts.parts import Contribution, Prompt, Round, Said, Stored
+from agent.prompts.plain import plain_tail
 from agent.prompts.profile import Profile
 from frames.rules import channels
 from frames.rules.channels import View
@@ -18,6 +20,8 @@ from kairo_core.words import estimate_tokens
 
 MOST_MEMORIES = 8
 MOST_MEMORIES_WHEN_COMPACT = 3
+# A small model wanders from its notes at the usual temperature.
+COOLER_WHEN_COMPACT = 0.3
 
 
 class Offered(Protocol):
@@ -37,6 +41,7 @@ class Recalled:
     label: str
     text: str
     score: float = 0.0
+    is_own: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,20 +70,18 @@ def build_request(
     memories = channels.rank_memories(view, material.memories, lambda m: m.text, lambda m: m.score)
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
     focus = channels.rank_focus(view, material.focus, lambda candidate: candidate.text)
-    temperature = channels.temperature(view)
-    tail = (
-        _time(view, material.zone, profile),
-        description,
-        _focus(focus, profile),
-        _memories(memories, profile),
-    )
+    temperature = round(channels.temperature(view) - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
+    parts = (description, _focus(focus, profile), _memories(memories, profile), *material.extras)
+    sections = [part for part in parts if part]
+    now, question = view.now.astimezone(material.zone), material.question.body
+    tail = plain_tail(sections, question, now) if profile.compact else (_time(now), *sections)
     prompt = fit(
         Draft(
             options={**options_for(profile, [tool.schema for tool in tools]), **material.options},
             system=(*material.contract.contributions, *material.standing),
             history=material.history,
             question=material.question,
-            tail=(*(part for part in tail if part), *material.extras),
+            tail=tail,
             rounds=material.rounds,
         ),
         profile,
@@ -108,9 +111,8 @@ def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> di
     }
 
 
-def _time(view: View, zone: ZoneInfo, profile: Profile) -> Contribution:
-    now = view.now.astimezone(zone)
-    moment = f"{now:%A} {now.day} {now:%B %Y}" + ("" if profile.compact else f", {now:%H:%M} ({zone.key})")
+def _time(now: datetime) -> Contribution:
+    moment = f"{now:%A} {now.day} {now:%B %Y, %H:%M} ({now.tzinfo})"
     return Contribution("time", Source.SYSTEM, (f"\n\n<kairo:time>{moment}</kairo:time>",))
 
 
@@ -122,9 +124,12 @@ def _focus(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
 
 def _memories(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
     budget = profile.budget("memories")
-    best = ranked[: MOST_MEMORIES_WHEN_COMPACT if profile.compact else MOST_MEMORIES]
+    best = ranked[:MOST_MEMORIES]
+    if profile.compact:
+        # It copies its own earlier answers, mistakes and all, so it gets one only if that is the best there is.
+        best = [*best[:1], *(memory for memory in best[1:] if not memory.is_own)][:MOST_MEMORIES_WHEN_COMPACT]
     lines = [(memory.ref, item(memory.label, excerpt(memory.text, budget // 2))) for memory in best]
-    return section("memories", Source.RETRIEVED_HISTORY, "From earlier conversations:", lines, budget)
+    return section("memories", Source.RETRIEVED_HISTORY, "Notes from earlier chats:", lines, budget)
 
 
 def _left_out(view: View, material: Material, profile: Profile, description: Contribution | None) -> int:

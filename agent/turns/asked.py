@@ -25,7 +25,7 @@ LONGEST_REQUEST = 1500
 _OPENING = r"(?:^|(?<=[.!?,;]\s))(?:(?:and|also|oh|ok|please|just|from now on),? )*"
 _REMEMBER = re.compile(
     _OPENING
-    + r"(?:(?:can|could|will|would) you (?:please )?)?(?:remember|keep in mind|note|(?:don't|do not) forget)"
+    + r"(?:(?:can|could|will|would) you (?:please )?)?(?:remember|keep in mind|(?:don't|do not) forget)"
     r"(?: that |(?: this)?[:,] *| (?=(?:I|I'm|my|we|our)\b))(?P<what>[^\n]{3,400}?)(?:[.!?](?:\s|$)|$)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -43,7 +43,10 @@ def query_of(words: str) -> str:
 
 
 def as_recalled(hits: Sequence[Hit], zone: ZoneInfo) -> list[Recalled]:
-    return [Recalled(f"memory:{hit.id}", _label(hit, zone), hit.text, hit.score) for hit in hits]
+    return [
+        Recalled(f"memory:{hit.id}", _label(hit, zone), hit.text, hit.score, hit.speaker == "assistant")
+        for hit in hits
+    ]
 
 
 def _label(hit: Hit, zone: ZoneInfo) -> str:
