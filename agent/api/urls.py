@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from agent.api import personas, sessions, status, turns
+from agent.api import messages, personas, sessions, status, turns
 
 router = SimpleRouter(use_regex_path=False)
 router.register("personas", personas.PersonaViewSet)
@@ -10,6 +10,8 @@ router.register("turns", turns.TurnViewSet)
 
 urlpatterns = [
     path("sessions/<uuid:id>/turns/", turns.SessionTurns.as_view()),
+    path("sessions/<uuid:id>/messages/", messages.SessionMessages.as_view()),
+    path("messages/<uuid:id>/activate/", messages.ActivateMessage.as_view()),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     *router.urls,

@@ -1,0 +1,27 @@
+"""Moving a session to another of its branches."""
+
+from django.utils import timezone
+
+from agent.models import Message, Session, Turn
+from agent.outbox.queue import Destination, enqueue
+from agent.sessions.branches import active_seqs
+from agent.sessions.reading import newest_leaf_under
+from agent.turns.endings import fail_expired
+from kairo_core.errors import Conflict
+from kairo_core.ledger import ledger
+
+
+def activate_message(message: Message) -> Session:
+    """Makes the newest branch through the message the active one. The frame stays as it is."""
+    fail_expired(message.session.turns.all())
+    with ledger(message.session.persona) as book:
+        session = Session.objects.select_related("persona").get(pk=message.session_id)
+        if session.turns.filter(status=Turn.Status.RUNNING).exists():
+            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+        before = active_seqs(session)
+        session.leaf, session.updated_at = newest_leaf_under(message), timezone.now()
+        session.save(update_fields=("leaf", "updated_at"))
+        if session.on_record:
+            moved = {"switched": sorted(before ^ active_seqs(session))}
+            enqueue(book, None, {Destination.ARCHIVE: moved, Destination.MEMORY: moved})
+    return session
