@@ -7,8 +7,8 @@ from typing import Any
 
 from agent.llm.replies import ToolCall
 from agent.models.conversations import Role
-from agent.prompts.history import BETWEEN_MESSAGES, newest_exchanges, shown
-from agent.prompts.markers import excerpt
+from agent.prompts.history import BETWEEN_MESSAGES, newest_exchanges, shown, size_of
+from agent.prompts.markers import defused, excerpt
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Prompt, Round, Said, Stored
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
@@ -16,10 +16,15 @@ from kairo_core.errors import KairoError
 from kairo_core.words import estimate_tokens
 
 SMALLEST_QUESTION = 128
+SMALLEST_RESULT = 24
 # Of the room that the system message and the tools leave.
 TAIL_SHARE = 0.45
 ROUNDS_SHARE = 0.35
 HISTORY_SHARE = 0.75
+# These parts of the tail may take more than its share, so that the model sees what it has just authored.
+ESSENTIAL = frozenset({"time", "state"})
+# What a chat template says about calling tools.
+TOOL_PREAMBLE_TOKENS = 100
 
 
 class WindowTooSmall(KairoError):
@@ -42,6 +47,7 @@ def history_budget(profile: Profile, system: Sequence[Contribution], tools: Sequ
 
 
 def fit(draft: Draft, profile: Profile) -> Prompt:
+    """The tail and the tool rounds take their shares, then the question what it needs, then history."""
     fixed = _fixed_tokens(draft.system, draft.options.get("tools", ()))
     room = profile.room - fixed
     if room < 2 * SMALLEST_QUESTION:
@@ -49,39 +55,53 @@ def fit(draft: Draft, profile: Profile) -> Prompt:
             f"The contract and tools need about {fixed:,} tokens, too much for a window of {profile.window:,}. "
             "Give the model a larger window, shorten the persona's instructions, or turn tools off."
         )
-    tail = _fitted_tail(draft.tail, int(TAIL_SHARE * room))
-    rounds = _fitted_rounds(draft.rounds, int(ROUNDS_SHARE * room))
-    room -= sum(part.tokens for part in tail) + sum(exchange.tokens for exchange in rounds)
-    words, tokens = shown(draft.question, max(room, SMALLEST_QUESTION // 4))
-    history = newest_exchanges(draft.history, room - tokens)
-    latest = (Contribution("message", Source.PRESENT_USER_EVENT, (words,)), *tail)
-    room -= tokens + sum(message.tokens for message in history)
-    if history and history[-1].role == Role.USER:
-        unanswered = Contribution(
-            "unanswered", Source.PRESENT_USER_EVENT, (*history[-1].pieces, BETWEEN_MESSAGES)
-        )
-        history, latest = history[:-1], (unanswered, *latest)
-    asked = estimate_tokens(draft.question.body)
-    parts = (*draft.history, *draft.tail, *draft.rounds)
+    asked = estimate_tokens(defused(draft.question.body))
+    conversation = asked + size_of(draft.history)
+    tail = _fitted_tail(draft.tail, room)
+    left = room - _size(tail)
+    for_rounds = min(
+        max(int(ROUNDS_SHARE * room), left - conversation), left - min(asked, SMALLEST_QUESTION // 2)
+    )
+    rounds = _fitted_rounds(draft.rounds, for_rounds)
+    left -= _size(rounds)
+    words, tokens = shown(draft.question, left)
+    history = newest_exchanges(draft.history, left - tokens)
+    earlier, unanswered = _ending_in_an_answer(history)
+    left_out = [part.name for part in draft.tail if part not in tail]
+    notes = {"excerpted": asked > left, "left_out": left_out}
     return Prompt(
         options=draft.options,
         system=draft.system,
-        history=tuple(history),
-        latest=latest,
+        history=earlier,
+        latest=(*unanswered, Contribution("message", Source.PRESENT_USER_EVENT, (words,)), *tail),
         rounds=tuple(rounds),
-        tokens=profile.room - room,
-        uncompiled_tokens=fixed + asked + sum(part.tokens for part in parts),  # type: ignore[attr-defined]
-        notes={"excerpted": True} if asked > tokens else {},
+        tokens=profile.room - left + tokens + size_of(history),
+        uncompiled_tokens=fixed + conversation + _size(draft.tail) + _size(draft.rounds),
+        notes={name: note for name, note in notes.items() if note},
     )
+
+
+def _size(parts: Sequence[Contribution | Round]) -> int:
+    return sum(part.tokens for part in parts)
 
 
 def _fixed_tokens(system: Sequence[Contribution], tools: Sequence[Any]) -> int:
     # JSON's signs merge into few tokens, so it is judged by its length.
-    schemas = len(json.dumps(tools, ensure_ascii=False).encode()) // 3 if tools else 0
-    return sum(part.tokens for part in system) + schemas + 3 * MESSAGE_TOKENS
+    schemas = TOOL_PREAMBLE_TOKENS + len(json.dumps(tools, ensure_ascii=False).encode()) // 3 if tools else 0
+    return _size(system) + schemas + 3 * MESSAGE_TOKENS
 
 
-def _fitted_tail(tail: Sequence[Contribution], budget: int) -> list[Contribution]:
+def _ending_in_an_answer(history: Sequence[Said]) -> tuple[tuple[Said, ...], tuple[Contribution, ...]]:
+    """What a failed turn left unanswered joins the latest message, so that the roles alternate."""
+    if not history or history[-1].role != Role.USER:
+        return tuple(history), ()
+    pieces = (*history[-1].pieces, BETWEEN_MESSAGES)
+    return tuple(history[:-1]), (Contribution("unanswered", Source.PRESENT_USER_EVENT, pieces),)
+
+
+def _fitted_tail(tail: Sequence[Contribution], room: int) -> list[Contribution]:
+    essential = _size([part for part in tail if part.name in ESSENTIAL])
+    budget = min(max(int(TAIL_SHARE * room), essential), room - SMALLEST_QUESTION)
     kept = []
     for part in tail:
         if part.tokens <= budget:
@@ -92,18 +112,27 @@ def _fitted_tail(tail: Sequence[Contribution], budget: int) -> list[Contribution
 
 def _fitted_rounds(rounds: Sequence[Round], budget: int) -> list[Round]:
     """The oldest rounds go whole, so that no result loses its call. The newest is cut down instead."""
-    kept = list(rounds)
-    while len(kept) > 1 and sum(exchange.tokens for exchange in kept) > budget:
+    kept = [replace(exchange, calls=tuple(map(_defused_call, exchange.calls))) for exchange in rounds]
+    while len(kept) > 1 and _size(kept) > budget:
         del kept[0]
-    return [_cut_down(kept[0], budget)] if kept and kept[0].tokens > budget else kept
+    return _cut_down(kept[0], budget) if _size(kept) > max(budget, 0) else kept
 
 
-def _cut_down(exchange: Round, budget: int) -> Round:
-    share = budget // (len(exchange.calls) + 1) // 2
-    calls = tuple(_with_short_arguments(call, share) for call in exchange.calls)
-    bare = Round(excerpt(exchange.text, share), calls, ("",) * len(calls))
-    each = (budget - bare.tokens) // len(calls)
-    return replace(bare, results=tuple(excerpt(result, each) for result in exchange.results))
+def _cut_down(exchange: Round, budget: int) -> list[Round]:
+    """Shortens the text, the arguments and the results. Where that is not enough, the last calls go."""
+    for count in range(min(len(exchange.calls), budget // SMALLEST_RESULT), 0, -1):
+        share = budget // (count + 1) // 2
+        calls = tuple(_with_short_arguments(call, share) for call in exchange.calls[:count])
+        bare = Round(excerpt(exchange.text, share), calls, ("",) * count)
+        if (each := (budget - bare.tokens) // count) >= SMALLEST_RESULT:
+            return [
+                replace(bare, results=tuple(excerpt(result, each) for result in exchange.results[:count]))
+            ]
+    return []
+
+
+def _defused_call(call: ToolCall) -> ToolCall:
+    return replace(call, name=defused(call.name), arguments=defused(call.arguments))
 
 
 def _with_short_arguments(call: ToolCall, budget: int) -> ToolCall:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent.models import Message, Session
@@ -14,6 +15,8 @@ from kairo_core.words import estimate_tokens
 
 # An overflow drops history down to this share of its budget. Each drop costs the prefix cache, so it is large.
 KEPT_AFTER_A_DROP = 0.5
+# Less than this remains only when the place to resume from was set on another branch, or in a smaller window.
+TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
 BETWEEN_MESSAGES = "\n\n"
 
@@ -36,35 +39,39 @@ class History:
     said: tuple[Said, ...]
     from_depth: int
     dropped_tokens: int
-
-    @property
-    def unanswered(self) -> list[int]:
-        """The `seq` of each user message since the last whole answer."""
-        seqs = []
-        for message in reversed(self.messages):
-            if message.role == Role.USER:
-                seqs.append(message.seq)
-            elif not message.partial:
-                break
-        return seqs[::-1]
+    # The `seq` of each user message since the last whole answer, whether or not the prompt has room for it.
+    unanswered: tuple[int, ...] = ()
 
 
 def load_history(session: Session, question: Message, budget: int) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
-    resumes = session.history_from <= question.depth
-    start, dropped = (session.history_from, session.history_dropped) if resumes else (0, 0)
-    messages = _branch(session, question, max(start, question.depth - budget // MESSAGE_TOKENS))
-    said = _alternating(messages, int(LARGEST_MESSAGE * budget))
-    total = sum(message.tokens for message in said)
-    kept = newest_exchanges(said, budget if total <= budget else int(KEPT_AFTER_A_DROP * budget))
+    largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
+    # More messages than this could never fit.
+    earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
+    messages = _branch(session, question, max(session.history_from, earliest))
+    said = _alternating(messages, largest)
+    if session.history_from > earliest and size_of(said) < TOO_LITTLE_TO_RESUME * budget:
+        messages, dropped = _branch(session, question, earliest), 0
+        said = _alternating(messages, largest)
+    asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
+    kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))
     start = kept[0].depth if kept else question.depth
-    dropped += total - sum(message.tokens for message in kept)
-    return History(tuple(m for m in messages if m.depth >= start), tuple(kept), start, dropped)
+    return History(
+        messages=tuple(message for message in messages if message.depth >= start),
+        said=tuple(kept),
+        from_depth=start,
+        dropped_tokens=dropped + size_of(said) - size_of(kept),
+        unanswered=_unanswered(messages),
+    )
+
+
+def size_of(said: Sequence[Said]) -> int:
+    return sum(message.tokens for message in said)
 
 
 def newest_exchanges(said: Sequence[Said], budget: int) -> Sequence[Said]:
     """As many whole exchanges as fit. What is left starts with the user."""
-    total = sum(message.tokens for message in said)
+    total = size_of(said)
     for index, message in enumerate(said):
         if total <= budget and message.role == Role.USER:
             return said[index:]
@@ -74,10 +81,18 @@ def newest_exchanges(said: Sequence[Said], budget: int) -> Sequence[Said]:
 
 def shown(message: Stored, budget: int) -> tuple[Piece, int]:
     """A message as the model sees it, and its size. That is its stored text, unless it is long or has a marker."""
-    visible = defused(message.body)
-    if (tokens := estimate_tokens(visible)) > budget:
-        return excerpt(visible, budget), budget
-    return message if visible == message.body else visible, tokens
+    visible = excerpt(defused(message.body), budget)
+    return message if visible == message.body else visible, estimate_tokens(visible)
+
+
+def _after_a_drop(said: Sequence[Said], budget: int) -> int:
+    """The latest exchange stays if it can, however large: the next message most likely refers to it."""
+    return min(max(int(KEPT_AFTER_A_DROP * budget), size_of(said[-2:])), budget)
+
+
+def _unanswered(messages: Sequence[Earlier]) -> tuple[int, ...]:
+    since_an_answer = takewhile(lambda m: m.role == Role.USER or m.partial, reversed(messages))
+    return tuple(message.seq for message in since_an_answer if message.role == Role.USER)[::-1]
 
 
 def _branch(session: Session, question: Message, from_depth: int) -> list[Earlier]:

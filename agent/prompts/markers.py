@@ -1,21 +1,26 @@
 """Keeps text from outside in its place: inside Kairo's markers, and within a budget."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from agent.prompts.parts import Contribution
 from frames.rules.vocabulary import Source
 from kairo_core.words import estimate_tokens
 
-# Kairo's own markers, and the control tokens of chat templates, which servers read out of plain text.
-_FORGERY = re.compile(
-    r"<(?=[\s\u200b-\u200f\u2060\ufeff/]*kairo[\s\u200b-\u200f\u2060\ufeff]*:|[|\uff5c]|/?(?:start|end)_of_turn>)",
-    re.IGNORECASE,
-)
+T = TypeVar("T")
+
+_GAP = r"[\s\u200b-\u200f\u2060\ufeff/]*+"
+# A marker's start also counts at the very end of a text, since the next text could finish it.
+_MARKER = rf"{_GAP}(?:\Z|kairo{_GAP}(?::|\Z))"
+# Servers read the control tokens of chat templates out of plain text.
+_CONTROL_TOKEN = r"[|\uff5c]\S|/?(?:(?:start|end)_of_turn|tool_call|tool_response)>"
+_FORGERY = re.compile(rf"<(?={_MARKER}|{_CONTROL_TOKEN})", re.IGNORECASE)
 _OMISSION = "\n[… {:,} characters left out …]\n"
 
 
 def defused(text: str) -> str:
+    """With a look-alike for each `<` that would open or close a marker or a control token."""
     return _FORGERY.sub("\u2039", text) if "<" in text else text
 
 
@@ -29,9 +34,11 @@ def item(label: str, text: str) -> str:
 
 
 def excerpt(text: str, tokens: int) -> str:
-    """The text if it fits, or else its start and its end around a mark."""
+    """The text if it fits, or else its start and its end around a mark. Empty if not even the mark fits."""
     kept, shown = len(text), text
-    while kept and (size := estimate_tokens(shown)) > tokens:
+    while (size := estimate_tokens(shown)) > max(tokens, 0):
+        if not kept:
+            return ""
         kept = int(kept * max(tokens, 0) / size * 0.95)
         start, end = text[: kept - kept // 3], text[len(text) - kept // 3 :]
         shown = start + _OMISSION.format(len(text) - kept) + end
@@ -46,14 +53,17 @@ def section(
     name: str, authority: Source, lead: str, items: Iterable[tuple[str, str]], budget: int
 ) -> Contribution | None:
     """A marked list of as many items as fit, in their order. Each is a reference and a line from `item`."""
-    opening, closing = (
-        f"\n\n<kairo:{name}>\n{lead}\n" if lead else f"\n\n<kairo:{name}>\n",
-        f"</kairo:{name}>",
-    )
-    refs, lines = [], []
-    for ref, line in items:
+    opening = f"\n\n<kairo:{name}>\n" + (f"{lead}\n" if lead else "")
+    closing = f"</kairo:{name}>"
+    if not (kept := list(fitting(items, budget))):
+        return None
+    refs, lines = zip(*kept, strict=True)
+    return Contribution(name, authority, (opening, *lines, closing), refs)
+
+
+def fitting(items: Iterable[tuple[T, str]], budget: int) -> Iterator[tuple[T, str]]:
+    """The items whose lines fit. One that is too long does not keep a shorter one out."""
+    for named, line in items:
         if (tokens := estimate_tokens(line)) <= budget:
             budget -= tokens
-            refs.append(ref)
-            lines.append(line)
-    return Contribution(name, authority, (opening, *lines, closing), tuple(refs)) if lines else None
+            yield named, line

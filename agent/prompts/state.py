@@ -1,40 +1,39 @@
 """The frame in words."""
 
-from collections.abc import Sequence
-
-from agent.prompts.markers import excerpt, item, one_line, section
+from agent.prompts.markers import excerpt, fitting, item, one_line, section
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
 from frames.rules import affect
 from frames.rules.channels import View, project
 from frames.rules.values import Field
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source
+from kairo_core.words import estimate_tokens
 
 DELIBERATE = frozenset({Source.VALIDATED_SELF_AUTHORSHIP, Source.SYSTEM})
+# A key or a value is cut to this share of the budget, and to the smaller one before any deliberate field is left out.
+LONGEST, LONGEST_WHEN_FULL = 0.5, 0.15
+SHORTEST_TOKENS = 32
 
 
 def describe(view: View, profile: Profile) -> Contribution | None:
-    """The projection, within its budget. What changed in this turn is the last thing to be left out."""
+    """The projection, within its budget. What was authored last is the last thing to be left out."""
     fields = [field for field in project(view) if not profile.compact or _matters_to_a_small_model(field)]
     budget = profile.budget("state")
-    lines = {f"field:{field.revision}": line_of(field, view, profile) for field in fields}
-    fitted = section("state", Source.DURABLE_STATE, "", _by_worth(fields, lines), budget)
-    if fitted is None:
-        return None
-    kept = set(fitted.provenance)
-    in_order = ((ref, line) for ref, line in lines.items() if ref in kept)
+    lines = {field: line_of(field, view, profile) for field in fields}
+    if sum(estimate_tokens(line) for field, line in lines.items() if _is_deliberate(field)) > budget:
+        lines = {field: line_of(field, view, profile, LONGEST_WHEN_FULL) for field in fields}
+    by_worth = sorted(fields, key=lambda field: (_is_deliberate(field), field.revision), reverse=True)
+    kept = set(fitting(((field, lines[field]) for field in by_worth), budget))
+    in_order = ((f"field:{field.revision}", line) for field, line in lines.items() if (field, line) in kept)
     return section("state", Source.DURABLE_STATE, "", in_order, budget)
 
 
-def line_of(field: Field, view: View, profile: Profile) -> str:
-    value = excerpt(field.value, profile.budget("state") // 2)
+def line_of(field: Field, view: View, profile: Profile, share: float = LONGEST) -> str:
+    longest = max(int(share * profile.budget("state")), SHORTEST_TOKENS)
+    key, value = (excerpt(one_line(text), longest) for text in (field.address.key, field.value))
     if field.address.dimension is Dimension.AFFECT:
         value = f"{affect.level(field, view.now):+.1f}"
-    label = (
-        field.address.key
-        if profile.compact
-        else f"{field.address.dimension} ({_basis(field)}) {field.address.key}"
-    )
+    label = key if profile.compact else f"{field.address.dimension} ({_basis(field)}) {key}"
     return item(label, one_line(value))
 
 
@@ -57,8 +56,3 @@ def _is_deliberate(field: Field) -> bool:
 
 def _matters_to_a_small_model(field: Field) -> bool:
     return _is_deliberate(field) and field.address.dimension is not Dimension.AFFECT
-
-
-def _by_worth(fields: Sequence[Field], lines: dict[str, str]) -> list[tuple[str, str]]:
-    ranked = sorted(fields, key=lambda field: (_is_deliberate(field), field.revision), reverse=True)
-    return [(ref := f"field:{field.revision}", lines[ref]) for field in ranked]

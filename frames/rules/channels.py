@@ -14,8 +14,8 @@ from kairo_core.words import terms
 T = TypeVar("T")
 
 RENDERED_PER_DIMENSION = 12
-# Scores within this share of the best one's size count as near-equal.
-NEAR_EQUAL = 0.05
+# Recall's scores are log-odds with no fixed zero, so nearness is a difference: here, odds within about 28%.
+NEAR_EQUAL = 0.25
 BASE_TEMPERATURE = 0.6
 TEMPERATURE_BOUND = 0.1
 
@@ -45,9 +45,10 @@ class View:
         return [frozenset(terms(field.address.key)) for field in self.within(Dimension.ATTENTION)]
 
     @cached_property
-    def concerns(self) -> list[frozenset[str]]:
-        """Attention and goals."""
-        return [*self.attention, *(frozenset(terms(field.value)) for field in self.within(Dimension.GOALS))]
+    def goals(self) -> list[frozenset[str]]:
+        """Without the foreground task, which every turn has and which says nothing of its subject."""
+        goals = self.within(Dimension.GOALS)
+        return [frozenset(terms(g.value)) for g in goals if g.provenance.kind or not g.address.ends_with_turn]
 
 
 def project(view: View) -> list[Field]:
@@ -63,11 +64,10 @@ def rank_memories(
     view: View, memories: Sequence[T], text: Callable[[T], str], score: Callable[[T], float]
 ) -> list[T]:
     """Channel 2: attention and goals reorder memories of near-equal score, and no others."""
-    reach = NEAR_EQUAL * max((abs(score(memory)) for memory in memories), default=0.0)
 
-    def nudged(memory: T) -> tuple[float, float]:
-        pull = _pull(view.concerns, text(memory))
-        return score(memory) + reach * pull / (1 + pull), pull
+    def nudged(memory: T) -> float:
+        pull = _pull([*view.attention, *view.goals], text(memory))
+        return score(memory) + NEAR_EQUAL * pull / (1 + pull)
 
     return sorted(memories, key=nudged, reverse=True)
 
@@ -90,8 +90,7 @@ def rank_focus(view: View, candidates: Sequence[T], text: Callable[[T], str]) ->
     def pull(candidate: T) -> float:
         own = frozenset(terms(text(candidate)))
         # A goal is no reason to focus on itself.
-        goals = (concern for concern in view.concerns[len(view.attention) :] if concern != own)
-        return _pull([*view.attention, *goals], text(candidate))
+        return _pull([*view.attention, *(goal for goal in view.goals if goal != own)], text(candidate))
 
     return sorted(candidates, key=pull, reverse=True)
 
