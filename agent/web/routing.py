@@ -1,1 +1,5 @@
-urlpatterns = []
+from django.urls import path
+
+from agent.web.consumers import ChatConsumer
+
+urlpatterns = [path("ws/sessions/<uuid:session>/", ChatConsumer.as_asgi())]

@@ -1,0 +1,121 @@
+"""The chat page's socket. Commands come in; the thread and a running answer go out, as HTML."""
+
+import asyncio
+import json
+import logging
+from contextlib import suppress
+from typing import Any
+
+from asgiref.sync import ThreadSensitiveContext
+from channels.db import database_sync_to_async as in_thread
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import DatabaseError, InterfaceError
+
+from agent.turns.broadcast import group_of
+from agent.web.commands import obey
+from agent.web.watching import Frame, Shut, Watch
+from kairo_core.errors import KairoError, Refused
+from kairo_core.json_input import read_json
+
+logger = logging.getLogger(__name__)
+
+# How often the database is asked. A last snapshot can be lost, and a turn in a terminal sends none.
+RUNNING_POLL_SECONDS = 1.0
+IDLE_POLL_SECONDS = 2.0
+SHUT, FAULT = 4403, 4500
+
+
+class ChatConsumer(AsyncWebsocketConsumer):
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        self.watch = Watch(scope["session"].session_key, scope["url_route"]["kwargs"]["session"])
+        self.groups = [group_of(self.watch.uid)]
+        self.stirred = asyncio.Event()
+        self.snapshot: Frame | None = None
+        self.look_at = 0.0
+        self.is_open = True
+        self.pump: asyncio.Task[None] | None = None
+        # A thread for this socket. Otherwise every socket in the process would queue for the same one.
+        async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+            try:
+                await super().__call__(scope, receive, send)
+            finally:
+                self.is_open = False
+                self.stirred.set()
+                if self.pump:
+                    await self.pump
+
+    async def connect(self) -> None:
+        try:
+            await in_thread(self.watch.session)()
+        except Shut:
+            await self.shut(SHUT)
+        else:
+            await self.accept()
+            self.pump = asyncio.create_task(self.keep_current())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            reply = await in_thread(self.answer)(text_data or bytes_data or "")
+        except Shut:
+            await self.shut(SHUT)
+        else:
+            await self.tell(reply)
+            self.look_at = 0.0
+            self.stirred.set()
+
+    def answer(self, source: str | bytes) -> Frame:
+        ref = None
+        try:
+            if not isinstance(command := read_json(source), dict):
+                raise Refused("A command is one JSON object.")
+            ref = command.get("ref")
+            obey(self.watch.session(), command)
+        except KairoError as error:
+            return {"type": "refused", "ref": ref, "detail": str(error)}
+        except (DatabaseError, InterfaceError) as error:
+            logger.error("A socket's command failed: %s", type(error).__name__)
+            return {"type": "refused", "ref": ref, "detail": "Kairo could not use its database. Try again."}
+        return {"type": "done", "ref": ref}
+
+    async def turn_snapshot(self, message: dict[str, Any]) -> None:
+        """Only the latest is kept, so a slow page skips ahead and never falls behind."""
+        self.snapshot = message["snapshot"]
+        self.stirred.set()
+
+    async def keep_current(self) -> None:
+        try:
+            while self.is_open:
+                self.stirred.clear()
+                for frame in await self.news():
+                    await self.tell(frame)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(self.look_at):
+                        await self.stirred.wait()
+        except Shut:
+            await self.shut(SHUT)
+        except Exception as error:
+            # The boundary of this task. A closed socket makes the page reconnect; a silent one would not.
+            logger.error("A socket could not follow its session: %s", type(error).__name__)
+            await self.shut(FAULT)
+
+    async def news(self) -> list[Frame]:
+        snapshot, self.snapshot = self.snapshot, None
+        now = asyncio.get_running_loop().time()
+        if snapshot and now < self.look_at and self.watch.is_following(snapshot):
+            return list(await in_thread(self.watch.progress)(snapshot))
+        self.look_at = now + (RUNNING_POLL_SECONDS if self.watch.running else IDLE_POLL_SECONDS)
+        return list(await in_thread(self.watch.look)())
+
+    async def tell(self, frame: Frame) -> None:
+        if self.is_open:
+            with suppress(OSError):  # The browser has gone, and its disconnect is on the way.
+                await self.send(json.dumps(frame))
+
+    async def disconnect(self, code: int) -> None:
+        self.is_open = False
+
+    async def shut(self, code: int) -> None:
+        if self.is_open:
+            self.is_open = False
+            with suppress(OSError):
+                await self.close(code)

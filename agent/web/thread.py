@@ -1,0 +1,131 @@
+"""What the page shows of a session. The page, its later pages and the socket all draw it from here."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from agent.models import Message, Session, Turn
+from agent.models.conversations import Role
+from agent.sessions.reading import Said, onward_from, page_ending_at
+from agent.turns import broadcast, runner
+from agent.web.markdown import render_markdown
+from agent.web.tool_use import ToolUse, tools_used
+
+PAGE_MESSAGES = 20
+# A longer message shows its beginning, and a link to the whole.
+SHOWN_CHARS = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Bubble:
+    said: Said
+    tools: list[ToolUse]
+
+    @property
+    def words(self) -> str:
+        return self.said.words[:SHOWN_CHARS]
+
+    @property
+    def is_clipped(self) -> bool:
+        return len(self.said.words) > SHOWN_CHARS
+
+    @property
+    def html(self) -> SafeString:
+        return render_markdown(self.words)
+
+    @property
+    def version(self) -> int:
+        return self.said.siblings.index(self.said.message.uid) + 1
+
+    @property
+    def earlier(self) -> UUID | None:
+        return self.said.siblings[self.version - 2] if self.version > 1 else None
+
+    @property
+    def later(self) -> UUID | None:
+        return next(iter(self.said.siblings[self.version :]), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    session: Session
+    bubbles: list[Bubble] = field(default_factory=list)
+    running: Turn | None = None
+    # A turn that failed or was stopped, and left no answer on this branch.
+    setback: Turn | None = None
+    has_older: bool = False
+    has_newer: bool = False
+    is_active: bool = True
+
+    @property
+    def old_answer_stands(self) -> bool:
+        return self.setback is not None and self.setback.question_id != self.session.leaf_id
+
+    def html(self) -> str:
+        return render_to_string("chat/thread.html", {"thread": self})
+
+
+def last_turn(session: Session | int) -> Turn | None:
+    return Turn.objects.filter(session=session).order_by("-pk").first()
+
+
+def newest(session: Session, turn: Turn | None) -> Thread:
+    """The end of the active branch, or of the branch that the last turn is answering on."""
+    if turn and turn.is_running:
+        return replace(_ending_at(session, turn.question), running=turn)
+    return replace(_ending_at(session, session.leaf), setback=_setback(session, turn))
+
+
+def older(session: Session, message: Message) -> Thread:
+    return _ending_at(session, message.parent)
+
+
+def newer(session: Session, message: Message) -> Thread:
+    return replace(_onward(session, message, PAGE_MESSAGES, least=0), has_older=False)
+
+
+def around(session: Session, message: Message) -> Thread:
+    return _onward(session, message, PAGE_MESSAGES // 2, least=PAGE_MESSAGES)
+
+
+def snapshot_of(turn: Turn) -> dict[str, Any] | None:
+    live = runner.live_turn(turn.uid)
+    return live.snapshot() if live else broadcast.latest_snapshot(turn.uid)
+
+
+def progress_html(snapshot: dict[str, Any]) -> str:
+    context = {
+        "html": render_markdown(snapshot["text"][:SHOWN_CHARS]),
+        "is_clipped": len(snapshot["text"]) > SHOWN_CHARS,
+        "waiting": snapshot["waiting"],
+        "tools": [ToolUse(tool["name"], tool["state"]) for tool in snapshot["tools"]],
+    }
+    return render_to_string("chat/progress.html", context)
+
+
+def _onward(session: Session, message: Message, steps: int, least: int) -> Thread:
+    onward = onward_from(session, message)
+    after = onward.keys[1 : steps + 1]
+    end = Message.objects.get(pk=after[-1]) if after else message
+    thread = _ending_at(session, end, max(len(after), least))
+    return replace(thread, has_newer=end.pk != onward.keys[-1], is_active=onward.is_active)
+
+
+def _ending_at(session: Session, end: Message | None, size: int = PAGE_MESSAGES) -> Thread:
+    page = page_ending_at(session, end, size) if size else []
+    used = tools_used([said.turn for said in page if said.turn])
+    bubbles = [Bubble(said, used.get(said.turn.uid, []) if said.turn else []) for said in page]
+    return Thread(session, bubbles, has_older=bool(page and page[0].parent))
+
+
+def _setback(session: Session, turn: Turn | None) -> Turn | None:
+    if turn is None or session.leaf is None:
+        return None
+    # A switch of branches moves `updated_at`, and so puts an earlier failure away.
+    is_news = turn.ended_at is not None and turn.ended_at >= session.updated_at
+    if is_news and turn.status != Turn.Status.ACCEPTED and turn.answer_id != session.leaf_id:
+        return turn
+    return session.leaf.turns.order_by("-pk").first() if session.leaf.role == Role.USER else None

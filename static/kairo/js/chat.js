@@ -1,0 +1,68 @@
+// The chat page: joins the composer, the thread and the sidebar to a session's socket.
+
+import { restoreFocus, startActions } from "./actions.js";
+import { focusComposer, keepDraft, showRefusal, showRunning, startComposer } from "./composer.js";
+import { api } from "./http.js";
+import { refreshModel } from "./model.js";
+import { showSession } from "./sidebar.js";
+import { SessionSocket } from "./socket.js";
+import { showLatest, showProgress, showThread } from "./thread.js";
+import { byId, isComposing } from "./ui.js";
+
+const shell = byId("shell");
+let socket = null;
+let running = null;
+let isNew = !shell.dataset.session;
+
+function onThread(frame) {
+  const [began, ended] = [frame.running && frame.running !== running, running && !frame.running];
+  running = frame.running;
+  showThread(frame.html);
+  showRunning(Boolean(running));
+  restoreFocus();
+  // A stale sidebar does no harm, and the socket reports an unreachable server.
+  showSession(frame.title, isNew || began || ended).catch(() => {});
+  isNew = false;
+  if (began || ended) refreshModel();
+  if (ended) announce(byId("thread").lastElementChild);
+}
+
+function announce(outcome) {
+  byId("announcer").textContent = (outcome?.querySelector(".words") ?? outcome)?.textContent ?? "";
+}
+
+const FRAMES = { thread: onThread, progress: showProgress };
+
+function connect() {
+  socket = new SessionSocket(
+    shell.dataset.session,
+    (frame) => FRAMES[frame.type](frame),
+    (state) => {
+      shell.dataset.socket = state;
+      for (const note of ["offline", "signed-out", "gone"]) byId(note).hidden = note !== state;
+    },
+  );
+}
+
+async function openSession() {
+  const { id } = await api("POST", "sessions/", { persona: shell.dataset.persona });
+  shell.dataset.session = id;
+  history.replaceState(null, "", `/c/${id}/`);
+  keepDraft();
+  connect();
+}
+
+function stop() {
+  if (running) socket.ask({ type: "stop", turn: running }).catch(showRefusal);
+}
+
+startComposer(async ({ text, key }) => {
+  if (!socket) await openSession();
+  await socket.ask({ type: "send", text, key });
+  showLatest();
+});
+startActions((command) => socket.ask(command));
+byId("stop").addEventListener("click", stop);
+byId("composer").addEventListener("keydown", (event) => event.key === "Escape" && !isComposing(event) && stop());
+if (shell.dataset.session) connect();
+if (!byId("thread").dataset.linked) focusComposer();

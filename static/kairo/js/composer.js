@@ -1,0 +1,85 @@
+// The box that messages are written in. A draft stays in it until the server says that it is stored.
+
+import { byId, fit, tabStore, writeIn } from "./ui.js";
+
+const shell = byId("shell");
+const form = byId("composer");
+const draft = byId("draft");
+
+// The last text that was sent without an answer, and its idempotency key.
+let attempt = null;
+let storedAs = null;
+let sending = false;
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+function storeName() {
+  const { user, persona, session } = shell.dataset;
+  return `draft:${user}:${session || persona}`;
+}
+
+export function keepDraft() {
+  if (storedAs) tabStore.set(storedAs, null);
+  storedAs = storeName();
+  tabStore.set(storedAs, draft.value && { text: draft.value, attempt });
+  byId("send").disabled = sending || !draft.value.trim();
+}
+
+export function showRefusal(error) {
+  Object.assign(byId("refusal"), { textContent: error?.message ?? "", hidden: !error });
+}
+
+export function showRunning(running) {
+  if (!running && document.activeElement === byId("stop")) focusComposer();
+  byId("send").hidden = running;
+  byId("stop").hidden = !running;
+}
+
+export function focusComposer() {
+  // On a phone this would raise the keyboard over the answer.
+  if (matchMedia("(hover: hover)").matches) draft.focus();
+}
+
+/** Checked here too, because a server closes the socket on a vast frame without saying why. */
+export function checkLength(text) {
+  const most = Number(form.dataset.most);
+  if (text.length > most && [...text].length > most) {
+    throw new Error(`A message may have at most ${most.toLocaleString("en")} characters. Shorten this one.`);
+  }
+}
+
+async function submit(send) {
+  const text = draft.value;
+  if (sending || !text.trim()) return;
+  if (attempt?.text !== text) attempt = { text, key: newKey() };
+  sending = true;
+  keepDraft();
+  showRefusal(null);
+  try {
+    checkLength(text);
+    await send(attempt);
+    attempt = null;
+    // Whatever was typed meanwhile is the next draft.
+    if (draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
+  } catch (error) {
+    showRefusal(error);
+  }
+  sending = false;
+  keepDraft();
+  fit(draft);
+}
+
+export function startComposer(send) {
+  const kept = tabStore.get(storeName());
+  draft.value ||= kept?.text ?? "";
+  attempt = kept?.attempt ?? null;
+  writeIn(draft);
+  fit(draft);
+  keepDraft();
+  draft.addEventListener("input", keepDraft);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    focusComposer();
+    submit(send);
+  });
+}

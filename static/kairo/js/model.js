@@ -1,0 +1,34 @@
+// The model's name, and its progress while it is on its way.
+
+import { elementsOf, getText } from "./http.js";
+import { byId, tabStore } from "./ui.js";
+
+const POLL_MS = 1000;
+const AT_REST = ["ready", "failed", "idle"];
+const box = byId("model");
+let timer;
+let shown = null;
+
+function settle() {
+  const { phase, name } = box.firstElementChild.dataset;
+  if (name) byId("model-name").textContent = name;
+  const notice = box.querySelector("[data-notice]");
+  if (notice) notice.hidden = tabStore.get("read-notice") === notice.textContent;
+  clearTimeout(timer);
+  if (!AT_REST.includes(phase)) timer = setTimeout(refreshModel, POLL_MS);
+}
+
+export async function refreshModel() {
+  // The socket reports an unreachable server, so a failure here only waits for the next try.
+  const html = await getText(box.dataset.url).catch(() => shown);
+  if (html !== shown) box.replaceChildren(...elementsOf(html));
+  shown = html;
+  settle();
+}
+
+box.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-notice] button")) return;
+  tabStore.set("read-notice", target.parentElement.textContent);
+  settle();
+});
+settle();

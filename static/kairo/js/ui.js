@@ -1,0 +1,90 @@
+// Small behaviours that several parts of a page share.
+
+const TOAST_MS = 8000;
+const COPIED_MS = 1500;
+let toastTimer;
+
+export const byId = (id) => document.getElementById(id);
+
+export function toast(error) {
+  Object.assign(byId("toast"), { textContent: error.message, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
+}
+
+/** Safari ends a composition before the key that confirms it arrives, and marks that key only with 229. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+export function fit(textarea) {
+  textarea.style.height = "auto";
+  textarea.style.height = `${textarea.scrollHeight}px`;
+}
+
+/** The textarea grows with its text. Enter submits its form, and Shift-Enter breaks the line. */
+export function writeIn(textarea) {
+  textarea.addEventListener("input", () => fit(textarea));
+  textarea.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+    event.preventDefault();
+    textarea.form.requestSubmit();
+  });
+}
+
+/** Calls `load` with each `data-more` button in the list that is pressed, or scrolls into view. */
+export function pageOnScroll(list, root, load) {
+  async function press(button) {
+    if (button.disabled || !button.isConnected) return;
+    button.disabled = true;
+    await load(button).catch(toast);
+    button.disabled = false;
+  }
+  const sight = new IntersectionObserver(
+    (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => press(entry.target)),
+    { root, rootMargin: "200px" },
+  );
+  const watch = () => list.querySelectorAll("[data-more]").forEach((button) => sight.observe(button));
+  new MutationObserver(watch).observe(list, { childList: true });
+  list.addEventListener("click", ({ target }) => target.matches("[data-more]") && press(target));
+  watch();
+}
+
+export async function copy(text, button) {
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else copyWithoutHttps(text, button);
+  const icon = button.querySelector("use");
+  const show = (label, symbol) => {
+    if (icon) icon.setAttribute("href", icon.getAttribute("href").replace(/#.*/, symbol));
+    else button.textContent = label;
+  };
+  show("Copied", "#check");
+  setTimeout(show, COPIED_MS, "Copy", "#copy");
+}
+
+function copyWithoutHttps(text, button) {
+  const holder = Object.assign(document.createElement("textarea"), { value: text, className: "unseen" });
+  button.after(holder);
+  holder.select();
+  const copied = document.execCommand("copy");
+  holder.remove();
+  button.focus();
+  if (!copied) throw new Error("The browser would not copy this. Select the text and copy it yourself.");
+}
+
+/** Storage that lasts as long as the tab. A browser may refuse it, and the page then works without. */
+export const tabStore = {
+  get(key) {
+    try {
+      return JSON.parse(sessionStorage.getItem(key));
+    } catch {
+      return null;
+    }
+  },
+  set(key, value) {
+    try {
+      sessionStorage.removeItem(key);
+      if (value) sessionStorage.setItem(key, JSON.stringify(value));
+    } catch {
+      // What was to be kept is still on the page.
+    }
+  },
+};

@@ -1,0 +1,88 @@
+from datetime import date
+from uuid import uuid4
+
+import pytest
+from django.db import connection
+from django.db.models.signals import post_init
+from django.test.utils import CaptureQueriesContext
+
+from agent.models import Message
+from agent.sessions import off_record, reading
+from agent.web.shell import day_heading
+from agent.web.thread import SHOWN_CHARS
+from tests.model_server import fails, says
+from tests.web.sessions import long_session
+
+
+@pytest.fixture
+def read(client, user, model):
+    client.force_login(user)
+    return lambda path: client.get(path).content.decode()
+
+
+def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idle_chat):
+    sam = idle_chat.another_user()
+    theirs = sam.say("Private")
+    sam.another_persona("secret")
+    message = theirs["answer_id"]
+    paths = [f"/c/{theirs['session']}/", f"/m/{message}/text/", "/?persona=secret"]
+    paths += [f"/parts/messages/{message}/{way}/" for way in ("older", "newer")]
+    paths += [f"/parts/personas/secret/{part}/" for part in ("sessions", "model")]
+    paths += [f"/parts/personas/kairo/sessions/?after={theirs['session']}"]
+    assert {client.get(path).status_code for path in paths} == {302}
+    client.force_login(user)
+    assert {client.get(path).status_code for path in paths} == {404}
+
+
+def test_a_long_session_costs_the_same_queries_and_rows_as_a_short_one(read, persona, monkeypatch):
+    path_to, rows = reading.path_to, []
+    monkeypatch.setattr(reading, "path_to", lambda leaf, keys: rows.extend(keys) or path_to(leaf, keys))
+
+    def count(instance, **_):
+        rows.append(instance)
+
+    def cost(session):
+        rows.clear()
+        post_init.connect(count, Message)
+        with CaptureQueriesContext(connection) as queries:
+            read(f"/c/{session.uid}/")
+        post_init.disconnect(count, Message)
+        return len(queries), len(rows)
+
+    (short, _), (long, _) = long_session(persona, 30), long_session(persona, 300)
+    assert cost(short) == cost(long)
+
+
+def test_a_failed_turn_names_its_error_after_a_reload(read, idle_chat):
+    turn = idle_chat.say("Hello", fails(400))
+    page = read(f"/c/{turn['session']}/")
+    assert "Scripted failure" in page
+    assert f'data-turn="{turn["id"]}">Try again' in page
+
+
+def test_off_record_words_are_shown_until_they_expire(read, idle_chat, persona):
+    turn = idle_chat.say("A secret", says("Kept quiet."), session=idle_chat.session(temporary=True))
+    assert "Kept quiet." in read(f"/c/{turn['session']}/")
+    off_record.release(Message.objects.first().session)
+    assert "has expired" in read(f"/c/{turn['session']}/")
+
+
+def test_a_huge_message_shows_its_beginning_and_links_to_the_whole(read, idle_chat):
+    text = "word " * SHOWN_CHARS
+    turn = idle_chat.say(text)
+    page, whole = read(f"/c/{turn['session']}/"), f"/m/{turn['message_id']}/text/"
+    assert len(page) < 2 * SHOWN_CHARS
+    assert whole in page
+    assert read(whole) == text
+
+
+def test_a_link_to_no_message_says_so(read, persona):
+    session, _ = long_session(persona, 2)
+    for linked in (uuid4(), "nonsense", "%00"):
+        assert "not in this chat" in read(f"/c/{session.uid}/?m={linked}")
+
+
+def test_days_are_named_by_how_long_ago_they_were():
+    days = [date(2026, 1, 9), date(2026, 1, 8), date(2026, 1, 5), date(2026, 1, 2), date(2025, 1, 9)]
+    headings = ["Today", "Yesterday", "Monday", "2 January", "9 January 2025"]
+    assert [day_heading(day, days[0]) for day in days] == headings
