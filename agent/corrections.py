@@ -6,6 +6,7 @@ from uuid import UUID
 from agent.models import Session, Workspace
 from frames.models import Frame
 from frames.rules.values import Address
+from frames.store.reading import frame_at, newest
 from frames.store.settlement import remediate
 from kairo_core.database import with_retries
 from kairo_core.errors import Refused
@@ -19,12 +20,18 @@ def correct_field(persona: Persona, address: Address, value: str | None, reason:
     """Sets a field, or with `None` removes it. Only something that the user says afterwards can change it again."""
     if not reason.strip():
         raise Refused("A correction needs a reason.")
-    if value is not None and not _is_real(persona, address.scope):
+    # A field may outlive its session or workspace, and must still be removable.
+    if not _is_real(persona, address.scope) and (
+        value is not None or address not in frame_at(persona).fields
+    ):
         raise Refused("The scope must be global, or session:ID or workspace:ID of this persona.")
 
     def commit() -> Frame:
         with ledger(persona) as book:
-            return remediate(book, {address: value}, reason)
+            frame = remediate(book, {address: value}, reason)
+            if value is not None and address not in newest(persona, book.head).snapshot.fields:
+                raise Refused("The frame is full of fields that rank higher. Remove one first.")
+            return frame
 
     return with_retries(commit)
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from django.db import Error as DatabaseFault
+from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent.tools.base import Result, tool
@@ -10,8 +12,8 @@ from agent.turns.running import RunningTurn
 from frames.models import EventKind
 from frames.rules.authority import DIMENSION_OF
 from frames.rules.judge import KEY_CHARS
-from frames.rules.values import Proposal, Ruling
-from frames.rules.vocabulary import Decision, Dimension, Keeping, Kind, Persistence, Reason, Source, Support
+from frames.rules.values import Address, Proposal, Ruling
+from frames.rules.vocabulary import Decision, Dimension, Kind, Persistence, Reason, Source, Support
 from frames.store.candidates import Observation
 from kairo_core.limits import FIELD_VALUE_CHARS
 
@@ -49,7 +51,7 @@ class Authoring(BaseModel):
 
 class WorkingNote(BaseModel):
     kind: Literal["attend", "expect", "doubt"]
-    topic: str
+    topic: str = Field(description="Its subject, in a few words")
     note: str = ""
 
 
@@ -80,43 +82,52 @@ def working_note(running: RunningTurn, note: WorkingNote) -> Result:
 
 def decided(running: RunningTurn, tool_name: str, proposal: Proposal) -> Ruling:
     call = running.answered.call.seq if running.answered else None
-    return running.decide(
-        Observation(EventKind.TOOL_CALL, None, {"tool": tool_name, "call": call}, [proposal])
-    )[0]
+    asked = Observation(EventKind.TOOL_CALL, None, {"tool": tool_name, "call": call}, [proposal])
+    try:
+        return running.decide(asked)[0]
+    except DatabaseFault:
+        # The model is about to be told that this failed, so the next write must not carry it in.
+        running.pending.remove(asked)
+        raise
 
 
 def outcome(ruling: Ruling, running: RunningTurn, wanted: Persistence) -> Result:
     """Tells the model what became of its proposal, and why."""
     why = WHY.get(ruling.reason, ruling.reason.replace("_", " "))
-    got = ruling.proposal.address.persistence
-    match ruling.decision:
-        case Decision.REJECTED:
-            return Result(f"Rejected ({ruling.reason}): {why}.", worked=False)
-        case Decision.NO_CHANGE:
-            return Result(f"No change: {why}.")
-        case Decision.DEMOTED:
-            return Result(f"Demoted to this session ({ruling.reason}): {why}.")
+    address = ruling.proposal.address
+    got = address.persistence
+    if ruling.decision is Decision.REJECTED:
+        return Result(f"Rejected ({ruling.reason}): {why}.", worked=False)
+    if ruling.decision is Decision.NO_CHANGE:
+        return Result(f"No change: {why}.")
+    if ruling.field and address not in running.handle.overlay.fields:
+        return Result("Evicted at once: the frame is full of fields that rank higher.", worked=False)
+    if ruling.decision is Decision.DEMOTED:
+        return Result(f"Demoted to this session ({ruling.reason}): {why}.")
     if got is not wanted:
-        why = (
-            "this session is in no workspace"
-            if running.session.keeping is Keeping.ALL
-            else "it is off the record"
-        )
+        why = "it is off the record" if got is Persistence.TURN else "this session is in no workspace"
         return Result(f"Applied for this {got} only: {why}.")
-    return Result(f"Applied: {ruling.reason} ({got}).")
+    seen = _seen_at(running, address.dimension, address.key)
+    hidden = (
+        f" Your {seen} field of that key hides it until retracted."
+        if ruling.field and seen is not got
+        else ""
+    )
+    return Result(f"Applied: {ruling.reason} ({got}).{hidden}")
 
 
 def _persistence(running: RunningTurn, asked: Authoring) -> Persistence:
-    """Revising or retracting means the field that the model sees, unless it names a scope which has one."""
-    if asked.operation != "establish":
-        scopes = [
-            address.persistence
-            for scope in running.session.place.scopes
-            for address in running.handle.overlay.fields
-            if address == (DIMENSION_OF[asked.kind], asked.key, scope)
-        ]
-        if scopes and (
-            asked.persistence is None or (asked.operation == "retract" and asked.persistence not in scopes)
-        ):
-            return scopes[0]
-    return asked.persistence or Persistence.GLOBAL
+    """Revising or retracting means the field that the model sees, unless it names another that it can mean."""
+    dimension, named = DIMENSION_OF[asked.kind], asked.persistence
+    seen = None if asked.operation == "establish" else _seen_at(running, dimension, asked.key)
+    if named is None:
+        return seen or Persistence.GLOBAL
+    is_there = (
+        Address(dimension, asked.key, running.session.place.scope(named)) in running.handle.overlay.fields
+    )
+    return seen if seen and asked.operation == "retract" and not is_there else named
+
+
+def _seen_at(running: RunningTurn, dimension: Dimension, key: str) -> Persistence | None:
+    seen = running.handle.view(timezone.now()).get(dimension, key)
+    return seen.address.persistence if seen else None

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from agent.tools.authoring import WHY
 from agent.tools.base import Result, tool
@@ -14,6 +14,8 @@ from kairo_core.limits import FIELD_VALUE_CHARS
 
 
 class Remembering(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
     text: str = Field(min_length=1, max_length=FIELD_VALUE_CHARS)
     kind: Literal["fact", "decision", "insight"] = "fact"
     quote: str = Field("", description="Exact words of the user or a tool; a fact needs them")
@@ -30,5 +32,6 @@ def remember(running: RunningTurn, asked: Remembering) -> Result:
         asked.kind == "fact" or running.handle.conditions.read_outside_content
     ):
         raise Refused("Not kept: it needs a quote from the user or an outside tool.")
-    running.remembrances.append(Remembrance(asked.kind, asked.text, evidence))
+    if all(earlier.text != asked.text for earlier in running.remembrances):
+        running.remembrances.append(Remembrance(asked.kind, asked.text, evidence))
     return Result("It will be remembered once this answer is finished.")

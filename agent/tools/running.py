@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,33 +40,49 @@ def _run(running: RunningTurn, tools: dict[str, Tool], call: ToolCall, budget: i
     name = tool.name if tool else UNKNOWN
     running.live.emit("tool", id=call.id, name=name, state="running")
     try:
-        arguments = _arguments(call)
         if tool is None:
             raise Refused(f"There is no such tool. There are: {', '.join(tools) or 'none'}.")
-        result, measured = _attempt(running, tool, arguments), tool.evidence is not None
+        arguments = _arguments(call)
+        result = _attempt(running, tool, arguments)
+        shown, measured = _read(running, tool, arguments, result, budget), tool.evidence is not None
     except Refused as error:
         # The model's mistake says nothing of the tool's reliability.
-        result, measured = Result(f"Error: {error}", worked=False), False
-    replayed = replace(call, arguments=json.dumps(arguments, ensure_ascii=False))
-    text = excerpt(result.text, budget)
-    shown = marked("data", text) if tool and tool.evidence else defused(text)
-    if tool and tool.outside:
-        running.has_read_outside_content()
-    if tool and tool.evidence and result.worked:
-        running.witnesses.append(
-            Witness(tool.evidence, text, f"tool:{name}", timezone.now(), replayed.arguments)
-        )
+        result = Result(f"Error: {error}", worked=False)
+        shown, measured = defused(excerpt(result.text, budget)), False
     seen = reducers.tool_result(running.handle, name, shown, worked=result.worked, measured=measured)
     running.decide(replace(seen, facts={**seen.facts, "refs": result.refs}))
     running.live.emit("tool", id=call.id, name=name, state="done" if result.worked else "failed")
-    return replayed, shown
+    return replace(call, arguments=json.dumps(arguments, ensure_ascii=False)), shown
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:
-    arguments = read_json(call.arguments)
+    arguments = read_json(call.arguments.strip() or "{}")
     if not isinstance(arguments, dict):
         raise Refused("The arguments must be one JSON object.")
     return arguments
+
+
+def _read(running: RunningTurn, tool: Tool, arguments: dict[str, Any], result: Result, budget: int) -> str:
+    """The result as the model sees it. Only that much of it can be quoted."""
+    text = excerpt(result.text, budget)
+    if tool.outside:
+        running.has_read_outside_content()
+    if tool.evidence and result.worked:
+        written = " ".join(_words_in(arguments))
+        running.witnesses.append(Witness(tool.evidence, text, f"tool:{tool.name}", timezone.now(), written))
+    return marked("data", text) if tool.evidence or tool.outside else defused(text)
+
+
+def _words_in(value: Any) -> Iterator[str]:
+    """As the tool got them: in JSON, an escape would hide a line break or a quotation mark."""
+    if isinstance(value, dict):
+        yield from _words_in(list(value.values()))
+        yield from value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _words_in(item)
+    else:
+        yield str(value)
 
 
 def _attempt(running: RunningTurn, tool: Tool, arguments: dict[str, Any]) -> Result:

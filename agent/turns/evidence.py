@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from frames.rules.values import Evidence
-from frames.rules.vocabulary import Support
+from frames.rules.vocabulary import STRENGTH, Support
 from kairo_core.words import content_words
 
-# Where a quote stands in several places, the strongest counts.
-STRENGTH = (Support.USER_STATED, Support.TOOL_OBSERVED, Support.RECALLED)
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
 _AROUND = " \"'.,;:!?…。"
 _IN_A_WORD = "[0-9a-zà-ɏͰ-ԯ]"
@@ -35,7 +33,8 @@ def resolve(quote: str | None, witnesses: Iterable[Witness]) -> Evidence:
     wanted = _plain(quote).strip(_AROUND)
     if content_words(wanted):
         found = [witness for witness in witnesses if _attests(witness, wanted)]
-        if best := min(found, key=lambda witness: STRENGTH.index(witness.support), default=None):
+        # The strongest counts, and among equals the first: callers give the newest words first.
+        if best := max(found, key=lambda witness: STRENGTH[witness.support], default=None):
             return Evidence(best.support, quote.strip(), best.ref, best.said_at)
     return Evidence(Support.UNRESOLVED, quote.strip())
 

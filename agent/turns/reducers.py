@@ -11,7 +11,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from frames.models import EventKind
 from frames.rules import affect, reliability
-from frames.rules.values import Provenance
+from frames.rules.values import Address, Provenance
 from frames.rules.vocabulary import Dimension, Persistence, Source
 from frames.store.candidates import Handle, Observation
 from kairo_core.models import Text
@@ -83,7 +83,8 @@ def retrieval(handle: Handle, store: str, refs: Sequence[str], **facts: Any) -> 
     """What a retrieval brought becomes active."""
     recalled = origin(Source.RETRIEVED_HISTORY, store)
     proposals = [
-        handle.draft(Dimension.ACTIVE_MEMORIES, ref, "recalled", Persistence.GLOBAL, recalled) for ref in refs
+        handle.draft(Dimension.ACTIVE_MEMORIES, ref, "recalled", Persistence.GLOBAL, recalled)
+        for ref in dict.fromkeys(refs)
     ]
     return Observation(
         EventKind.RETRIEVAL, facts={"store": store, "found": len(refs), **facts}, proposals=proposals
@@ -101,15 +102,15 @@ def empty_retrieval(handle: Handle, store: str, words: str, **facts: Any) -> Obs
 
 
 def tool_result(handle: Handle, tool: str, result: str, *, worked: bool, measured: bool) -> Observation:
-    """The action, a forecast after a failure, and the tool's record."""
+    """The action, a forecast from a failure until the next success, and the tool's record."""
     seen = origin(Source.TOOL_OBSERVATION, "tool result")
     proposals = [
         handle.draft(
             Dimension.ACTIONS, f"called {tool}", "worked" if worked else "failed", Persistence.TURN, seen
         )
     ]
-    if not worked:
-        forecast = "the same call would fail again"
+    forecast = None if worked else "the same call would fail again"
+    if forecast or Address(Dimension.EXPECTATIONS, tool, Persistence.TURN) in handle.overlay.fields:
         proposals.append(handle.draft(Dimension.EXPECTATIONS, tool, forecast, Persistence.TURN, seen))
     if measured:
         key = reliability.key_of(tool)

@@ -4,7 +4,6 @@ from rest_framework import serializers as s
 
 from frames.models import Delta, Event, Frame
 from frames.rules.authority import AUTHORITY
-from frames.rules.promotion import Conditions, is_promotable
 from frames.rules.values import Field
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source, Support
 from kairo_core.choices import choices
@@ -31,10 +30,7 @@ class FieldSerializer(s.Serializer[Field]):
     support = s.ChoiceField(choices(Support), source="provenance.evidence.support", allow_null=True)
     quote = s.CharField(source="provenance.evidence.quote", allow_null=True)
     quoted_from = s.CharField(source="provenance.evidence.ref", allow_null=True)
-    promotable = s.SerializerMethodField()
-
-    def get_promotable(self, field: Field) -> bool:
-        return field.provenance.evidence is not None and is_promotable(field.provenance, Conditions())
+    promotable = s.BooleanField(source="provenance.promotable")
 
 
 class SnapshotSerializer(s.Serializer[Any]):

@@ -26,4 +26,4 @@ def level(field: Field | None, now: datetime) -> float:
 def damped(current: float, target: float) -> float | None:
     """Where affect moves to, or `None` when the move is too small to matter."""
     step = DAMPING * (target - current)
-    return round(current + step, 2) if abs(step) >= MATERIAL else None
+    return (round(current + step, 2) or 0.0) if abs(step) >= MATERIAL else None

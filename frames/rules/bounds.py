@@ -56,7 +56,7 @@ def _durable_worth(field: Field) -> tuple[bool, bool, bool, int]:
         field.address.dimension in EVICTED_LAST,
         field.provenance.source is Source.SYSTEM,
         field.address.persistence is not Persistence.SESSION,
-        field.revision,
+        field.origin,
     )
 
 
@@ -65,5 +65,5 @@ def _passing_worth(field: Field) -> tuple[bool, bool, int]:
     return (
         field.address.ends_with_turn,
         deliberate or field.address.dimension in ALWAYS_HAVE_ROOM,
-        field.revision,
+        field.origin,
     )

@@ -6,9 +6,18 @@ from datetime import datetime
 
 from frames.rules import affect
 from frames.rules.authority import AUTHORITY, DIMENSION_OF, WRITABLE
-from frames.rules.promotion import Conditions, demotion, objection
-from frames.rules.values import Address, Field, Fields, Place, Proposal, Ruling
-from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Reason, Source, Support
+from frames.rules.promotion import Conditions, demotion, is_promotable, objection
+from frames.rules.values import Address, Field, Fields, Place, Proposal, Provenance, Ruling
+from frames.rules.vocabulary import (
+    DURABLE,
+    STRENGTH,
+    Decision,
+    Dimension,
+    Persistence,
+    Reason,
+    Source,
+    Support,
+)
 from kairo_core.limits import FIELD_VALUE_CHARS
 
 KEY_CHARS = 120
@@ -23,19 +32,21 @@ class Court:
     place: Place | None
     real_events: Container[int]
     conditions: Conditions = field(default_factory=Conditions)
-    # When the owner removed a field that has not come back since.
+    # For absent fields, when the owner removed them.
     removed_by_owner: Mapping[Address, datetime] = field(default_factory=dict)
 
 
 def judge(proposal: Proposal, fields: Fields, court: Court) -> Ruling:
     if reason := _inadmissible(proposal, fields, court):
         return Ruling(Decision.REJECTED, reason, proposal)
-    if demoted_for := demotion(proposal, court.conditions):
+    aimed_at = fields.get(proposal.address)
+    promotable = is_promotable(proposal, court.conditions, aimed_at)
+    proposal = replace(proposal, provenance=replace(proposal.provenance, promotable=promotable))
+    if demoted_for := demotion(proposal, court.conditions, aimed_at):
         proposal = in_session(proposal, fields, court.place)
-    current = fields.get(proposal.address)
     if reason := _overruled(proposal, fields, court):
         return Ruling(Decision.REJECTED, reason, proposal)
-    ruling = _effect(proposal, current, court.now)
+    ruling = _effect(proposal, fields.get(proposal.address), court.now)
     if demoted_for and ruling.decision is Decision.APPLIED:
         return Ruling(Decision.DEMOTED, demoted_for, proposal)
     return ruling
@@ -73,7 +84,7 @@ def _inadmissible(proposal: Proposal, fields: Fields, court: Court) -> Reason | 
         return Reason.OUT_OF_SCOPE
     if provenance.base_revision != revision_at(fields, address):
         return Reason.STALE_REVISION
-    return _malformed(proposal) or objection(proposal, court.conditions)
+    return _malformed(proposal) or objection(proposal, court.conditions, fields.get(address))
 
 
 def _starts_a_direction_unasked(proposal: Proposal, fields: Fields) -> bool:
@@ -145,18 +156,20 @@ def _effect(proposal: Proposal, current: Field | None, now: datetime) -> Ruling:
 
 
 def _adds_nothing(proposal: Proposal, current: Field) -> bool:
-    """The same value again still counts when it renews a decaying field, or comes with more authority."""
-    return (
-        current.value == proposal.value
-        and current.provenance.half_life is None
-        and current.provenance.authority >= proposal.provenance.authority
-    )
+    """The same value again still counts when it renews a decaying field, or has more behind it."""
+    old, new = current.provenance, proposal.provenance
+    return current.value == proposal.value and old.half_life is None and _backing(old) >= _backing(new)
+
+
+def _backing(provenance: Provenance) -> tuple[int, int]:
+    return provenance.authority, STRENGTH[provenance.evidence.support] if provenance.evidence else 0
 
 
 def _felt(proposal: Proposal, target: float, current: Field | None, now: datetime) -> Ruling:
     decaying = replace(proposal.provenance, half_life=affect.HALF_LIFE)
     if proposal.provenance.source is Source.SYSTEM:
-        return Ruling(Decision.APPLIED, Reason.REVISED, replace(proposal, provenance=decaying))
+        reason = Reason.REVISED if current else Reason.ESTABLISHED
+        return Ruling(Decision.APPLIED, reason, replace(proposal, provenance=decaying))
     moved = affect.damped(affect.level(current, now), target)
     if moved is None:
         return Ruling(Decision.NO_CHANGE, Reason.IMMATERIAL, proposal)

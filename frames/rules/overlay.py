@@ -65,13 +65,15 @@ class Edit:
         self.changes[address] = (*self.changes.get(address, ()), change)
         self.revision = max(self.revision, change.revision or 0)
 
-    def bound(self, now: datetime, idle_scopes: Container[str] = ()) -> None:
+    def bound(self, now: datetime, idle_scopes: Container[str] = (), recorded: Iterable[Ruling] = ()) -> None:
+        """Evicts what must go. An eviction that is `recorded` already takes effect without a second row."""
+        known = {(ruling.proposal.provenance.base_revision, ruling.reason): ruling for ruling in recorded}
         for evicted, reason in bound(self.fields, now, idle_scopes):
-            self.rule(
-                Ruling(
-                    Decision.EVICTED, reason, housekeeping(evicted.address, "bounds", now, evicted.revision)
-                )
-            )
+            if earlier := known.get((evicted.revision, reason)):
+                self.install(earlier)
+            else:
+                removal = housekeeping(evicted.address, "bounds", now, evicted.revision)
+                self.rule(Ruling(Decision.EVICTED, reason, removal))
 
     def undo(self, changes: Iterable["Difference"], now: datetime) -> None:
         """Reverses each change, unless something has replaced it since."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from frames.rules.values import Proposal, Provenance
+from frames.rules.values import Field, Proposal
 from frames.rules.vocabulary import Kind, Persistence, Reason, Support
 
 CLAIMS_ABOUT_THE_WORLD = frozenset({Kind.BELIEF, Kind.CONCLUSION})
@@ -18,36 +18,40 @@ class Conditions:
     read_outside_content: bool = False
 
 
-def objection(proposal: Proposal, conditions: Conditions) -> Reason | None:
+def objection(proposal: Proposal, conditions: Conditions, current: Field | None = None) -> Reason | None:
     """Why the proposal may not stand in any scope."""
     provenance = proposal.provenance
     if provenance.evidence and provenance.evidence.support is Support.UNRESOLVED:
         return Reason.UNRESOLVED_QUOTE
     if provenance.kind is Kind.STANCE and not conditions.stances_allowed:
         return Reason.STANCE_DISABLED
-    if proposal.value is None and demotion(proposal, conditions):
+    if proposal.value is None and demotion(proposal, conditions, current):
         return Reason.UNSUPPORTED_RETRACTION
     return None
 
 
-def demotion(proposal: Proposal, conditions: Conditions) -> Reason | None:
-    """Why the proposal may not go past the session."""
+def demotion(proposal: Proposal, conditions: Conditions, current: Field | None = None) -> Reason | None:
+    """Why the proposal may not go past the session, as it asks to."""
     if proposal.address.persistence not in PAST_THE_SESSION:
         return None
-    return _bar(proposal.provenance, conditions)
+    return _bar(proposal, conditions, current)
 
 
-def is_promotable(provenance: Provenance, conditions: Conditions) -> bool:
-    return _bar(provenance, conditions) is None
+def is_promotable(proposal: Proposal, conditions: Conditions, current: Field | None) -> bool:
+    return proposal.provenance.evidence is not None and _bar(proposal, conditions, current) is None
 
 
-def _bar(provenance: Provenance, conditions: Conditions) -> Reason | None:
+def _bar(proposal: Proposal, conditions: Conditions, current: Field | None) -> Reason | None:
+    provenance = proposal.provenance
     if provenance.evidence is None:
         return None
     support = provenance.evidence.support
-    if provenance.kind in CLAIMS_ABOUT_THE_WORLD:
-        return None if support in FIRST_HAND else Reason.NEEDS_EVIDENCE
+    # Stances share a dimension with beliefs. Calling a change a stance must not lower what a belief takes.
+    kinds = {provenance.kind, current.provenance.kind if current else None}
+    if kinds & CLAIMS_ABOUT_THE_WORLD and support not in FIRST_HAND:
+        return Reason.NEEDS_EVIDENCE
     # What a document or an outside tool says may be a fact, but it does not get to say who the persona is.
-    if conditions.read_outside_content and support is not Support.USER_STATED:
+    about_itself = provenance.kind not in CLAIMS_ABOUT_THE_WORLD
+    if about_itself and conditions.read_outside_content and support is not Support.USER_STATED:
         return Reason.OUTSIDE_CONTENT
     return None

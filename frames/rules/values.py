@@ -71,6 +71,9 @@ class Provenance:
     half_life: float | None = None
     kind: Kind | None = None
     evidence: Evidence | None = None
+    # Whether its support would carry it past the session. The judge sets this.
+    promotable: bool = False
+    # For a value that an undo brought back, the revision that first wrote it.
     restores: int | None = None
 
     @property

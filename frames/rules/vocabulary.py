@@ -80,6 +80,15 @@ class Support(StrEnum):
     UNRESOLVED = auto()
 
 
+STRENGTH = {
+    Support.USER_STATED: 4,
+    Support.TOOL_OBSERVED: 3,
+    Support.RECALLED: 2,
+    Support.SELF_ONLY: 1,
+    Support.UNRESOLVED: 0,
+}
+
+
 class Keeping(StrEnum):
     """How much of a turn may be kept: an ordinary one, an off-record persona's, a temporary chat's."""
 

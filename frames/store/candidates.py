@@ -20,6 +20,7 @@ from frames.rules.values import Address, Field, Place, Proposal, Provenance, Rul
 from frames.rules.vocabulary import DURABLE, Dimension, Keeping, Persistence, Source
 from frames.store import reading
 from frames.store.deltas import write_rulings
+from frames.store.undoing import own_changes
 from kairo_core import hashing
 from kairo_core.errors import Conflict
 from kairo_core.ledger import Book
@@ -30,6 +31,9 @@ SESSION_IDLE = timedelta(days=7)
 
 class HandleRefused(Conflict):
     """The handle is forged, belongs to another persona, or its candidate has ended."""
+
+    def __init__(self) -> None:
+        super().__init__("This candidate has ended, or the handle is not its own.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,16 +96,18 @@ def begin(
         session=place.session if place else None,
         base_revision=stored.snapshot.revision,
         secret=_hashed(secret),
+        created_at=now,
     )
     edit = Edit(stored.snapshot, book.next_revision)
     for turn in undoing:
-        edit.undo(reading.own_changes(book.persona, turn), now)
+        edit.undo(own_changes(book.persona, turn), now)
     edit.bound(now, idle_scopes(edit.fields.values(), now))
-    return _written(book, Handle(candidate, secret, place, keeping, edit.overlay, stored.rows), edit)
+    return _written(book, Handle(candidate, secret, place, keeping, edit.overlay, stored.rows), edit, now)
 
 
 def observe(book: Book, handle: Handle, observations: Sequence[Observation]) -> tuple[Handle, list[Ruling]]:
     """Records the events, and rules on their proposals. Returns a ruling for each proposal, in order."""
+    _check(book, handle)
     events = _record(book, handle, observations)
     proposals = [
         replace(
@@ -110,16 +116,25 @@ def observe(book: Book, handle: Handle, observations: Sequence[Observation]) -> 
         for observation, event in zip(observations, events, strict=True)
         for proposal in observation.proposals
     ]
-    return propose(book, replace(handle, events=handle.events | {event.seq for event in events}), proposals)
+    return _ruled(book, replace(handle, events=handle.events | {event.seq for event in events}), proposals)
 
 
 def propose(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[Handle, list[Ruling]]:
+    """Rules on proposals that cite events recorded earlier."""
+    _check(book, handle)
+    return _ruled(book, handle, proposals)
+
+
+def _check(book: Book, handle: Handle) -> None:
     if not held(book, handle).exists():
-        raise HandleRefused("This candidate has ended, or the handle is not its own.")
+        raise HandleRefused
+
+
+def _ruled(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[Handle, list[Ruling]]:
     if cited := {cause for proposal in proposals for cause in proposal.provenance.causes} - handle.events:
         real = Event.objects.filter(persona=book.persona, seq__in=cited).values_list("seq", flat=True)
         handle = replace(handle, events=handle.events | set(real))
-    court = court_for(book, handle, handle.overlay.base, proposals)
+    court = court_for(handle, handle.overlay.base, _removed_by_owner(book, handle, proposals))
     edit = Edit(handle.overlay, book.next_revision)
     rulings = [edit.propose(proposal, court) for proposal in proposals]
     edit.bound(court.now)
@@ -133,16 +148,7 @@ def held(book: Book, handle: Handle) -> QuerySet[Candidate]:
     )
 
 
-def court_for(book: Book, handle: Handle, base: Snapshot, proposals: Iterable[Proposal] = ()) -> Court:
-    scopes = [scope for scope in (handle.place.scopes if handle.place else ()) if scope != Persistence.TURN]
-    absent = {
-        wider
-        for proposal in proposals
-        if _could_revive_a_removed_field(proposal)
-        for scope in scopes
-        if (wider := proposal.address._replace(scope=scope)) not in handle.overlay.fields
-    }
-    removed = reading.removed_by_owner(book.persona, absent)
+def court_for(handle: Handle, base: Snapshot, removed: Mapping[Address, datetime]) -> Court:
     return Court(timezone.now(), base.revision, handle.place, handle.events, handle.conditions, removed)
 
 
@@ -158,6 +164,11 @@ def idle_scopes(fields: Iterable[Field], now: datetime) -> set[str]:
         session__in=[scope.partition(":")[2] for scope in old], created_at__gte=since, status=Status.COMMITTED
     )
     return old - {f"session:{session}" for session in settled.values_list("session", flat=True).distinct()}
+
+
+def _removed_by_owner(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> dict[Address, datetime]:
+    names = {proposal.address[:2] for proposal in proposals if _could_revive_a_removed_field(proposal)}
+    return reading.removed_by_owner(book.persona, names) if handle.place else {}
 
 
 def _could_revive_a_removed_field(proposal: Proposal) -> bool:
@@ -181,8 +192,8 @@ def _record(book: Book, handle: Handle, observations: Sequence[Observation]) -> 
     return events
 
 
-def _written(book: Book, handle: Handle, edit: Edit) -> Handle:
-    rows = write_rulings(book, handle.candidate, edit.rulings, handle.keeping, handle.conditions)
+def _written(book: Book, handle: Handle, edit: Edit, at: datetime | None = None) -> Handle:
+    rows = write_rulings(book, handle.candidate, edit.rulings, handle.keeping, at=at)
     return replace(handle, overlay=edit.overlay, rows={**handle.rows, **rows})
 
 

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 
 from frames.models import Candidate, Delta
 from frames.rules.judge import KEY_CHARS
-from frames.rules.promotion import Conditions, is_promotable
 from frames.rules.values import Address, Evidence, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Dimension, Keeping, Kind, Reason, Source, Support
 from kairo_core import hashing
@@ -25,9 +24,18 @@ COLUMNS = (
 
 
 def write_rulings(
-    book: Book, candidate: Candidate, rulings: Sequence[Ruling], keeping: Keeping, conditions: Conditions
+    book: Book,
+    candidate: Candidate,
+    rulings: Sequence[Ruling],
+    keeping: Keeping,
+    *,
+    at: datetime | None = None,
+    settling: bool = False,
 ) -> dict[int, int]:
-    """Appends a delta for each ruling. Returns the rows' keys by revision."""
+    """Appends a delta for each ruling. Returns the rows' keys by revision.
+
+    A row is dated by its proposal, or by `at` where that was made earlier: an undo, or a ruling at settlement.
+    """
     words = [_words(ruling, keeping) for ruling in rulings]
     texts = book.share(body for triple in words for body in triple if body is not None)
     rows = []
@@ -37,7 +45,7 @@ def write_rulings(
         rows.append(
             Delta(
                 candidate=candidate,
-                at=provenance.created_at,
+                at=at or provenance.created_at,
                 decision=ruling.decision,
                 reason=ruling.reason,
                 revision=ruling.revision,
@@ -47,7 +55,7 @@ def write_rulings(
                 scope=address.scope,
                 value=value,
                 quote=quote,
-                detail=_detail(ruling, conditions),
+                detail=_detail(ruling, at, settling),
             )
         )
     book.append(*rows)
@@ -64,9 +72,10 @@ def read_rulings(deltas: QuerySet[Delta]) -> dict[int, Ruling]:
 
 
 def _words(ruling: Ruling, keeping: Keeping) -> Words:
-    """The key, value and quote to store. Off the record, only a field that was authored to last has any."""
+    """The key, value and quote to store. Off the record, only a change to a lasting field has any."""
     proposal = ruling.proposal
-    if keeping is not Keeping.ALL and (ruling.field is None or proposal.address.ends_with_turn):
+    took_effect = ruling.revision is not None or ruling.decision is Decision.CONFLICT
+    if keeping is not Keeping.ALL and (proposal.address.ends_with_turn or not took_effect):
         return "", None if proposal.value is None else "", None
     evidence = proposal.provenance.evidence
     quote = evidence.quote if evidence and keeping is Keeping.ALL else ""
@@ -76,7 +85,7 @@ def _words(ruling: Ruling, keeping: Keeping) -> Words:
     return key, value, quote[:FIELD_VALUE_CHARS] or None
 
 
-def _detail(ruling: Ruling, conditions: Conditions) -> str:
+def _detail(ruling: Ruling, at: datetime | None, settling: bool) -> str:
     provenance = ruling.proposal.provenance
     evidence = provenance.evidence
     return hashing.detail(
@@ -91,7 +100,9 @@ def _detail(ruling: Ruling, conditions: Conditions) -> str:
         support=evidence and evidence.support,
         ref=evidence and evidence.ref,
         said_at=evidence and evidence.said_at and evidence.said_at.isoformat(),
-        promotable=evidence and is_promotable(provenance, conditions),
+        promotable=evidence and provenance.promotable,
+        proposed_at=None if at in (None, provenance.created_at) else provenance.created_at.isoformat(),
+        settling=settling or None,
     )
 
 
@@ -112,13 +123,14 @@ def _ruling(
     provenance = Provenance(
         source=Source(source),
         component=details["by"],
-        created_at=at,
+        created_at=datetime.fromisoformat(details["proposed_at"]) if "proposed_at" in details else at,
         causes=tuple(details.get("causes", ())),
         confidence=details.get("confidence", 1.0),
         base_revision=details.get("base", 0),
         half_life=details.get("half_life"),
         kind=Kind(details["kind"]) if "kind" in details else None,
         evidence=_evidence(details, quote),
+        promotable=details.get("promotable", False),
         restores=details.get("restores"),
     )
     proposal = Proposal(Address(Dimension(dimension), key, scope), value, provenance)

@@ -1,16 +1,16 @@
 """Committed frames, present and past."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from frames.models import Delta, FieldVersion, Frame
+from frames.models import Delta, FieldVersion, Frame, Status
 from frames.rules.overlay import Difference, Snapshot, differences
 from frames.rules.values import Address, Field, Ruling
-from frames.rules.vocabulary import Decision, Dimension, Reason, Source
+from frames.rules.vocabulary import Decision, Dimension
 from frames.store.deltas import read_rulings
 from kairo_core import hashing
 from kairo_core.errors import Refused
@@ -63,22 +63,13 @@ def described(persona: Persona, revision: int | None = None) -> Described:
     fields = [snapshot.fields[address] for address in sorted(snapshot.fields)]
     if snapshot.revision == 0:
         return Described(persona.slug, 0, 0, "empty", fields)
-    frame = Frame.objects.filter(persona=persona, revision=snapshot.revision).first()
-    if frame:
-        candidate, committed, status, at = (
-            frame.candidate,
-            frame.revision,
-            frame.candidate.status,
-            frame.created_at,
-        )
+    if frame := Frame.objects.filter(persona=persona, revision=snapshot.revision).first():
+        candidate, at = frame.candidate, frame.created_at
+        committed, status = frame.revision, candidate.status
     else:
         change = Delta.objects.get(persona=persona, revision=snapshot.revision)
-        candidate, committed, status, at = (
-            change.candidate,
-            change.candidate.base_revision,
-            "provisional",
-            change.at,
-        )
+        candidate, at = change.candidate, change.at
+        committed, status = _rests_on(change), "provisional"
     return Described(
         persona.slug, snapshot.revision, committed, status, fields, candidate.uid, candidate.turn, at
     )
@@ -95,23 +86,6 @@ def changed_by(frame: Frame) -> list[Difference]:
     return differences(_fields(ended.values()), _fields(begun.values()))
 
 
-def own_changes(persona: Persona, turn: UUID) -> list[Difference]:
-    """What undoing a turn must reverse: its commit, less any undo that the commit itself carried."""
-    frame = Frame.objects.filter(persona=persona, candidate__uid=turn).first()
-    if frame is None:
-        return []
-    undos = read_rulings(
-        Delta.objects.filter(candidate=frame.candidate_id, reason=Reason.UNDONE).order_by("seq")
-    )
-    undone = {ruling.proposal.address: ruling.field for ruling in undos.values()}
-    changes = {change.address: change for change in changed_by(frame)}
-    for address, restored in undone.items():
-        changes[address] = Difference(
-            address, restored, changes[address].after if address in changes else None
-        )
-    return [change for change in changes.values() if change.after or _may_return(persona, change, frame)]
-
-
 def last_ending(persona: Persona, address: Address) -> Ruling | None:
     """The change that ended the latest version of a field that is now absent."""
     ending = versions_of(persona, address.dimension, address.key).filter(delta__scope=address.scope)
@@ -119,13 +93,22 @@ def last_ending(persona: Persona, address: Address) -> Ruling | None:
     return next(iter(rulings.values()), None)
 
 
-def removed_by_owner(persona: Persona, addresses: Iterable[Address]) -> dict[Address, datetime]:
-    endings = {address: last_ending(persona, address) for address in addresses}
-    return {
-        address: ending.proposal.provenance.created_at
-        for address, ending in endings.items()
-        if ending and ending.reason is Reason.RETRACTED and ending.proposal.provenance.source is Source.SYSTEM
-    }
+def removed_by_owner(persona: Persona, names: Collection[tuple[Dimension, str]]) -> dict[Address, datetime]:
+    """Among the fields of these dimensions and keys, those whose latest correction removed them, and when."""
+    if not names:
+        return {}
+    lookups = {hashing.lookup(key) for _, key in names}
+    return removals_among(_corrections(Delta.objects.filter(key__persona=persona, key__lookup__in=lookups)))
+
+
+def removals_among(corrections: Mapping[Address, Ruling]) -> dict[Address, datetime]:
+    return {at: made.proposal.provenance.created_at for at, made in corrections.items() if made.field is None}
+
+
+def corrected_since(persona: Persona, revision: int) -> dict[Address, Ruling]:
+    """The owner's latest correction of each field, after a committed revision."""
+    later = Frame.objects.filter(persona=persona, revision__gt=revision)
+    return _corrections(Delta.objects.filter(candidate__in=later.values("candidate")))
 
 
 def versions_of(persona: Persona, dimension: Dimension, key: str) -> QuerySet[FieldVersion]:
@@ -135,16 +118,9 @@ def versions_of(persona: Persona, dimension: Dimension, key: str) -> QuerySet[Fi
     )
 
 
-def _may_return(persona: Persona, removal: Difference, frame: Frame) -> bool:
-    """A field comes back if the turn retracted it or crowded it out, and nothing has stood there since."""
-    address = removal.address
-    if address.dimension is Dimension.ACTIVE_MEMORIES:
-        return False
-    later = versions_of(persona, address.dimension, address.key).filter(since__gt=frame.revision)
-    elsewhere = later.filter(delta__scope=address.scope).exclude(
-        delta__candidate__session=frame.candidate.session
-    )
-    return not elsewhere.exists()
+def _corrections(deltas: QuerySet[Delta]) -> dict[Address, Ruling]:
+    made = deltas.filter(candidate__status=Status.REMEDIATED, decision=Decision.APPLIED).order_by("seq")
+    return {ruling.proposal.address: ruling for ruling in read_rulings(made).values()}
 
 
 def _committed(persona: Persona, revision: int) -> Snapshot:
@@ -155,10 +131,22 @@ def _committed(persona: Persona, revision: int) -> Snapshot:
     )
 
 
+def _rests_on(change: Delta) -> int:
+    """The committed revision under a change. One made at settlement rests on the frame that it merged onto."""
+    candidate = change.candidate
+    return candidate.frame.previous if change.details.get("settling") else candidate.base_revision
+
+
 def _provisional(persona: Persona, revision: int) -> Snapshot:
-    candidate = Delta.objects.select_related("candidate").get(persona=persona, revision=revision).candidate
-    fields = dict(_committed(persona, candidate.base_revision).fields)
-    changes = candidate.deltas.filter(revision__lte=revision).exclude(decision=Decision.COMMITTED)
+    last = Delta.objects.select_related("candidate").get(persona=persona, revision=revision)
+    fields = dict(_committed(persona, _rests_on(last)).fields)
+    changes = last.candidate.deltas.filter(revision__lte=revision)
+    if last.details.get("settling"):
+        # By then the request's fields had gone, and so had each change that lost a conflict.
+        endings = FieldVersion.objects.filter(persona=persona, until=last.candidate.frame.revision)
+        changes = changes.filter(
+            Q(version__isnull=False) | Q(pk__in=endings.values("ended_by")) | Q(pk=last.pk)
+        )
     for change in read_rulings(changes.order_by("revision")).values():
         fields.pop(change.proposal.address, None)
         fields.update(_fields([change]))

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from django.db.models import Q
 
 from frames.models import Delta, FieldVersion, Frame
+from frames.rules.bounds import MAX_FIELDS
 from frames.rules.vocabulary import Decision
 from frames.store.settlement import digest
 from kairo_core.batches import BATCH
@@ -59,6 +60,8 @@ def replay_faults(head: Head) -> Iterator[Fault]:
             return
         if since.up_to(given.revision) != given.added or until.up_to(given.revision) != given.ended:
             yield Fault(f"frame {given.revision}", "has other fields than replaying the ledger gives")
+        if len(given.fields) > MAX_FIELDS:
+            yield Fault(f"frame {given.revision}", f"has more than {MAX_FIELDS} fields")
         last = given.revision
     beyond = Q(since__gt=head.frame) | Q(until__gt=head.frame)
     stray = FieldVersion.objects.filter(beyond, persona_id=head.pk).exists()

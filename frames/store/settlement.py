@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from uuid import UUID, uuid4
 
 from django.db.models import Case, Value, When
@@ -14,7 +15,16 @@ from frames.rules.overlay import Edit, Snapshot, differences
 from frames.rules.values import Address, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Reason, Source
 from frames.store import reading
-from frames.store.candidates import Handle, HandleRefused, Observation, begin, court_for, held, observe
+from frames.store.candidates import (
+    Handle,
+    HandleRefused,
+    Observation,
+    begin,
+    court_for,
+    held,
+    idle_scopes,
+    observe,
+)
 from frames.store.deltas import read_rulings, write_rulings
 from kairo_core import hashing
 from kairo_core.errors import Refused
@@ -29,15 +39,21 @@ ENDINGS = {
 
 def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Frame:
     """Merges the candidate onto the newest frame, and stores the result."""
-    if not held(book, handle).update(status=status, secret=b""):
-        raise HandleRefused("This candidate has ended, or the handle is not its own.")
-    newest, rows = handle.overlay.base, dict(handle.rows)
+    newest, rows, rivals, removed = handle.overlay.base, dict(handle.rows), {}, {}
     if book.head.frame != newest.revision:
         stored = reading.newest(book.persona, book.head)
         newest, rows = stored.snapshot, rows | stored.rows
-    rivals = _rivals(book.persona, contested(handle.overlay, newest), newest, rows)
-    merged = merge(handle.overlay, newest, rivals, court_for(book, handle, newest), book.next_revision)
-    rows |= write_rulings(book, handle.candidate, merged.rulings, handle.keeping, handle.conditions)
+        rivals = _rivals(book.persona, contested(handle.overlay, newest), newest, rows)
+        corrections = reading.corrected_since(book.persona, handle.overlay.base.revision)
+        rivals |= _overruling(corrections, handle)
+        removed = reading.removals_among(corrections)
+    court = court_for(handle, newest, removed)
+    # Before this candidate counts as settled, or its own session would never have been idle.
+    idle = idle_scopes(newest.fields.values(), court.now) if _found_idle_sessions(handle) else set()
+    if not held(book, handle).update(status=status, secret=b""):
+        raise HandleRefused
+    merged = merge(handle.overlay, newest, rivals, court, book.next_revision, idle)
+    rows |= write_rulings(book, handle.candidate, merged.rulings, handle.keeping, at=court.now, settling=True)
     return _store(book, handle.candidate, merged, rows, status)
 
 
@@ -50,7 +66,10 @@ def discard(book: Book, uid: UUID, reason: Reason) -> None:
 
 
 def remediate(book: Book, values: Mapping[Address, str | None], why: str, by: str = "owner") -> Frame:
-    """Sets fields, or with `None` removes them, on the system's authority."""
+    """Sets fields, or with `None` removes them, on the system's authority.
+
+    An import stores its fields through this too, or calls it with none to bound a frame that it has copied.
+    """
     handle, now = begin(book, uuid4(), None), timezone.now()
     proposals = [
         Proposal(
@@ -82,6 +101,22 @@ def _rivals(
         if address not in rivals and (ending := reading.last_ending(persona, address)):
             rivals[address] = ending
     return rivals
+
+
+def _overruling(corrections: Mapping[Address, Ruling], handle: Handle) -> dict[Address, Ruling]:
+    """The turn's message is older than these corrections, so it may neither replace nor shadow one."""
+    scopes = handle.place.scopes if handle.place else ()
+    return {
+        address: corrections[wider]
+        for address in handle.overlay.changes
+        if address.scope in scopes and any(change.field for change in handle.overlay.changes[address])
+        for scope in scopes[scopes.index(address.scope) :]
+        if (wider := address._replace(scope=scope)) in corrections
+    }
+
+
+def _found_idle_sessions(handle: Handle) -> bool:
+    return any(change.reason is Reason.SESSION_IDLE for change in chain(*handle.overlay.changes.values()))
 
 
 def _store(book: Book, candidate: Candidate, merged: Edit, rows: Mapping[int, int], status: Status) -> Frame:
