@@ -29,7 +29,7 @@ class PersonaFilter(admin.SimpleListFilter):
         return queryset.filter(persona_id=int(chosen)) if chosen.isdecimal() else queryset
 
 
-class PersonaRowAdmin(ModelAdmin):  # type: ignore[misc]
+class PersonaRowAdmin(ModelAdmin):
     """Shows the rows of the personas that the viewer may see, and changes none.
 
     A change goes through its named action, which an admin action may call.

@@ -21,7 +21,7 @@ def detail(**values: Any) -> str:
     return canonical(kept) if kept else ""
 
 
-def salted(salt: bytes, body: str) -> bytes:
+def salted(salt: bytes | memoryview, body: str) -> bytes:
     return hashlib.sha256(bytes(salt) + body.encode()).digest()
 
 
@@ -29,7 +29,7 @@ def lookup(body: str) -> int:
     return int.from_bytes(hashlib.blake2b(body.encode(), digest_size=8).digest(), signed=True)
 
 
-def link(previous: bytes, row: LedgerRow) -> bytes:
+def link(previous: bytes | memoryview, row: LedgerRow) -> bytes:
     """The hash of a row, given that of the row before it."""
     content = {"": row._meta.model_name, "seq": row.seq, "at": _portable(row.at)}
     for name in row.CHAINED:

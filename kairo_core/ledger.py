@@ -47,7 +47,7 @@ class Book:
             self.head.seq += 1
             row.persona, row.seq = self.persona, self.head.seq
             row.hash = self.head.hash = hashing.link(self.head.hash, row)
-        for model, group in groupby(rows, type):
+        for model, group in groupby(rows, lambda row: row._meta.model):
             model._default_manager.bulk_create(group)
 
     def rewrite(self, bodies: Mapping[Text, str], **facts: Any) -> Erasure:

@@ -5,7 +5,7 @@ import uuid
 from functools import cached_property
 from typing import Any, ClassVar
 
-from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
 
@@ -22,7 +22,7 @@ class Addressed(models.Model):
 class Persona(Addressed):
     """One continuing agent."""
 
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="personas")
+    owner = models.ForeignKey(User, models.PROTECT, related_name="personas")
     slug = models.SlugField(max_length=64, db_index=False)
     name = models.CharField(max_length=100)
     off_record = models.BooleanField(default=False, help_text="Keeps none of its dialogue. Set at creation.")

@@ -84,7 +84,7 @@ class PersonaViewSet(
 ):
     queryset = Persona.objects.select_related("settings__connection")
     serializer_class = PersonaSerializer
-    http_method_names = ("get", "post", "patch", "head", "options")  # type: ignore[assignment]
+    http_method_names = ("get", "post", "patch", "head", "options")
     lookup_field = lookup_url_kwarg = lookup_value_converter = "slug"
 
     @property

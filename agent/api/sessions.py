@@ -57,5 +57,5 @@ class SessionViewSet(
     queryset = Session.objects.select_related("persona", "workspace")
     serializer_class = SessionSerializer
     filterset_class = SessionFilter
-    http_method_names = ("get", "post", "patch", "head", "options")  # type: ignore[assignment]
+    http_method_names = ("get", "post", "patch", "head", "options")
     ordering = ("-updated_at", "-pk")

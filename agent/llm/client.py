@@ -93,8 +93,12 @@ class _Attempt:
 
     def run(self, content: bytes) -> Reply:
         exchange = Exchange(self._server, "chat/completions", content)
-        with exchange, self._cancellation.waking(exchange.wake):
-            self._read(exchange)
+        try:
+            with exchange, self._cancellation.waking(exchange.wake):
+                self._read(exchange)
+        finally:
+            # The last words and the failure may arrive together.
+            self._show(self.assembler.text)
         reply = self.assembler.reply(first_token_ms=self._first_token_ms, total_ms=self._elapsed_ms())
         self._show(reply.text)
         return reply

@@ -57,20 +57,20 @@ def _contributions(call: Call, prompt: Prompt | None) -> list[dict[str, Any]]:
     """Off the record they have names and sizes, and no text."""
     placed = [(place, heading) for place in ("system", "latest") for heading in call.details.get(place, ())]
     texts = [part.text for part in (*prompt.system, *prompt.latest)] if prompt else [None] * len(placed)
-    parts = [_part(place, *heading, text) for (place, heading), text in zip(placed, texts, strict=True)]
+    parts = [_part(place, text, *heading) for (place, heading), text in zip(placed, texts, strict=True)]
     if prompt and prompt.history:
         history = _part(
-            "history", "history", Source.RETRIEVED_HISTORY, sum(m.tokens for m in prompt.history), [], None
+            "history", None, "history", Source.RETRIEVED_HISTORY, sum(m.tokens for m in prompt.history), []
         )
         parts.insert(len(prompt.system), history)
     for exchange in prompt.rounds if prompt else ():
         results = "\n".join(exchange.results)
-        parts.append(_part("rounds", "tool_results", Source.TOOL_OBSERVATION, exchange.tokens, [], results))
+        parts.append(_part("rounds", results, "tool_results", Source.TOOL_OBSERVATION, exchange.tokens, []))
     return parts
 
 
 def _part(
-    place: str, name: str, source: str, tokens: int, provenance: list[str], text: str | None
+    place: str, text: str | None, name: str, source: str, tokens: int, provenance: list[str]
 ) -> dict[str, Any]:
     return {
         "name": name,

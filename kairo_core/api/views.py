@@ -17,7 +17,7 @@ from kairo_core.models import Persona
 class OwnedMixin:
     """Narrows the view's `queryset` to the caller's personas. Rows are named by their `uid`."""
 
-    request: Request
+    request: Any
     lookup_field = "uid"
     lookup_url_kwarg: str | None = "id"
     lookup_value_converter = "uuid"
