@@ -32,7 +32,7 @@ def page_ending_at(session: Session, end: Message | None, size: int) -> list[Sai
     levels = session.messages.filter(depth__range=(max(end.depth - size, 0), end.depth))
     rows = sorted(levels.values_list("pk", "parent_id", "uid"))
     uids = {pk: uid for pk, _, uid in rows}
-    children = defaultdict(list)
+    children: dict[int | None, list[UUID]] = defaultdict(list)
     for _, parent, uid in rows:
         children[parent].append(uid)
     keys = [pk for pk, _, _ in path_to(end.pk, rows)[-size:]]

@@ -35,7 +35,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.is_open = True
         self.pump: asyncio.Task[None] | None = None
         # A thread for this socket. Otherwise every socket in the process would queue for the same one.
-        async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+        async with ThreadSensitiveContext():
             try:
                 await super().__call__(scope, receive, send)
             finally:

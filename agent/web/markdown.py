@@ -106,7 +106,7 @@ def _make_parser() -> MarkdownIt:
     parser.inline.ruler.before("text", "clock", _watch_the_clock)
     rules = {"fence": _code, "code_block": _code, "image": _image, "th_open": _cell, "td_open": _cell}
     for name, rule in rules.items():
-        parser.add_render_rule(name, rule)  # type: ignore[arg-type]
+        parser.add_render_rule(name, rule)
     parser.add_render_rule("table_open", lambda *_: '<div class="table"><table>')
     parser.add_render_rule("table_close", lambda *_: "</table></div>")
     # The parser builds its rule lists on first use, which two threads must not do at once.

@@ -59,7 +59,12 @@ const ACTIONS = {
   },
   async switch(button, ask) {
     switched = { message: button.dataset.message, label: button.ariaLabel };
-    await ask({ type: "switch", message: button.dataset.message });
+    try {
+      await ask({ type: "switch", message: button.dataset.message });
+    } catch (error) {
+      switched = null;
+      throw error;
+    }
     showLatest(false);
   },
 };

@@ -23,7 +23,7 @@ function onThread(frame) {
   // A stale sidebar does no harm, and the socket reports an unreachable server.
   showSession(frame.title, isNew || began || ended).catch(() => {});
   isNew = false;
-  if (began || ended) refreshModel();
+  refreshModel();
   if (ended) announce(byId("thread").lastElementChild);
 }
 

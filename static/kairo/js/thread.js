@@ -27,7 +27,8 @@ function keepInView() {
   toLatest.hidden = !detached && (following || isNearEnd());
 }
 
-const isNearEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
+const leftToScroll = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight;
+const isNearEnd = () => leftToScroll() < NEAR_END_PX;
 
 /** Unchanged messages stay as they are, with their selection, focus and open editor. */
 function merge(html) {
@@ -97,8 +98,8 @@ async function loadMore(button) {
 
 scroller.addEventListener("scroll", () => {
   const moved = scroller.scrollTop - lastTop;
-  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 2;
-  if (moved < 0 && !atEnd) following = false;
+  // A thread that gets shorter also scrolls up, but stays at its end.
+  if (moved < 0 && leftToScroll() > 1) following = false;
   if (moved > 0 && isNearEnd() && !detached) following = true;
   lastTop = scroller.scrollTop;
   toLatest.hidden = !detached && (following || isNearEnd());
