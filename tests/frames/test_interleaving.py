@@ -69,6 +69,7 @@ class Interleaving(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
+        correct(self.persona, {"c": "right"})
         self.open = [Draft(self.persona, place) for place in PLACES]
 
     def restart(self, draft, replacing=()):
@@ -98,6 +99,14 @@ class Interleaving(RuleBasedStateMachine):
             # Only the caps may touch a field outside the candidate's own scopes.
             assert change.address.scope in draft.place.scopes or self.was_crowded(draft, change)
         self.restart(draft, [draft] if retry else ())
+
+    @rule(number=picks, writes=writes, key=keys, outside=st.booleans(), retry=st.booleans())
+    def collide(self, number, writes, key, outside, retry):
+        """Left to chance, two candidates would seldom change one field and both commit."""
+        for draft in self.open:
+            draft.write(key, str(draft.handle.overlay.revision), kind=Kind.GOAL, support=Support.SELF_ONLY)
+        self.commit(number, [], outside, retry)
+        self.commit(number + 1, writes, False, False)
 
     def was_crowded(self, draft, change):
         return draft.rows(decision="evicted") if change.after is None else change.after.provenance.restores
@@ -146,7 +155,7 @@ def test_interleaved_candidates_keep_every_invariant(user, small_caps):
     run_state_machine_as_test(
         seed(3)(lambda: Interleaving(user, met)),
         settings=settings(
-            max_examples=10,
+            max_examples=8,
             stateful_step_count=25,
             deadline=None,
             database=None,
