@@ -75,7 +75,7 @@ def test_a_temporary_chat_reads_memory_and_keeps_nothing(chat):
     chat.settle()
     before = chat.frame()["fields"]
     replies = authors("belief", "home", "marzipanvolk", "marzipanvolk"), says("Yes.")
-    chat.say("Remember that my boiler is marzipanvolk.", *replies, session=chat.session(temporary=True))
+    chat.say("Which boiler do I have? Call me marzipanvolk.", *replies, session=chat.session(temporary=True))
     assert "Vitodens" in chat.prompt
     chat.settle()
     assert chat.frame()["fields"] == before
