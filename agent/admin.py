@@ -4,7 +4,8 @@ from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
-import agent.accounts.admin  # noqa: F401 (registers its pages)
+import agent.accounts.admin
+import agent.imports.admin  # noqa: F401 (these register their pages)
 from agent.models import (
     Call,
     CallResult,

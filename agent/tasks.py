@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
 from agent.outbox import draining
 from agent.outbox.destinations import EMBED
@@ -18,9 +19,16 @@ def drain_outbox() -> bool:
 
 
 @shared_task
+@one_at_a_time
+def run_imports() -> bool:
+    return run_next_upload()
+
+
+@shared_task
 def sweep() -> None:
     """Finds the work that a crash, a lost message or another process left behind."""
     fail_expired(Turn.objects.all())
     drain_outbox()
+    sweep_imports()
     if pending_count(Persona.objects.all()):
         wake(EMBED)

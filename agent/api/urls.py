@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from agent.api import messages, personas, sessions, status, turns
@@ -14,5 +14,6 @@ urlpatterns = [
     path("messages/<uuid:id>/activate/", messages.ActivateMessage.as_view()),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
+    path("", include("agent.imports.urls")),
     *router.urls,
 ]

@@ -89,6 +89,85 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="The file's name. It is never used as a path.", max_length=255
+                    ),
+                ),
+                (
+                    "uploaded",
+                    models.BooleanField(default=False, help_text="A worker runs it, and not a command."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("read_bytes", models.PositiveBigIntegerField(default=0)),
+                (
+                    "total_bytes",
+                    models.PositiveBigIntegerField(default=0, help_text="Unpacked. 0 until it is known."),
+                ),
+                ("sessions", models.PositiveIntegerField(default=0, help_text="Sessions that it made.")),
+                ("messages", models.PositiveIntegerField(default=0, help_text="Messages that it added.")),
+                (
+                    "duplicates",
+                    models.PositiveIntegerField(default=0, help_text="Messages that were here already."),
+                ),
+                (
+                    "skipped",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Attachments, and what is not dialogue."
+                    ),
+                ),
+                (
+                    "failed",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Unreadable files, conversations and messages."
+                    ),
+                ),
+                (
+                    "reasons",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Why things were skipped or failed."
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                (
+                    "holder",
+                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
+                ),
+                ("lease_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -108,6 +187,30 @@ class Migration(migrations.Migration):
                 ),
                 ("partial", models.BooleanField(default=False)),
                 ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "import_key",
+                    models.UUIDField(
+                        blank=True,
+                        help_text="Stands for its place in an export, and never for its words.",
+                        null=True,
+                    ),
+                ),
+                ("external_id", models.TextField(blank=True, help_text="Its own id in that export.")),
+                (
+                    "do_not_remember",
+                    models.BooleanField(default=False, help_text="Its export kept it out of memory."),
+                ),
+                (
+                    "added_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="added",
+                        to="agent.import",
+                    ),
+                ),
                 (
                     "name",
                     models.ForeignKey(
@@ -222,6 +325,25 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "import_key",
+                    models.UUIDField(blank=True, help_text="Stands for its id in an export.", null=True),
+                ),
+                (
+                    "exported_at",
+                    models.DateTimeField(blank=True, help_text="Its last change in any export.", null=True),
+                ),
+                (
+                    "imported_leaf",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Ends the export's active branch. Any other `leaf` is the owner's doing.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="agent.message",
+                    ),
+                ),
+                (
                     "leaf",
                     models.ForeignKey(
                         blank=True,
@@ -249,6 +371,69 @@ class Migration(migrations.Migration):
                 related_name="messages",
                 to="agent.session",
             ),
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("about_me", "About Me"),
+                            ("how_to_answer", "How To Answer"),
+                            ("memory", "Memory"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("said_at", models.DateTimeField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("accepted", "Accepted"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "found_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suggestions",
+                        to="agent.import",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Token",
@@ -649,12 +834,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddIndex(
+            model_name="import",
+            index=models.Index(
+                condition=models.Q(("ended_at", None)), fields=["lease_until"], name="import_due"
+            ),
+        ),
+        migrations.AddIndex(
             model_name="message",
             index=models.Index(fields=["session", "depth"], name="message_depth"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("added_by__isnull", False)), fields=["added_by"], name="message_added_by"
+            ),
         ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_message_per_seq"),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("import_key__isnull", False)),
+                fields=("session", "import_key"),
+                name="one_message_per_import_key",
+            ),
         ),
         migrations.AddConstraint(
             model_name="turn",
@@ -693,5 +898,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="session",
             index=models.Index(fields=["persona", "-updated_at"], name="session_recent"),
+        ),
+        migrations.AddConstraint(
+            model_name="session",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("import_key__isnull", False)),
+                fields=("persona", "import_key"),
+                name="one_session_per_import_key",
+            ),
         ),
     ]

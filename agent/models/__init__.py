@@ -1,4 +1,5 @@
 from agent.accounts.models import Account, Token
+from agent.imports.models import Import, Suggestion
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
 from agent.models.outbox import Delivery
@@ -11,9 +12,11 @@ __all__ = [
     "Connection",
     "Delivery",
     "HistoryBlock",
+    "Import",
     "Message",
     "PersonaSettings",
     "Session",
+    "Suggestion",
     "Token",
     "Turn",
     "Workspace",

@@ -8,6 +8,7 @@ from frames.rules.vocabulary import Keeping
 from kairo_core.models import Addressed, LedgerRow, PersonaRow, text_key
 
 TITLE_CHARS = 200
+IMPORTED = models.Q(import_key__isnull=False)
 
 
 class Workspace(Addressed, PersonaRow):
@@ -41,8 +42,24 @@ class Session(Addressed, PersonaRow):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
+    import_key = models.UUIDField(null=True, blank=True, help_text="Stands for its id in an export.")
+    imported_leaf = models.ForeignKey(
+        "Message",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Ends the export's active branch. Any other `leaf` is the owner's doing.",
+    )
+    exported_at = models.DateTimeField(null=True, blank=True, help_text="Its last change in any export.")
+
     class Meta:
         indexes = (models.Index(fields=("persona", "-updated_at"), name="session_recent"),)
+        constraints = (
+            models.UniqueConstraint(
+                fields=("persona", "import_key"), condition=IMPORTED, name="one_session_per_import_key"
+            ),
+        )
 
     def __str__(self) -> str:
         return self.title or str(self.uid)
@@ -82,8 +99,28 @@ class Message(LedgerRow, Addressed):
     partial = models.BooleanField(default=False)
     model = models.CharField(max_length=200, blank=True)
 
+    added_by = models.ForeignKey(
+        "agent.Import", models.RESTRICT, null=True, blank=True, related_name="added", db_index=False
+    )
+    import_key = models.UUIDField(
+        null=True, blank=True, help_text="Stands for its place in an export, and never for its words."
+    )
+    external_id = models.TextField(blank=True, help_text="Its own id in that export.")
+    do_not_remember = models.BooleanField(default=False, help_text="Its export kept it out of memory.")
+
     class Meta(LedgerRow.Meta):
-        indexes = (models.Index(fields=("session", "depth"), name="message_depth"),)
+        indexes = (
+            models.Index(fields=("session", "depth"), name="message_depth"),
+            models.Index(
+                fields=("added_by",), condition=models.Q(added_by__isnull=False), name="message_added_by"
+            ),
+        )
+        constraints = (
+            *LedgerRow.Meta.constraints,
+            models.UniqueConstraint(
+                fields=("session", "import_key"), condition=IMPORTED, name="one_message_per_import_key"
+            ),
+        )
 
     @property
     def ref(self) -> str:

@@ -1,6 +1,9 @@
 """How a delivery reaches each destination. Delivering twice changes nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
+from uuid import UUID
+
+from django.db import transaction
 
 from agent.models import Delivery, Message
 from agent.sessions.branches import active_seqs
@@ -17,6 +20,20 @@ EMBED = "memory.tasks.embed_backlog"
 
 
 def to_archive(delivery: Delivery) -> None:
+    if "transcripts" in delivery.payload:
+        _write_transcripts(delivery)
+    else:
+        _record(delivery)
+
+
+@transaction.atomic
+def _write_transcripts(delivery: Delivery) -> None:
+    """An import records its own entries, and owes only their files. They are locked in one order."""
+    for session in sorted(delivery.payload["transcripts"]):
+        transcripts.update(delivery.persona, UUID(session))
+
+
+def _record(delivery: Delivery) -> None:
     said, switched = _messages(delivery, "messages"), _messages(delivery, "switched")
     messages = sorted({*said, *switched}, key=lambda message: message.seq)
     session = messages[0].session
@@ -30,7 +47,7 @@ def to_archive(delivery: Delivery) -> None:
 def to_memory(delivery: Delivery) -> None:
     persona, switched = delivery.persona, _messages(delivery, "switched")
     # A switched message is captured too: its own delivery may come later, and must find it marked.
-    whole = (message for message in {*_messages(delivery, "messages"), *switched} if not message.partial)
+    whole = filter(is_memorable, {*_messages(delivery, "messages"), *switched})
     capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
     for replaced, group in _by_branch(switched):
         capture.set_replaced(persona, [message.ref for message in group], replaced)
@@ -63,9 +80,19 @@ def entry_of(message: Message) -> Entry:
     )
 
 
+def is_memorable(message: Message) -> bool:
+    return not (message.partial or message.do_not_remember)
+
+
 def utterance_of(message: Message) -> capture.Utterance:
     return capture.Utterance(
-        message.ref, message.session.uid, message.depth, message.speaker, message.text.body, message.at
+        message.ref,
+        message.session.uid,
+        message.depth,
+        message.speaker,
+        message.text.body,
+        message.at,
+        message.external_id,
     )
 
 

@@ -1,0 +1,18 @@
+from django.contrib import admin
+
+from agent.imports.models import COUNTS, Import, Suggestion
+from kairo_core.admin import PersonaRowAdmin
+
+
+@admin.register(Import)
+class ImportAdmin(PersonaRowAdmin):
+    list_display = ("name", "persona", "status", *COUNTS, "created_at")
+    list_filter = ("status",)
+    list_select_related = ("persona",)
+
+
+@admin.register(Suggestion)
+class SuggestionAdmin(PersonaRowAdmin):
+    list_display = ("text", "persona", "kind", "status", "said_at")
+    list_filter = ("kind", "status")
+    list_select_related = ("persona", "text")

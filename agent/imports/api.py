@@ -1,0 +1,103 @@
+from pathlib import Path
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agent.imports.actions import queue_upload, refuse_off_record
+from agent.imports.models import COUNTS, Import, Suggestion
+from agent.imports.suggestions import accept_suggestion, dismiss_suggestion
+from agent.imports.uploads import UploadParser
+from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
+    outcome = serializers.CharField(help_text="`skipped` or `failed`.")
+    reason = serializers.CharField()
+    count = serializers.IntegerField()
+    places = serializers.ListField(child=serializers.CharField(), help_text="The first few.")
+
+
+class ImportSerializer(serializers.ModelSerializer[Import]):
+    id = serializers.UUIDField(source="uid")
+    status = serializers.CharField(help_text="`queued`, `running`, `done` or `failed`.")
+    reasons = ReasonSerializer(many=True)
+
+    class Meta:
+        model = Import
+        fields = (
+            "id", "name", "status", "error", "read_bytes", "total_bytes", *COUNTS, "reasons",
+            "created_at", "ended_at",
+        )  # fmt: skip
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="A zip, a JSON export or a JSONL transcript.")
+
+    def validate_file(self, file: Any) -> Any:
+        if len(self.initial_data.getlist("file")) > 1:
+            raise serializers.ValidationError("Send one file at a time, or zip them.")
+        return file
+
+
+class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+    id = serializers.UUIDField(source="uid")
+    kind = serializers.CharField(help_text="`about_me`, `how_to_answer` or `memory`.")
+    status = serializers.CharField(help_text="`pending`, `accepted` or `dismissed`.")
+    text = serializers.CharField(source="text.body")
+
+    class Meta:
+        model = Suggestion
+        fields = ("id", "kind", "text", "said_at", "status")
+
+
+class Imports(PersonaMixin, generics.ListAPIView[Import]):
+    queryset = Import.objects.all()
+    serializer_class = ImportSerializer
+    parser_classes = (UploadParser,)
+    ordering = ("-pk",)
+
+    @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Queues an export for import."""
+        refuse_off_record(self.persona)
+        file = validated_body(request, UploadSerializer)["file"]
+        row = queue_upload(self.persona, file.name, Path(file.temporary_file_path()))
+        return Response(ImportSerializer(row).data, status.HTTP_202_ACCEPTED)
+
+
+class ImportDetail(PersonaMixin, generics.RetrieveAPIView[Import]):
+    queryset = Import.objects.all()
+    serializer_class = ImportSerializer
+
+
+class Suggestions(PersonaMixin, generics.ListAPIView[Suggestion]):
+    """The custom instructions and saved memories that an import found."""
+
+    queryset = Suggestion.objects.select_related("text")
+    serializer_class = SuggestionSerializer
+    filterset_fields = ("status", "kind")
+
+    def owned(self, rows: Any) -> Any:
+        found_by = generics.get_object_or_404(super().owned(Import.objects.all()), uid=self.kwargs["id"])
+        return rows.filter(found_by=found_by)
+
+
+class _Decision(OwnedMixin, generics.GenericAPIView[Suggestion]):
+    queryset = Suggestion.objects.select_related("text", "persona")
+    serializer_class = SuggestionSerializer
+
+
+class AcceptSuggestion(_Decision):
+    @extend_schema(request=None)
+    def post(self, request: Request, **route: Any) -> Response:
+        """Adds an instruction to the persona, or keeps a saved memory as a note."""
+        return Response(SuggestionSerializer(accept_suggestion(self.get_object())).data)
+
+
+class DismissSuggestion(_Decision):
+    @extend_schema(request=None)
+    def post(self, request: Request, **route: Any) -> Response:
+        return Response(SuggestionSerializer(dismiss_suggestion(self.get_object())).data)

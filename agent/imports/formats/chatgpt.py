@@ -1,0 +1,111 @@
+"""ChatGPT: a `mapping` of nodes, of which only some are dialogue."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from agent.imports.formats.fields import (
+    BLANK,
+    NOT_DIALOGUE,
+    Json,
+    joined,
+    list_of,
+    name_of,
+    object_of,
+    text_of,
+    words_of,
+)
+from agent.imports.formats.times import time_of
+from agent.imports.formats.trees import tree_of
+from agent.imports.found import Conversation, Node, Offer, Unreadable
+from agent.imports.models import Suggestion
+from agent.models.conversations import Role
+
+Kind = Suggestion.Kind
+
+_CITATION = re.compile("\ue200([^\ue200\ue201]*)\ue201")
+_ENTITY = re.compile('entity\ue202\\["[^"]*",\\s*"([^"]*)"')
+_FENCED = re.compile(r"```(.*)```", re.DOTALL)
+_NUMBERED = re.compile(r"^\d+\. (?:\[[\d-]+\]\.? )?", re.MULTILINE)
+
+
+def read(item: Json) -> Conversation:
+    if not isinstance(item["mapping"], dict):
+        raise Unreadable("A ChatGPT conversation has no `mapping` of messages.")
+    conversation = tree_of(
+        "chatgpt",
+        [_node(name_of(key), node) for key, node in item["mapping"].items()],
+        named=item.get("id") or item.get("conversation_id"),
+        current=item.get("current_node"),
+        title=item.get("title"),
+        created=item.get("create_time"),
+        updated=item.get("update_time"),
+    )
+    conversation.do_not_remember = item.get("is_do_not_remember") not in (None, False, "", "false")
+    return conversation
+
+
+def _node(key: str, raw: Any) -> Node:
+    if not isinstance(raw, dict) or not isinstance(raw.get("message"), dict | None):
+        raise Unreadable("A ChatGPT conversation has a node that is not an object.")
+    node = Node(key, name_of(raw.get("parent")) or None)
+    if not (message := raw.get("message")):
+        return node
+    content, metadata = object_of(message.get("content")), object_of(message.get("metadata"))
+    role, parts = object_of(message.get("author")).get("role"), _parts(content)
+    media = sum(str(object_of(part).get("content_type")).endswith("asset_pointer") for part in parts)
+    node.at, node.external_id = time_of(message.get("create_time")), name_of(message.get("id")) or key
+    # An uploaded image is listed in both places.
+    node.attachments = max(media, len(list_of(metadata.get("attachments"))))
+    node.offers = tuple(offer for offer in _offers(message, content, metadata) if offer.text)
+    if (
+        role not in ("user", "assistant")
+        or content.get("content_type", "text") not in ("text", "multimodal_text")
+        or message.get("recipient") not in (None, "", "all")
+        or metadata.get("is_visually_hidden_from_conversation")
+    ):
+        node.skipped = NOT_DIALOGUE
+        return node
+    node.role, node.text, node.skipped = Role(role), _words(parts), BLANK
+    if node.role == Role.ASSISTANT:
+        node.text, node.model = _CITATION.sub(_shown, node.text), name_of(metadata.get("model_slug"))
+    return node
+
+
+def _parts(content: Json) -> list[Any]:
+    parts = content.get("parts")
+    return parts if isinstance(parts, list) else [parts]
+
+
+def _words(parts: list[Any]) -> str:
+    return joined([_spoken(part) if isinstance(part, dict) else words_of(part) for part in parts])
+
+
+def _spoken(part: Json) -> str:
+    return words_of(part.get("text")) if part.get("content_type") == "audio_transcription" else ""
+
+
+def _shown(citation: re.Match[str]) -> str:
+    """A citation shows nothing. The same marks wrap the name of a place or person, which is part of its sentence."""
+    entity = _ENTITY.match(citation[1])
+    return entity[1] if entity else ""
+
+
+def _offers(message: Json, content: Json, metadata: Json) -> Iterator[Offer]:
+    if content.get("content_type") == "user_editable_context":
+        plain = object_of(metadata.get("user_context_message_data"))
+        for kind, own, wrapped in (
+            (Kind.ABOUT_ME, "about_user_message", "user_profile"),
+            (Kind.HOW_TO_ANSWER, "about_model_message", "user_instructions"),
+        ):
+            yield Offer(kind, (text_of(plain.get(own)) or _unwrapped(text_of(content.get(wrapped)))).strip())
+    elif content.get("content_type") == "model_editable_context":
+        for saved in _NUMBERED.split(text_of(content.get("model_set_context"))):
+            yield Offer(Kind.MEMORY, saved.strip())
+    elif message.get("recipient") == "bio":
+        yield Offer(Kind.MEMORY, (_words(_parts(content)) or text_of(content.get("text"))).strip())
+
+
+def _unwrapped(text: str) -> str:
+    fenced = _FENCED.search(text)
+    return fenced[1] if fenced else text

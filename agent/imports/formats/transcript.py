@@ -1,0 +1,71 @@
+"""Kairo's own JSONL: a line for each message. The lines of several sessions may be mixed."""
+
+import sqlite3
+from contextlib import suppress
+from datetime import datetime
+from uuid import UUID
+
+from agent.imports.formats.fields import BLANK, Json, name_of, words_of
+from agent.imports.formats.times import time_of
+from agent.imports.found import Conversation, Node, Unreadable, key_of
+from agent.models.conversations import Role
+from archive.models import AtomType
+
+REQUIRED = ("ts", "session_id", "speaker", "text")
+
+
+class Lines:
+    """Reads the lines of one file."""
+
+    def __init__(self) -> None:
+        # A scratch database, since a count for every line would not stay small in memory.
+        self._seen = sqlite3.connect("")
+        self._seen.execute("CREATE TABLE seen (key BLOB PRIMARY KEY, times INTEGER) WITHOUT ROWID")
+
+    def close(self) -> None:
+        self._seen.close()
+
+    def read(self, line: Json) -> Conversation:
+        """A conversation of one node."""
+        at, session, speaker = (
+            time_of(line.get("ts")),
+            name_of(line.get("session_id")),
+            name_of(line.get("speaker")),
+        )
+        if not (at and session and speaker and "text" in line):
+            lacking = [
+                name
+                for name, has in zip(REQUIRED, (at, session, speaker, "text" in line), strict=True)
+                if not has
+            ]
+            raise Unreadable(f"A transcript line lacks {' and '.join(f'`{name}`' for name in lacking)}.")
+        given, role = name_of(line.get("id")), speaker.lower()
+        node = Node(
+            id=f"id:{given}" if given else self._unnamed(session, at, speaker),
+            role=Role.ASSISTANT if role == Role.ASSISTANT else Role.USER,
+            name="" if role in Role.values else speaker,
+            text=words_of(line["text"]),
+            at=at,
+            model=name_of(line.get("source_model")),
+            external_id=given,
+            active=line.get("atom_type") != AtomType.REPLACED,
+            partial=line.get("atom_type") == AtomType.PARTIAL,
+            skipped=BLANK,
+        )
+        return Conversation(
+            key_of("kairo", session), [node], created_at=at, linear=True, own_session=uuid_of(session)
+        )
+
+    def _unnamed(self, session: str, at: datetime, speaker: str) -> str:
+        """A line with no id is known as the nth of its speaker in that second, whatever it says."""
+        key = key_of(session, at.replace(microsecond=0), speaker)
+        counting = "INSERT INTO seen VALUES (?, 1) ON CONFLICT (key) DO UPDATE SET times = times + 1"
+        self._seen.execute(counting, (key.bytes,))
+        (times,) = self._seen.execute("SELECT times FROM seen WHERE key = ?", (key.bytes,)).fetchone()
+        return f"{key}:{times}"
+
+
+def uuid_of(name: str) -> UUID | None:
+    with suppress(ValueError):
+        return UUID(name)
+    return None

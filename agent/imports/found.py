@@ -1,0 +1,83 @@
+"""What the readers find in an export, in the same shape for every format."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum, auto
+from uuid import UUID
+
+from agent.imports.models import Suggestion
+from agent.models.conversations import Role
+from kairo_core.errors import Refused
+
+
+def key_of(*names: object) -> UUID:
+    """An identity that is the same at every import. No dialogue may go into it: it outlives an erasure."""
+    return UUID(bytes=hashlib.blake2b(json.dumps(names, default=str).encode(), digest_size=16).digest())
+
+
+class Unreadable(Refused):
+    """Its message is stored, so it quotes no dialogue. `value` may show a date that could not be read."""
+
+    def __init__(self, reason: str, value: str = "") -> None:
+        super().__init__(reason)
+        self.value = value
+
+
+class Outcome(StrEnum):
+    SKIPPED = auto()
+    FAILED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Something in the file that is not imported."""
+
+    outcome: Outcome
+    reason: str
+    place: str
+    count: int = 1
+
+
+def failure(reason: str | Unreadable, place: str) -> Omission:
+    shown = f" ({reason.value})" if isinstance(reason, Unreadable) and reason.value else ""
+    return Omission(Outcome.FAILED, str(reason), place + shown)
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    kind: Suggestion.Kind
+    text: str
+
+
+@dataclass(slots=True)
+class Node:
+    """A place in a conversation. One with no text stays, since an earlier export may have filled it."""
+
+    id: str
+    parent: str | None = None
+    role: Role = Role.USER
+    name: str = ""
+    text: str = ""
+    at: datetime | None = None
+    model: str = ""
+    external_id: str = ""
+    active: bool = False
+    partial: bool = False
+    skipped: str = ""  # why a message is not dialogue
+    attachments: int = 0
+    offers: tuple[Offer, ...] = ()
+
+
+@dataclass(slots=True)
+class Conversation:
+    key: UUID
+    nodes: list[Node] = field(default_factory=list)  # each after its parent
+    title: str = ""
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    do_not_remember: bool = False
+    # A transcript names no parents, and may come in several parts: its lines go on from the session's end.
+    linear: bool = False
+    own_session: UUID | None = None  # its id, if that could be one of Kairo's

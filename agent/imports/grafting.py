@@ -1,0 +1,149 @@
+"""Places one piece of a conversation in its session's tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from agent.imports.batches import Piece
+from agent.imports.found import Node, Offer
+from agent.imports.known import message_key
+from agent.models import Message, Session, Turn
+from agent.sessions.branches import Switch, path_to
+
+MODEL_CHARS = 200
+
+
+@dataclass(slots=True)
+class Graft:
+    """`place` makes the new messages. Once they are stored, `follow` moves the active branch."""
+
+    session: Session
+    piece: Piece
+    known: dict[str, Message]
+    keys: Iterator[int]
+    added: list[tuple[Message, Node]] = field(default_factory=list)
+    offers: list[tuple[Offer, datetime]] = field(default_factory=list)
+
+    def place(self) -> None:
+        if self.piece.conversation.linear:
+            self._place_lines()
+        else:
+            self._place_tree()
+
+    def follow(self) -> Switch:
+        """Takes the session to the export's active branch, unless its owner has taken it elsewhere."""
+        session, exported = self.session, self.piece.conversation.updated_at
+        untouched = session.imported_leaf_id in (None, session.leaf_id) and not self._is_answering()
+        before = (session.imported_leaf_id, session.exported_at)
+        switch = self._switch()
+        if switch:
+            session.imported_leaf = self.piece.growth.tip
+        if switch and untouched:
+            session.leaf = session.imported_leaf
+        session.exported_at = max(filter(None, (session.exported_at, exported)), default=None)
+        if self.added or before != (session.imported_leaf_id, session.exported_at):
+            session.updated_at = max([session.updated_at, *(message.at for message, _ in self.added)])
+            session.save(update_fields=("leaf", "imported_leaf", "exported_at", "updated_at"))
+        return switch if switch and untouched else Switch()
+
+    @property
+    def _end(self) -> Message | None:
+        """Where the last import left the session."""
+        return self.session.imported_leaf or self.session.leaf
+
+    def _is_answering(self) -> bool:
+        is_new = self.session.leaf_id is None and not self.known
+        return not is_new and self.session.turns.filter(status=Turn.Status.RUNNING).exists()
+
+    def _place_tree(self) -> None:
+        growth = self.piece.growth
+        for node in self.piece.nodes:
+            parent, message = growth.placed.get(node.parent), self.known.get(node.id)
+            growth.offers += node.offers
+            if message:
+                growth.last_added = None
+            elif node.text:
+                growth.last_added = message = self._add(node, parent)
+            if message:
+                self._offer()
+            growth.placed[node.id] = message or parent
+            if node.active:
+                growth.tip = message or parent
+        if self.piece.is_last:
+            self._offer()
+
+    def _offer(self) -> None:
+        """Offers go with the message beside them, so a conversation that is read again repeats none."""
+        growth = self.piece.growth
+        if growth.last_added and not self.piece.conversation.do_not_remember:
+            self.offers += [(offer, growth.last_added.at) for offer in growth.offers]
+        growth.offers = []
+
+    def _place_lines(self) -> None:
+        tip, aside = self._end_without_replaced(), None
+        for node in self.piece.nodes:
+            message = self.known.get(node.id)
+            if not message and node.text:
+                # A replaced answer follows its replaced question; another try at it starts from the branch.
+                goes_on = not node.active and aside is not None and aside.role != node.role
+                message = self.known[node.id] = self._add(node, aside if goes_on else tip)
+            if message and not node.active:
+                aside = message
+            elif message and message.parent_id == (tip and tip.pk) and self._may_lead(message):
+                tip, aside = message, None
+        self.piece.growth.tip = tip
+
+    def _may_lead(self, message: Message) -> bool:
+        """What was said here is the owner's to arrange, whatever an old transcript says of it."""
+        return message.import_key is not None and (
+            self.piece.conversation.own_session != self.session.uid or message._state.adding
+        )
+
+    def _end_without_replaced(self) -> Message | None:
+        end = self._end
+        replaced = {
+            self.known[node.id].pk for node in self.piece.nodes if node.id in self.known and not node.active
+        }
+        if not (end and replaced) or self.piece.conversation.own_session == self.session.uid:
+            return end
+        for key, parent in path_to(end.pk, self.session.messages.values_list("pk", "parent_id")):
+            if key in replaced:
+                return Message.objects.get(pk=parent) if parent else None
+        return end
+
+    def _add(self, node: Node, parent: Message | None) -> Message:
+        message = Message(
+            pk=next(self.keys),
+            session=self.session,
+            parent=parent,
+            depth=parent.depth + 1 if parent else 0,
+            at=node.at or self.session.created_at,
+            role=node.role,
+            partial=node.partial,
+            model=node.model[:MODEL_CHARS],
+            import_key=message_key(self.piece.conversation, node),
+            external_id=node.external_id,
+            do_not_remember=self.piece.conversation.do_not_remember,
+        )
+        self.added.append((message, node))
+        return message
+
+    def _switch(self) -> Switch | None:
+        """What leaves and joins the imported branch, or None if it stays."""
+        end, tip = self._end, self.piece.growth.tip
+        if tip is None or tip == end:
+            return None
+        grown = path_to(tip.pk, [(new.pk, new.parent_id, new.seq) for new, _ in self.added])
+        if grown and grown[0][1] == (end and end.pk):
+            return Switch(joined=tuple(seq for _, _, seq in grown))
+        if self._is_older() or not (grown or self.piece.is_last):
+            return None
+        rows = list(self.session.messages.values_list("pk", "parent_id", "seq"))
+        old, new = ({seq for _, _, seq in path_to(leaf, rows)} for leaf in (end.pk if end else None, tip.pk))
+        if new <= old and not self.piece.conversation.linear:
+            return None  # an export from before the branch grew
+        return Switch(tuple(sorted(old - new)), tuple(sorted(new - old)))
+
+    def _is_older(self) -> bool:
+        exported, latest = self.piece.conversation.updated_at, self.session.exported_at
+        return bool(exported and latest and exported < latest)

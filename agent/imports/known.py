@@ -1,0 +1,50 @@
+"""Finds the sessions and messages of a batch that the persona already has."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from agent.imports.batches import Piece
+from agent.imports.formats.transcript import uuid_of
+from agent.imports.found import Conversation, Node, key_of
+from agent.models import Message, Session
+from kairo_core.models import Persona
+
+
+def message_key(conversation: Conversation, node: Node) -> UUID:
+    return key_of(conversation.key.hex, node.id)
+
+
+def known_sessions(persona: Persona, pieces: Collection[Piece]) -> dict[UUID, Session]:
+    """By their conversation's key. A transcript may name a session of the persona's own."""
+    sessions = Session.objects.filter(persona=persona, temporary=False).select_related(
+        "imported_leaf", "leaf"
+    )
+    keys = [piece.conversation.key for piece in pieces]
+    own = {piece.conversation.own_session: piece.conversation.key for piece in pieces}
+    return {
+        **{found.import_key: found for found in sessions.filter(import_key__in=keys) if found.import_key},
+        **{own[found.uid]: found for found in sessions.filter(uid__in=[uid for uid in own if uid])},
+    }
+
+
+def known_messages(session: Session, piece: Piece) -> dict[str, Message]:
+    """By their node's id."""
+    conversation, messages = piece.conversation, Message.objects.filter(session=session)
+    keys: dict[UUID | None, str] = {message_key(conversation, node): node.id for node in piece.nodes}
+    known = {keys[message.import_key]: message for message in messages.filter(import_key__in=keys)}
+    if conversation.own_session == session.uid:
+        known |= _own(session, piece.nodes)
+    return known
+
+
+def _own(session: Session, nodes: list[Node]) -> dict[str, Message]:
+    """A transcript names its messages by their ids. A copy without those still has their seconds."""
+    uids = {uuid_of(node.external_id): node.id for node in nodes}
+    named = Message.objects.filter(session=session, uid__in=[uid for uid in uids if uid])
+    known = {uids[message.uid]: message for message in named}
+    if unnamed := [node for node in nodes if node.at and not node.external_id]:
+        said = {(found.at.replace(microsecond=0), found.role): found for found in session.messages.all()}
+        for node in unnamed:
+            if node.at and (message := said.get((node.at.replace(microsecond=0), node.role))):
+                known[node.id] = message
+    return known

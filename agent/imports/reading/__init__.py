@@ -1,0 +1,1 @@
+"""From a path to a stream of JSON values."""

@@ -1,0 +1,126 @@
+"""Runs an import under a lease. Running it again, after any interruption, adds exactly what is missing."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from agent.imports.batches import Batch, batches_of
+from agent.imports.found import Outcome
+from agent.imports.models import Import
+from agent.imports.reading.export import Export
+from agent.imports.reading.files import contents_of
+from agent.imports.tally import Tally
+from agent.imports.writing import write
+from agent.models import Delivery
+from agent.outbox import draining
+from agent.outbox.destinations import EMBED
+from kairo_core.errors import Conflict, KairoError, Refused
+from kairo_core.ledger import ledger
+from kairo_core.waking import wake
+
+LEASE = timedelta(seconds=60)
+# SQLite has no queue: a waiting writer polls, less often the longer it has waited, and at least every
+# 100 ms. A gap of this share of the last transaction, up to that, is one that it will find.
+GAP_SHARE, LONGEST_GAP = 0.3, 0.105
+
+NO_FILES = "It holds no conversations.json, Open WebUI export or JSONL transcript."
+
+
+class LeaseLost(Conflict):
+    """Another run has the import now, or it is gone."""
+
+
+class Run:
+    def __init__(self, row: Import) -> None:
+        self.row = row
+        self._tally = Tally()
+        self._read = 0  # messages, whether new or not
+        self._next_write = 0.0
+
+    def take(self, path: Path, go_on: Callable[[Import], bool] = lambda _: True) -> None:
+        """Ends the import as done or failed, unless `go_on`, asked after each batch, says to stop."""
+        try:
+            with ExitStack() as stack:
+                export = Export(contents_of(path, self.row.name, stack))
+                self._finish_earlier_files()
+                for batch in batches_of(export):
+                    self._write(batch, export)
+                    if not go_on(self.row):
+                        return
+            if not self._read:
+                raise Refused(f"Nothing was imported. {self._why_nothing(export)}")
+        except LeaseLost:
+            raise
+        except KairoError as error:
+            self.end(str(error))
+        else:
+            self.end()
+            wake(EMBED)
+
+    def end(self, error: str = "") -> None:
+        status = Import.Status.FAILED if error else Import.Status.DONE
+        self.save(status=status, error=error, ended_at=timezone.now())
+
+    def save(self, **columns: Any) -> None:
+        """Renews the lease too."""
+        columns = {"lease_until": timezone.now() + LEASE, **columns}
+        if not Import.objects.filter(pk=self.row.pk, holder=self.row.holder).update(**columns):
+            raise LeaseLost("This import was taken over or removed while it ran.")
+        for name, value in columns.items():
+            setattr(self.row, name, value)
+
+    def _write(self, batch: Batch, export: Export) -> None:
+        for omission in batch.omissions:
+            self._tally.add(omission)
+        self._read += sum(bool(node.text) for piece in batch.pieces.values() for node in piece.nodes)
+        time.sleep(max(0, self._next_write - time.monotonic()))
+        began, row = time.monotonic(), self.row
+        with ledger(row.persona) as book:
+            written = write(book, row, batch.pieces.values())
+            self.save(
+                sessions=row.sessions + written.sessions,
+                messages=row.messages + written.messages,
+                # A resumed run reads from the start, and what it added before is no duplicate.
+                duplicates=max(0, self._read - row.messages - written.messages),
+                read_bytes=export.read_bytes,
+                total_bytes=export.total_bytes,
+                **self._tally.columns(),
+            )
+            owed = self._owe_files([str(session) for session in written.changed]) if written.changed else None
+        if owed:
+            draining.deliver(owed)
+        if connection.vendor == "sqlite":
+            ended = time.monotonic()
+            self._next_write = ended + min(GAP_SHARE * (ended - began), LONGEST_GAP)
+
+    def _owe_files(self, sessions: list[str]) -> Delivery:
+        """Files cannot commit with rows, so the outbox owes them. The row starts leased to this run."""
+        return Delivery.objects.create(
+            persona=self.row.persona,
+            destination=Delivery.Destination.ARCHIVE,
+            payload={"transcripts": sessions},
+            attempts=1,
+            due_at=timezone.now() + draining.LEASE,
+        )
+
+    def _finish_earlier_files(self) -> None:
+        """With no server running, nobody else would deliver what a killed run still owed."""
+        for owed in draining.pending().filter(persona=self.row.persona, payload__has_key="transcripts"):
+            draining.deliver(owed)
+
+    def _why_nothing(self, export: Export) -> str:
+        if failures := self._tally.of(Outcome.FAILED):
+            return f"{failures[0].places[0]}: {failures[0].reason}"
+        return "It holds no conversation with any dialogue." if export.has_files else NO_FILES
+
+
+def give_up(run: Run, error: str) -> None:
+    """For a run that is already failing: the database may be what failed, and then the lease runs out."""
+    with suppress(LeaseLost, DatabaseError):
+        run.end(error)

@@ -1,0 +1,112 @@
+"""Writes one batch: its sessions, messages, archive entries and memories commit together."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Max
+from django.utils import timezone
+
+from agent.imports.batches import Piece
+from agent.imports.found import Conversation
+from agent.imports.grafting import Graft
+from agent.imports.known import known_messages, known_sessions
+from agent.imports.models import Import
+from agent.imports.suggestions import keep_offers
+from agent.models import Message, Session
+from agent.models.conversations import TITLE_CHARS
+from agent.outbox.destinations import entry_of, is_memorable, utterance_of
+from agent.sessions.actions import title_from
+from archive import writing as archive
+from kairo_core.batches import batched
+from kairo_core.ledger import Book
+from memory import capture
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    sessions: int
+    messages: int
+    changed: list[UUID]  # the sessions whose transcript files are now behind
+
+
+def write(book: Book, run: Import, pieces: Collection[Piece]) -> Written:
+    sessions = known_sessions(book.persona, pieces)
+    keys = _reserved_keys(sum(bool(node.text) for piece in pieces for node in piece.nodes))
+    grafts, opened = [], []
+    for piece in pieces:
+        if session := sessions.get(piece.conversation.key):
+            grafts.append(Graft(session, piece, known_messages(session, piece), keys))
+        elif any(node.text for node in piece.nodes):
+            opened.append(_session_for(book, piece.conversation))
+            grafts.append(Graft(opened[-1], piece, {}, keys))
+        else:
+            piece.growth.offers += [offer for node in piece.nodes for offer in node.offers]
+    Session.objects.bulk_create(opened)
+    for graft in grafts:
+        graft.place()
+    added = _store(book, run, grafts)
+    keep_offers(book, run, [offer for graft in grafts for offer in graft.offers])
+    return Written(len(opened), len(added), _feed(book, grafts, added))
+
+
+def _reserved_keys(most: int) -> Iterator[int]:
+    """Primary keys in advance, so that a message and its parent can go into one statement."""
+    if connection.vendor == "sqlite":  # This transaction is the only one that writes.
+        return count((Message.objects.aggregate(last=Max("pk"))["last"] or 0) + 1)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)",
+            (Message._meta.db_table, most),
+        )
+        return iter(sorted(key for (key,) in cursor.fetchall()))
+
+
+def _session_for(book: Book, conversation: Conversation) -> Session:
+    """Only this sets the title: the owner may change or erase it, and a later import must leave it so."""
+    title = conversation.title.strip() or title_from(
+        next(node.text for node in conversation.nodes if node.text)
+    )
+    started = conversation.created_at or timezone.now()
+    return Session(
+        persona=book.persona,
+        title=title[:TITLE_CHARS],
+        import_key=conversation.key,
+        created_at=started,
+        updated_at=started,
+    )
+
+
+def _store(book: Book, run: Import, grafts: Sequence[Graft]) -> list[Message]:
+    added = [pair for graft in grafts for pair in graft.added]
+    names = book.share({node.name for _, node in added if node.name})
+    for (message, node), text in zip(added, book.store([node.text for _, node in added]), strict=True):
+        message.text, message.name, message.added_by = text, names.get(node.name), run
+    messages = [message for message, _ in added]
+    book.append(*messages)
+    return messages
+
+
+def _feed(book: Book, grafts: Sequence[Graft], added: Sequence[Message]) -> list[UUID]:
+    """The archive takes every new message, and memory those on the active branch."""
+    archive.record(book, [entry_of(message) for message in added])
+    active, changed = [], []
+    for graft in grafts:
+        switch, new = graft.follow(), {message.seq: message for message, _ in graft.added}
+        left = _stored(graft.session, switch.left)
+        back = _stored(graft.session, [seq for seq in switch.joined if seq not in new])
+        active += [*back, *(new.pop(seq) for seq in switch.joined if seq in new)]
+        for replaced, known, fresh in ((True, left, list(new.values())), (False, back, [])):
+            archive.set_replaced(book, graft.session.uid, [moved.uid for moved in known + fresh], replaced)
+            capture.set_replaced(book.persona, [moved.ref for moved in known], replaced)
+        if graft.added or left or back:
+            changed.append(graft.session.uid)
+    capture.capture(book.persona, map(utterance_of, filter(is_memorable, active)))
+    return changed
+
+
+def _stored(session: Session, seqs: Collection[int]) -> list[Message]:
+    messages = Message.objects.filter(persona_id=session.persona_id).select_related("session", "text", "name")
+    return [message for batch in batched(seqs) for message in messages.filter(seq__in=batch).order_by("seq")]

@@ -1,0 +1,94 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from agent.imports.actions import import_path
+from agent.imports.models import Import
+from agent.terminal import printable
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.models import Persona
+from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
+
+PARTLY_READ = 3
+# A log gets a line now and then, and a terminal a bar that moves.
+LOGGED_SECONDS, SHOWN_SECONDS = 5.0, 0.2
+
+
+class Command(KairoCommand):
+    help = "Import a ChatGPT, Claude or Open WebUI export, or JSONL transcripts."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a zip, a folder, or a JSON or JSONL file")
+        add_persona_arguments(parser)
+        parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stderr.style_func = None
+        persona = chosen_persona(options)
+        row = self._import(persona, Path(options["file"]).expanduser())
+        if options["json"]:
+            self.stdout.write(json.dumps(row.counts))
+        if row.status == Import.Status.FAILED:
+            raise CommandError(printable(row.error))
+        if not options["json"]:
+            self.stdout.write(", ".join(f"{name}: {count:,}" for name, count in row.counts.items()))
+        self.stdout.flush()
+        self._explain(row)
+        self._embed(persona)
+        if row.failed:
+            raise CommandError(
+                f"{row.failed:,} could not be read, for the reasons above. The rest was imported.",
+                returncode=PARTLY_READ,
+            )
+
+    def _import(self, persona: Persona, path: Path) -> Import:
+        with self._bar("Importing", unit="B", unit_scale=True) as bar:
+
+            def show(row: Import) -> None:
+                bar.total = row.total_bytes
+                bar.set_postfix_str(f"{row.messages:,} messages", refresh=False)
+                bar.update(row.read_bytes - bar.n)
+
+            return import_path(persona, path, show)
+
+    def _explain(self, row: Import) -> None:
+        for reason in row.reasons:
+            places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] == "failed" else ""
+            line = f"{reason['outcome'].capitalize()} {reason['count']:,}: {reason['reason']}{places}"
+            self.stderr.write(" ".join(printable(line).split()))
+        if waiting := row.suggestions.count():
+            self.stderr.write(
+                f"Custom instructions and saved memories to review: {waiting:,}, "
+                f"at /api/v1/personas/{row.persona.slug}/imports/{row.uid}/suggestions/"
+            )
+
+    def _embed(self, persona: Persona) -> None:
+        if not (waiting := pending_count([persona])):
+            return
+        if _server_is_running():
+            self.stderr.write(f"The words can be searched now. The server is embedding {waiting:,} passages.")
+            return
+        self.stderr.write("The words can be searched now. If you stop the embedding, the server finishes it.")
+        try:
+            with self._bar("Embedding", total=waiting, unit=" passages") as bar:
+                while done := embed_pending(persona):
+                    bar.update(done)
+        except EmbedderUnavailable as error:
+            self.stderr.write(f"The embeddings must wait: {error}")
+
+    def _bar(self, doing: str, **options: Any) -> Any:
+        seconds = SHOWN_SECONDS if self.stderr.isatty() else LOGGED_SECONDS
+        return tqdm(desc=doing, file=self.stderr._out, mininterval=seconds, miniters=0, delay=0.5, **options)
+
+
+def _server_is_running() -> bool:
+    try:
+        with FileLock(Path(settings.KAIRO_HOME) / "serve.lock", blocking=False):
+            return False
+    except Timeout:
+        return True
