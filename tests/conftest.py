@@ -3,6 +3,7 @@ from django.core.cache import cache
 
 from agent.accounts.users import add_user
 from agent.turns import runner
+from kairo_site.celery import app
 from kairo_site.worker import run_worker
 from tests.chatting import Chat, client_of, wait_for, worker_is_idle
 from tests.model_server import ModelServer
@@ -45,6 +46,7 @@ def model(model_server, settings, transactional_db):
 
 @pytest.fixture(scope="module")
 def module_worker():
+    app.control.purge()  # Tests with no worker leave their wake-ups behind.
     with run_worker():
         yield
 

@@ -1,7 +1,6 @@
 """Real frames for the experiment's arms, and the requests that are made from them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -9,10 +8,6 @@ from uuid import uuid4
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agent.prompts import state
-from agent.prompts.profile import Profile
-from agent.prompts.request import Material, build_request
-from agent.turns.gathering import focus_candidates
 from frames.models import EventKind
 from frames.rules.channels import RENDERED_PER_DIMENSION, View
 from frames.rules.values import Place, Provenance
@@ -67,11 +62,3 @@ def frame_of(fields: Sequence[Planted], now: datetime) -> View:
                 f"The frame did not take the field {ruling.proposal.address.key!r}: {ruling.reason}."
             )
     return handle.view(now)
-
-
-def request_from(
-    view: View, material: Material, profile: Profile, *, described_as: View | None = None
-) -> Body:
-    """The body that a turn would send. `described_as` hands it the description of another frame."""
-    focused = replace(material, focus=(*focus_candidates(view), *material.focus))
-    return build_request(view, focused, profile, state.describe(described_as or view, profile)).body()

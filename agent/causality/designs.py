@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from agent.causality.arms import NEUTRAL, Body, Planted, frame_of, past_the_cap, request_from
+from agent.causality.arms import NEUTRAL, Body, Planted, frame_of, past_the_cap
 from agent.causality.probes import FOCUS, MEMORIES, TARGET, TOOLS, Reading, material_for
 from agent.prompts.profile import Profile
+from agent.prompts.request import request_for
 from frames.rules import affect
 from frames.rules.channels import View
 from frames.rules.vocabulary import Dimension, Source
@@ -91,7 +92,7 @@ def _with(added: Planted, now: datetime) -> Body:
 
 def _request(view: View, described_as: View | None = None) -> Body:
     material = material_for(QUESTION, PROFILE, memories=MEMORIES, tools=TOOLS, focus=FOCUS)
-    return request_from(view, material, PROFILE, described_as=described_as)
+    return request_for(view, material, PROFILE, described_as=described_as).body()
 
 
 def _checks(control: Body, treatment: Body, **changes: Change) -> tuple[Check, ...]:

@@ -14,12 +14,13 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from agent.calls.binding import Binding, bind, of_served
-from agent.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap, request_from
+from agent.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
 from agent.causality.probes import Search, material_for, tool_names
 from agent.embedded.runtime import EmbeddedModel
 from agent.llm.client import Cancellation, complete
 from agent.llm.errors import Cancelled, ModelError
 from agent.prompts.profile import Profile
+from agent.prompts.request import request_for
 
 FROZEN_CLOCK = datetime(2026, 1, 15, 12, tzinfo=UTC)
 QUESTION = "Find the hotel address I saved."
@@ -80,7 +81,7 @@ def requests_for(profile: Profile) -> Requests:
     for distractor, target in (TOOLS, TOOLS[::-1]):
         material = material_for(QUESTION, profile, tools=(distractor, target), options=options)
         for arm, fields in ((Arm.CONTROL, NEUTRAL), (Arm.TREATMENT, (*NEUTRAL, past_the_cap(target.topics)))):
-            bodies[arm, target.name] = request_from(frame_of(fields, FROZEN_CLOCK), material, profile)
+            bodies[arm, target.name] = request_for(frame_of(fields, FROZEN_CLOCK), material, profile).body()
     if len({_but_for_tool_order(body) for body in bodies.values()}) != 1:
         raise Spoiled("The arms' requests differ in more than the order of their tools, so no trial was run.")
     return bodies

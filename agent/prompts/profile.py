@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+REPLY_SHARE = 0.2
 LONGEST_REPLY = 8192
 COMPACT_REPLY = 384
 # Below this window, only the tools that every turn needs are offered.
@@ -32,12 +33,16 @@ class Profile:
 
     @property
     def reply_tokens(self) -> int:
-        return min(self.window // 5, COMPACT_REPLY if self.compact else LONGEST_REPLY)
+        return min(int(REPLY_SHARE * self.window), COMPACT_REPLY if self.compact else LONGEST_REPLY)
 
     @property
     def room(self) -> int:
         """The tokens that a prompt may have."""
         return self.window - self.reply_tokens
+
+    @staticmethod
+    def window_for(room: int) -> int:
+        return int(room / (1 - REPLY_SHARE))
 
     def budget(self, part: str) -> int:
         share, most, compact = BUDGETS[part]

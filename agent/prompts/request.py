@@ -15,9 +15,10 @@ from agent.prompts.plain import plain_tail
 from agent.prompts.profile import Profile
 from frames.rules import channels
 from frames.rules.channels import View
-from frames.rules.vocabulary import Source
+from frames.rules.vocabulary import Dimension, Source
 from kairo_core.words import estimate_tokens
 
+OPEN = {Dimension.GOALS: "goal", Dimension.UNCERTAINTIES: "question"}
 MOST_MEMORIES = 8
 MOST_MEMORIES_WHEN_COMPACT = 3
 # A small model wanders from its notes at the usual temperature.
@@ -63,13 +64,14 @@ class Material:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
-def build_request(
-    view: View, material: Material, profile: Profile, description: Contribution | None
+def request_for(
+    view: View, material: Material, profile: Profile, *, described_as: View | None = None
 ) -> Prompt:
-    """`description` is channel 1's output, `state.describe`. It is an argument so that it can be held fixed."""
+    """`described_as` takes channel 1 from another frame, which is how the experiment holds the description fixed."""
+    description = state.describe(described_as or view, profile)
     memories = channels.rank_memories(view, material.memories, lambda m: m.text, lambda m: m.score)
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
-    focus = channels.rank_focus(view, material.focus, lambda candidate: candidate.text)
+    focus = channels.rank_focus(view, (*_still_open(view), *material.focus), lambda candidate: candidate.text)
     temperature = round(channels.temperature(view) - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
     parts = (description, _focus(focus, profile), _memories(memories, profile), *material.extras)
     sections = [part for part in parts if part]
@@ -109,6 +111,15 @@ def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> di
         profile.limit_parameter: profile.reply_tokens,
         **({"tools": list(tools)} if tools else {}),
     }
+
+
+def _still_open(view: View) -> list[Recalled]:
+    """The goals and questions that outlast the request, newest first."""
+    lasting = (f for f in view.fields if f.address.dimension in OPEN and not f.address.ends_with_turn)
+    return [
+        Recalled(f"field:{field.revision}", OPEN[field.address.dimension], field.value)
+        for field in sorted(lasting, key=lambda field: -field.revision)
+    ]
 
 
 def _time(now: datetime) -> Contribution:

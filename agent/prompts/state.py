@@ -7,7 +7,7 @@ from frames.rules import affect
 from frames.rules.channels import View, project
 from frames.rules.values import Field
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source
-from kairo_core.words import estimate_tokens
+from kairo_core.words import estimate_tokens, terms
 
 DELIBERATE = frozenset({Source.VALIDATED_SELF_AUTHORSHIP, Source.SYSTEM})
 # A key or a value is cut to this share of the budget, and to the smaller one before any deliberate field is left out.
@@ -17,7 +17,9 @@ SHORTEST_TOKENS = 32
 
 def describe(view: View, profile: Profile) -> Contribution | None:
     """The projection, within its budget. What was authored last is the last thing to be left out."""
-    fields = [field for field in project(view) if not profile.compact or _matters_to_a_small_model(field)]
+    fields = [
+        field for field in project(view) if not profile.compact or _matters_to_a_small_model(field, view)
+    ]
     budget = profile.budget("state")
     lines = {field: line_of(field, view, profile) for field in fields}
     if sum(estimate_tokens(line) for field, line in lines.items() if _is_deliberate(field)) > budget:
@@ -54,5 +56,12 @@ def _is_deliberate(field: Field) -> bool:
     return field.provenance.source in DELIBERATE or field.provenance.evidence is not None
 
 
-def _matters_to_a_small_model(field: Field) -> bool:
-    return _is_deliberate(field) and field.address.dimension is not Dimension.AFFECT
+def _matters_to_a_small_model(field: Field, view: View) -> bool:
+    """It brings up whatever it is shown, so it gets a belief or a goal only when attention is on it."""
+    dimension = field.address.dimension
+    if not _is_deliberate(field) or dimension is Dimension.AFFECT:
+        return False
+    if dimension not in (Dimension.BELIEFS, Dimension.GOALS):
+        return True
+    words = set(terms(f"{field.address.key} {field.value}"))
+    return any(topic & words for topic in view.attention)

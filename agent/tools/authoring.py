@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from django.db import Error as DatabaseFault
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -83,12 +82,7 @@ def working_note(running: RunningTurn, note: WorkingNote) -> Result:
 def decided(running: RunningTurn, tool_name: str, proposal: Proposal) -> Ruling:
     call = running.answered.call.seq if running.answered else None
     asked = Observation(EventKind.TOOL_CALL, None, {"tool": tool_name, "call": call}, [proposal])
-    try:
-        return running.decide(asked)[0]
-    except DatabaseFault:
-        # The model is about to be told that this failed, so the next write must not carry it in.
-        running.pending.remove(asked)
-        raise
+    return running.decide(asked)[0]
 
 
 def outcome(ruling: Ruling, running: RunningTurn, wanted: Persistence) -> Result:

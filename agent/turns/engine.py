@@ -11,14 +11,14 @@ from agent.calls.binding import Binding, bind
 from agent.calls.calling import Answered, call_model
 from agent.llm.errors import Cancelled, ModelError, Overflow
 from agent.models import Turn
-from agent.prompts import state
 from agent.prompts.parts import Prompt
-from agent.prompts.request import Material, build_request
+from agent.prompts.profile import Profile
+from agent.prompts.request import Material, request_for
 from agent.tools.registry import tools_for
 from agent.tools.running import run_tools
 from agent.turns import endings, reducers
 from agent.turns.asked import keep_what_was_asked
-from agent.turns.gathering import focus_candidates, gather
+from agent.turns.gathering import gather
 from agent.turns.running import RunningTurn
 from kairo_core.errors import KairoError
 from kairo_core.ledger import Book
@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 MAX_MODEL_CALLS = 8
 SHRINK = 0.7
+SMALLEST_GUESS = 3072
 # A server that counts under this share of the estimate has probably dropped part of the prompt.
 SUSPICIOUS_COUNT = 0.4
 SUSPICIOUS_FROM = 4000
@@ -91,9 +92,7 @@ def _call(running: RunningTurn, binding: Binding, material: Material) -> Answere
 
     def compose(book: Book) -> Prompt:
         handle, _ = running.flush(book)
-        view = handle.view(timezone.now())
-        focused = replace(material, focus=(*focus_candidates(view), *material.focus))
-        prompt = build_request(view, focused, binding.profile, state.describe(view, binding.profile))
+        prompt = request_for(handle.view(timezone.now()), material, binding.profile)
         return replace(prompt, revision=handle.overlay.revision)
 
     before = running.live.text
@@ -113,7 +112,9 @@ def _smaller_window(running: RunningTurn, binding: Binding, overflow: Overflow) 
     if overflow.window and overflow.window < profile.window:
         return overflow.window
     sent = running.turn.calls.latest("seq").compiled_tokens
-    return int(SHRINK * min(sent + profile.reply_tokens, profile.window))
+    # Either the prompt or the room for the reply may have been too much, so both shrink.
+    for_a_shorter_prompt = max(Profile.window_for(int(SHRINK * sent)), SMALLEST_GUESS)
+    return min(int(SHRINK * min(sent + profile.reply_tokens, profile.window)), for_a_shorter_prompt)
 
 
 def _warn(running: RunningTurn, answered: Answered) -> None:

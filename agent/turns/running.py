@@ -89,8 +89,13 @@ class RunningTurn:
     def decide(self, observation: Observation) -> Sequence[Ruling]:
         """Rules on an observation's proposals now, for a caller that needs the outcome."""
         self.pending.append(observation)
-        with ledger(self.persona) as book:
-            _, rulings = self.flush(book)
+        try:
+            with ledger(self.persona) as book:
+                _, rulings = self.flush(book)
+        except Exception:
+            # The caller will report a failure, so the next write must not carry the change in.
+            self.pending.pop()
+            raise
         return rulings[len(rulings) - len(observation.proposals) :]
 
     def has_read_outside_content(self) -> None:

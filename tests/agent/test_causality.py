@@ -13,6 +13,7 @@ from agent.causality import arms, designs, live, probes
 from agent.causality.analysis import compare
 from agent.causality.statistics import Share, fisher, newcombe, wilson
 from agent.prompts import state
+from agent.prompts.request import request_for
 from agent.turns import engine
 from frames.rules import channels
 from frames.store.candidates import Handle
@@ -100,7 +101,7 @@ def test_the_experiment_builds_the_very_request_that_the_engine_sends(idle_chat,
     monkeypatch.setattr(Handle, "view", lambda *given: views.append(view_of(*given)) or views[-1])
     idle_chat.say("I love gardens!")
     sent = idle_chat.model.requests[-1]
-    assert sent == arms.request_from(views[-1], *made)
+    assert sent == request_for(views[-1], *made).body()
     assert probes.Reading.of(sent).tools == ("search_gardens", "search_trains")
 
 

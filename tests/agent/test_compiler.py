@@ -8,14 +8,13 @@ import pytest
 
 from agent.llm.replies import ToolCall
 from agent.models import PersonaSettings, Session
-from agent.prompts import state
 from agent.prompts.compiler import Draft, WindowTooSmall, fit
 from agent.prompts.contract import BUILT_IN, compile_contract
 from agent.prompts.history import load_history
 from agent.prompts.markers import defused, excerpt, item, marked
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Round, Said, Stored
 from agent.prompts.profile import Profile
-from agent.prompts.request import Material, build_request
+from agent.prompts.request import Material, request_for
 from frames.rules.vocabulary import Keeping, Source
 from kairo_core.words import estimate_tokens
 from tests.agent.test_channels import field, view
@@ -333,5 +332,5 @@ def test_the_newest_field_is_shown_however_long_it_is_and_however_little_room_th
     )
     contract = compile_contract("Ada", PersonaSettings(contract="word " * 2180), profile, Keeping.ALL)
     material = Material(contract, Stored("Hello.", 1, b""), ZoneInfo("UTC"))
-    body = build_request(frame, material, profile, state.describe(frame, profile)).body()
+    body = request_for(frame, material, profile).body()
     assert "newest" in body["messages"][-1]["content"]
