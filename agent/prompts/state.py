@@ -18,7 +18,9 @@ SHORTEST_TOKENS = 32
 def describe(view: View, profile: Profile) -> Contribution | None:
     """The projection, within its budget. What was authored last is the last thing to be left out."""
     fields = [
-        field for field in project(view) if not profile.compact or _matters_to_a_small_model(field, view)
+        field
+        for field in project(view)
+        if not profile.compact or _matters_to_a_small_model(field, view, profile.tools)
     ]
     budget = profile.budget("state")
     lines = {field: line_of(field, view, profile) for field in fields}
@@ -56,12 +58,15 @@ def _is_deliberate(field: Field) -> bool:
     return field.provenance.source in DELIBERATE or field.provenance.evidence is not None
 
 
-def _matters_to_a_small_model(field: Field, view: View) -> bool:
-    """It brings up whatever it is shown, so it gets a belief or a goal only when attention is on it."""
+def _matters_to_a_small_model(field: Field, view: View, may_author: bool) -> bool:
+    """It brings up whatever it is shown, so it gets a belief or a goal only when attention is on it.
+
+    One that may author state has to see what it wrote.
+    """
     dimension = field.address.dimension
     if not _is_deliberate(field) or dimension is Dimension.AFFECT:
         return False
-    if dimension not in (Dimension.BELIEFS, Dimension.GOALS):
+    if may_author or dimension not in (Dimension.BELIEFS, Dimension.GOALS):
         return True
     words = set(terms(f"{field.address.key} {field.value}"))
     return any(topic & words for topic in view.attention)

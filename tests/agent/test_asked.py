@@ -81,7 +81,9 @@ def test_a_small_model_gets_plain_notes_and_only_the_beliefs_at_issue(chat, monk
     chat.say("Call me Sam.")
     real = binding._of_environment()
     monkeypatch.setattr(
-        binding, "_of_environment", lambda: replace(real, profile=replace(real.profile, compact=True))
+        binding,
+        "_of_environment",
+        lambda: replace(real, profile=replace(real.profile, compact=True, tools=False)),
     )
     chat.say("Suggest a dinner.")
     assert chat.prompt.endswith("Sam\n[End of notes]\n\nNow reply to my message: Suggest a dinner.")
