@@ -1,11 +1,12 @@
 from django.contrib import admin
 
+from archive.console import LiteralSearch
 from archive.models import Entry, Replacement, Transcript
 from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
 
 
 @admin.register(Entry)
-class EntryAdmin(LedgerAdmin):
+class EntryAdmin(LiteralSearch, LedgerAdmin):
     list_display = ("at", "persona", "speaker", "text", "atom_type", "source_model")
     list_select_related = ("persona", "text", "name", "replacement")
 

@@ -1,10 +1,22 @@
-from django.urls import path
-from django_filters import rest_framework as filters
-from rest_framework import serializers
-from rest_framework.generics import ListAPIView
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+from uuid import UUID
 
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from archive.literal import find
 from archive.models import Entry
-from kairo_core.api.views import PersonaMixin
+from archive.reading import Scope, newest, replay
+from kairo_core.api.pagination import MAX_LIMIT, limit_of
+from kairo_core.api.views import PersonaMixin, validated_query
+from kairo_core.limits import QUERY_CHARS
 
 
 class EntrySerializer(serializers.ModelSerializer[Entry]):
@@ -20,17 +32,50 @@ class EntrySerializer(serializers.ModelSerializer[Entry]):
         fields = ("id", "ts", "session_id", "speaker", "source_model", "atom_type", "text")
 
 
-class EntryFilter(filters.FilterSet):
-    session = filters.UUIDFilter()
+@extend_schema_serializer(many=False)
+class EntryPageSerializer(serializers.Serializer[Any]):
+    results = EntrySerializer(many=True)
+    next = serializers.URLField(allow_null=True)
 
 
-class EntryList(PersonaMixin, ListAPIView[Entry]):
-    """What was said, word for word."""
+class EntryQuerySerializer(serializers.Serializer[Any]):
+    q = serializers.CharField(
+        max_length=QUERY_CHARS,
+        required=False,
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="Literal text, in any letter case.",
+    )
+    session = serializers.UUIDField(required=False)
+    since = serializers.DateTimeField(required=False, help_text="Said at or after this date or time.")
+    until = serializers.DateTimeField(required=False, help_text="Said before this date or time.")
+    limit = serializers.IntegerField(required=False, help_text=f"How many results, at most {MAX_LIMIT}.")
+    cursor = serializers.UUIDField(required=False, help_text="The `id` of the last entry of the page before.")
 
-    queryset = Entry.objects.readable()
-    serializer_class = EntrySerializer
-    filterset_class = EntryFilter
-    ordering = ("position",)
+
+class EntryList(PersonaMixin, APIView):
+    @extend_schema(
+        operation_id="personas_archive_list", parameters=[EntryQuerySerializer], responses=EntryPageSerializer
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """What was said, word for word. A `session` without `q` reads in order; all else is newest first."""
+        limit = limit_of(request)
+        found = list(self._entries(validated_query(request, EntryQuerySerializer), limit + 1))
+        page, url = found[:limit], request.build_absolute_uri()
+        following = replace_query_param(url, "cursor", str(page[-1].message)) if found[limit:] else None
+        return Response(EntryPageSerializer({"results": page, "next": following}).data)
+
+    def _entries(self, asked: dict[str, Any], count: int) -> Iterable[Entry]:
+        scope = Scope(asked.get("session"), asked.get("since"), asked.get("until"))
+        after = self._entry(asked["cursor"]) if "cursor" in asked else None
+        if asked.get("q"):
+            return islice(find(self.persona, asked["q"], scope, after), count)
+        return (replay if scope.session else newest)(self.persona, scope, after)[:count]
+
+    def _entry(self, message: UUID) -> Entry:
+        if entry := Entry.objects.filter(persona=self.persona, message=message).first():
+            return entry
+        raise serializers.ValidationError({"cursor": ["Follow `next` as it was given."]})
 
 
 urlpatterns = [path("personas/<slug:slug>/archive/", EntryList.as_view())]

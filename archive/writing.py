@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
+from archive.indexing import index
 from archive.models import Entry, Replacement, Transcript
 from kairo_core.batches import batched
 from kairo_core.ledger import Book
@@ -13,7 +14,9 @@ def record(book: Book, entries: Sequence[Entry]) -> None:
     for batch in batched(entries):
         known = Entry.objects.filter(message__in=[entry.message for entry in batch])
         present = set(known.values_list("message", flat=True))
-        book.append(*(entry for entry in batch if entry.message not in present))
+        new = [entry for entry in batch if entry.message not in present]
+        book.append(*new)
+        index(book.persona, new)
 
 
 def set_replaced(book: Book, session: UUID, messages: Collection[UUID], replaced: bool) -> None:

@@ -1,0 +1,128 @@
+import json
+from argparse import SUPPRESS
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.core.management.base import CommandParser
+
+from agent.accounts.models import zone_of
+from agent.models import Session
+from agent.terminal import printable
+from archive import reading
+from archive.literal import find, locate
+from archive.models import AtomType, Entry
+from archive.transcripts import line_of
+from kairo_core.batches import BATCH
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.errors import Refused
+from kairo_core.limits import clean
+
+SHORT_ID = 8
+AROUND_A_MATCH = 80
+
+
+class Command(KairoCommand):
+    help = "Read the archive: list sessions, replay one, or search all of them."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        listing = actions.add_parser("list", help="list sessions, the most recently active first")
+        replay = actions.add_parser("replay", help="print one session in order")
+        replay.add_argument("id", metavar="ID", help="a session's id, or the start of it")
+        grep = actions.add_parser("grep", help="print the messages that contain a text, newest first")
+        grep.add_argument(
+            "text", metavar="TEXT", help="literal text; put -- before one that starts with a dash"
+        )
+        _add_options(parser)
+        for action in (listing, replay, grep):
+            # Options may stand on either side of the action, so its defaults must not replace those given.
+            action.argument_default = SUPPRESS
+            _add_options(action)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.persona, self.as_json = chosen_persona(options), options["json"]
+        self.zone = zone_of(self.persona.owner)
+        match options["action"]:
+            case "list":
+                self.list_sessions()
+            case "replay":
+                self.replay(self.session_named(options["id"]))
+            case "grep":
+                self.grep(clean(options["text"]))
+        # A closed pipe must show here, where `kairo` handles it, and not as the interpreter exits.
+        self.stdout.flush()
+
+    def list_sessions(self) -> None:
+        titles = dict(Session.objects.filter(persona=self.persona).values_list("uid", "title"))
+        for session, messages, first_at, last_at in reading.sessions(self.persona):
+            title = titles.get(session, "")
+            times = {"first_ts": self.stamp(first_at), "last_ts": self.stamp(last_at)}
+            self.show(
+                {"session_id": str(session), "title": title, "messages": messages, **times},
+                f"{session}  {self.clock(last_at)}  {messages:5}  {_one_line(title)}".rstrip(),
+            )
+
+    def replay(self, session: UUID) -> None:
+        for entry in reading.replay(self.persona, reading.Scope(session)).iterator(BATCH):
+            # Indented, so that no line of a message can pass for the heading of another.
+            lines = "".join(f"  {line}\n" for line in entry.text.body.splitlines())
+            self.show(self.record(entry), f"{self.heading(entry)}\n{lines}\n")
+
+    def grep(self, text: str) -> None:
+        entry = None
+        for entry in find(self.persona, text):
+            where = f"{str(entry.session)[:SHORT_ID]}  {self.heading(entry)}"
+            self.show(self.record(entry), f"{where}: {_around(entry.text.body, text)}")
+        if entry is None:
+            raise Refused("No message contains that text.")
+
+    def session_named(self, start: str) -> UUID:
+        known: Iterable[UUID] = (
+            Entry.objects.filter(persona=self.persona).values_list("session", flat=True).distinct()
+        )
+        found = [session for session in known if str(session).startswith(start.strip().lower())]
+        if len(found) != 1:
+            raise Refused(
+                f"{len(found) or 'No'} archived sessions have an id that starts with {start!r}. "
+                "`kairo sessions list` shows them."
+            )
+        return found[0]
+
+    def show(self, record: dict[str, Any], text: str) -> None:
+        self.stdout.write(_json(record) if self.as_json else printable(text))
+
+    def record(self, entry: Entry) -> dict[str, Any]:
+        return {**line_of(entry, self.persona.slug), "ts": self.stamp(entry.at)}
+
+    def heading(self, entry: Entry) -> str:
+        mark = "" if entry.atom_type is AtomType.MESSAGE else f" ({entry.atom_type})"
+        return f"{self.clock(entry.at)}  {_one_line(entry.speaker)}{mark}"
+
+    def clock(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M}"
+
+    def stamp(self, moment: datetime) -> str:
+        return moment.astimezone(self.zone).isoformat(timespec="seconds")
+
+
+def _add_options(parser: CommandParser) -> None:
+    add_persona_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _json(record: dict[str, Any]) -> str:
+    """JSON leaves some control characters and line separators bare. They are escaped, so nothing is lost."""
+    line = json.dumps(record, ensure_ascii=False)
+    return line if line.isprintable() else json.dumps(record).replace("\x7f", "\\u007f")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _around(body: str, text: str) -> str:
+    place = locate(body, text)
+    start, end = max(place - AROUND_A_MATCH, 0), place + len(text) + AROUND_A_MATCH
+    return ("…" if start else "") + _one_line(body[start:end]) + ("…" if end < len(body) else "")
