@@ -8,7 +8,7 @@ from agent.imports.found import Conversation, Node, Offer, Omission
 from agent.models import Message
 
 # In messages. Indexing a long text, or starting a session and its file, costs as much as several.
-BATCH_WEIGHT = 400
+BATCH_WEIGHT = 250
 CHARS_PER_WEIGHT = 400
 SESSION_WEIGHT = 5
 

@@ -108,7 +108,9 @@ class Values:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
-                break
+                # A bare number may go on past what has been read.
+                if not (isinstance(value, int | float) and self._is_near_end(end) and self._fill()):
+                    break
             except json.JSONDecodeError as error:
                 self._read_on(error)
             except RecursionError:
@@ -125,7 +127,7 @@ class Values:
     def _read_on(self, error: json.JSONDecodeError) -> None:
         """Reads more if the error may only be the end of what has been read."""
         held = len(self._text) - self._at
-        if not error.msg.startswith("Unterminated") and error.pos < len(self._text) - _LONGEST_TOKEN:
+        if not error.msg.startswith("Unterminated") and not self._is_near_end(error.pos):
             raise Unreadable(NOT_JSON)
         if held > ITEM_CHARS:
             raise Unreadable(TOO_LARGE)
@@ -135,6 +137,9 @@ class Values:
                 "]",
             )
             raise Unreadable(NOT_JSON if closed else CUT_SHORT)
+
+    def _is_near_end(self, place: int) -> bool:
+        return place >= len(self._text) - _LONGEST_TOKEN
 
     def _skip_brackets(self) -> bool:
         """Moves past the next closed pair of brackets, and says whether there was one."""

@@ -1,0 +1,47 @@
+import json
+from contextlib import closing
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from memory.embedding import pending_count
+from memory.models import Passage
+from tests.imports.exports import chain, chatgpt
+from tests.memory.conftest import embedder  # noqa: F401
+from tests.site.conftest import mode_settings  # noqa: F401
+from tests.site.installation import Installation, eventually
+
+
+@pytest.mark.parametrize(("content", "status", "messages"), [([{}], 1, 0), ([{}, chatgpt()], 3, 2)])
+def test_the_exit_status_tells_nothing_from_a_part(persona, file_of, capsys, content, status, messages):
+    with pytest.raises(CommandError) as failure:
+        call_command("import_chats", file_of(content), "--json")
+    printed = json.loads(capsys.readouterr().out)
+    assert (failure.value.returncode, printed["messages"], printed["failed"]) == (status, messages, 1)
+
+
+def test_a_missing_file_is_named(persona, tmp_path):
+    with pytest.raises(CommandError, match="no file or folder 'absent"):
+        call_command("import_chats", tmp_path / "absent.zip")
+
+
+def test_with_no_server_the_command_embeds(persona, file_of, embedder):  # noqa: F811
+    call_command("import_chats", file_of(chatgpt()))
+    assert (Passage.objects.filter(embedder=embedder.name).count(), pending_count([persona])) == (2, 0)
+
+
+def test_after_kill_9_a_second_run_leaves_no_gap_and_no_duplicate(tmp_path, file_of, mode_settings):  # noqa: F811
+    path = file_of([chatgpt(chain(100), id=number + 1) for number in range(8)])
+    with closing(Installation(tmp_path, mode_settings)) as kairo:
+
+        def transcripts():
+            return list(kairo.home.glob("archive/*/*.jsonl"))
+
+        first = kairo.start("import_chats", path)
+        eventually(transcripts)
+        first.kill()
+        first.wait()
+        again = json.loads(kairo.run("import_chats", path, "--json"))
+        assert 0 < again["duplicates"] == 800 - again["messages"] < 800
+        assert [len(file.read_text().splitlines()) for file in transcripts()] == [100] * 8
+        assert "ok" in kairo.run("verify")
