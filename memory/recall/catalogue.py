@@ -2,16 +2,17 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import compress
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from django.db import connection
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from kairo_core.batches import batched
 from kairo_core.models import Persona
 from memory.models import Passage, recallable
 from memory.recall.vectors import vector_index
@@ -23,6 +24,7 @@ CACHE_BYTES = 512 * 1024**2  # about 300,000 passages with their vectors; the pe
 CHUNK = 5_000
 NOBODY = 0  # the row of an empty memory, which stands for a neighbour that is not there
 NO_THREAD = NO_SPEAKER = 0
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 _PASSAGE = {"id": np.int64, "row": np.intp, "length": np.float32, "traits": np.uint16}
 _MEMORY = {
@@ -50,9 +52,9 @@ class Table:
     def __len__(self) -> int:
         return len(self["id"])
 
-    def extend(self, rows: Sequence[tuple[Any, ...]]) -> None:
-        for (name, old), new in zip(self._columns.items(), zip(*rows, strict=True), strict=False):
-            self._columns[name] = np.concatenate([old, np.array(new, dtype=old.dtype)])
+    def extend(self, **columns: ArrayLike) -> None:
+        for name, old in self._columns.items():
+            self._columns[name] = np.concatenate([old, np.asarray(columns[name], dtype=old.dtype)])
 
     @property
     def nbytes(self) -> int:
@@ -115,30 +117,45 @@ class Catalogue:
             *("memory__thread", "memory__position", "memory__speaker", "memory__said_at"),
         )
         touched: set[int] = set()
-        for chunk in batched(rows.iterator(CHUNK) if self.version == 0 else rows, CHUNK):
-            last = int(self.passages["id"][-1])
-            self._append([row for row in chunk if row[0] > last])
-            memories = self.passages["row"][self.locate(np.array([row[0] for row in chunk]))]
-            self.memories["live"][memories] = [row[1] for row in chunk]
-            touched.update(self.memories["thread"][memories].tolist())
+        with connection.cursor() as cursor:
+            # The ORM's conversion of each value would take longer than all the rest of a first recall.
+            cursor.execute(*rows.query.sql_with_params())
+            while chunk := cursor.fetchmany(CHUNK):
+                last = int(self.passages["id"][-1])
+                if new := [row for row in chunk if row[0] > last]:
+                    self._append(new)
+                memories = self.passages["row"][self.locate(np.array([row[0] for row in chunk]))]
+                self.memories["live"][memories] = [row[1] for row in chunk]
+                touched.update(self.memories["thread"][memories].tolist())
         self.link(touched)
 
     def _append(self, rows: list[tuple[Any, ...]]) -> None:
-        passages: list[tuple[Any, ...]] = []
-        memories: list[tuple[Any, ...]] = []
-        latest = self.memories["id"][-1]
-        for pk, live, length, traits, memory_id, thread, position, speaker, said_at in rows:
-            if memory_id != latest:
-                latest = memory_id
-                thread_code = self.threads.setdefault(thread, len(self.threads))
-                speaker_code = self.speakers.setdefault(speaker, len(self.speakers))
-                first, time = len(self.passages) + len(passages), said_at.timestamp()
-                memories.append(
-                    (memory_id, first, thread_code, position or 0, speaker_code, time, live, NOBODY, NOBODY)
-                )
-            passages.append((pk, len(self.memories) + len(memories) - 1, length, traits))
-        self.passages.extend(passages)
-        self.memories.extend(memories)
+        ids, _, lengths, traits, memory_ids, *_ = zip(*rows, strict=True)
+        opens = np.diff(memory_ids, prepend=self.memories["id"][-1]) != 0
+        owners = len(self.memories) - 1 + opens.cumsum()
+        if opens.any():
+            self._append_memories(list(compress(rows, opens)), len(self.passages) + np.flatnonzero(opens))
+        self.passages.extend(id=ids, row=owners, length=lengths, traits=traits)
+
+    def _append_memories(self, rows: list[tuple[Any, ...]], firsts: Rows) -> None:
+        _, live, _, _, ids, threads, positions, speakers, times = zip(*rows, strict=True)
+        # SQLite gives a UUID as text, and a time without its zone.
+        codes = {
+            thread: self.threads.setdefault(thread and UUID(str(thread)), len(self.threads))
+            for thread in dict.fromkeys(threads)
+        }
+        epoch = _EPOCH if times[0].tzinfo else _EPOCH.replace(tzinfo=None)
+        self.memories.extend(
+            id=ids,
+            first=firsts,
+            thread=[codes[thread] for thread in threads],
+            position=[position or 0 for position in positions],
+            speaker=[self.speakers.setdefault(speaker, len(self.speakers)) for speaker in speakers],
+            time=[(time - epoch).total_seconds() for time in times],
+            live=live,
+            before=np.full(len(ids), NOBODY),
+            after=np.full(len(ids), NOBODY),
+        )
 
     def link(self, threads: set[int]) -> None:
         """Points each live memory of these threads at the live ones said just before and after it."""
