@@ -1,5 +1,7 @@
 """A sentence embedder on ONNX Runtime."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,10 @@ UNRELATED = (
     "We painted the fence green.",
     "Interest rates rose again.",
 )
+# A model that knows only English puts any two texts in another script close together. One that knows more
+# puts the first sample close to its translation.
+TRANSLATION, TRANSLATED = "火车中午出发。", 0.4
+_LETTER, _LATIN = re.compile(r"[^\W\d_]"), re.compile(r"[a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
 
 
 class EmbedderUnavailable(KairoError):
@@ -41,6 +47,12 @@ class Embedder:
         self._tokenizer.enable_truncation(WINDOW_TOKENS)
         samples = np.array([self.embed(text) for text in UNRELATED])
         self.unrelated = float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean())
+        gain = float(samples[0] @ self.embed(TRANSLATION)) - self.unrelated
+        self._multilingual = gain > TRANSLATED * (1 - self.unrelated)
+
+    def reads(self, text: str) -> bool:
+        """Whether the text's cosines can be trusted, going by its script."""
+        return self._multilingual or 2 * len(_LATIN.findall(text)) >= len(_LETTER.findall(text))
 
     def embed(self, text: str) -> Vector:
         """The mean of the token vectors, at unit length.

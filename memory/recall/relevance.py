@@ -1,5 +1,7 @@
 """The cut-off. A ranking always has a best row; this decides whether a row is worth a place in a prompt."""
 
+import re
+
 import numpy as np
 
 from kairo_core.words import is_bigram, terms
@@ -26,7 +28,15 @@ WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
 ENOUGH_WORDS, ENOUGH_WORDS_IF_PERSONAL = 0.45, 0.20
 PERIOD_SHARE = 0.25  # having been said at the time that is asked about counts as this share
-UNKNOWN_BIGRAM = 0.15  # most bigrams straddle two words, so one that no memory has weighs little
+# A term that no memory has weighs little if it is a bigram, since most bigrams straddle two words, or if it is
+# in an update, whose new words are its point. An update needs the fact that it replaces.
+UNKNOWN_TERM = 0.15
+_UPDATE = re.compile(
+    r"\b(?:(?:i|we|my|our|is|are)\b[^.!\n]{0,60}\b(?:now|these days|any ?more|no longer|instead)"
+    r"|(?:my|our)(?: \S+){1,3} (?:is|are)|(?:i|we)\S*(?: \S+)? (?:chang|replac|renam|switch|mov)ed"
+    r"|remember that|forget (?:that|what|about))\b|^\W*(?:actually|correction|update)\b",
+    re.IGNORECASE,
+)
 # How far behind the best score a memory may be: on its own match, and on a neighbour's.
 MARGIN, NEIGHBOUR_MARGIN = 5.0, 2.0
 
@@ -37,17 +47,22 @@ def relevant(
     subject = np.array([term not in SMALL_TALK for term in query.terms], dtype=np.bool_)
     if not subject.any() and not query.personal:
         return np.zeros(len(scores), dtype=np.bool_)
+    update = "?" not in query.gist and _UPDATE.search(query.gist) is not None
+    excused = np.array([update or is_bigram(term) for term in query.terms], dtype=np.bool_)
     weights = signals.weights * subject if subject.any() else signals.weights
-    weights = weights * np.where((signals.counts == 0) & list(map(is_bigram, query.terms)), UNKNOWN_BIGRAM, 1)
+    weights = weights * np.where((signals.counts == 0) & excused, UNKNOWN_TERM, 1)
     exchange = candidates.around[:, REACH - 1 : REACH + 2]
     shared = signals.unpack(signals.matched[exchange]) @ weights / max(float(weights.sum()), 1e-6)
     if query.period and query.personal:
         shared += PERIOD_SHARE * (closeness(catalogue.memories["time"][exchange], query) == 1)
-    if signals.meaning is None:
-        passes = shared >= (ENOUGH_WORDS_IF_PERSONAL if query.personal else ENOUGH_WORDS)
-    else:
+    passes = shared >= (ENOUGH_WORDS_IF_PERSONAL if query.personal or update else ENOUGH_WORDS)
+    if signals.meaning is not None:
         match = signals.meaning[exchange] + WORD_BONUS * shared
-        passes = match >= (ENOUGH_IF_PERSONAL if query.personal and subject.any() else ENOUGH)
+        close = match >= (ENOUGH_IF_PERSONAL if query.personal and subject.any() else ENOUGH)
+        if signals.legible:
+            passes = close | (passes & signals.waiting[catalogue.memories["first"][exchange]])
+        else:
+            passes |= close & (shared > 0)
     # An answer need not repeat its question, so a high-ranking memory also passes by one next to it.
     behind = scores.max() - scores
     return np.asarray(

@@ -29,6 +29,8 @@ class Signals:
     matched: NDArray[np.uint64]  # a bit for each term that the memory holds
     words: Vector  # BM25, where 1 is a passage of average length with every term
     meaning: Vector | None  # the cosine, where 0 is unrelated; None without vectors
+    waiting: Mask  # by passage: it has no vector, so its cosine is only an estimate
+    legible: bool  # the embedder reads the query's script
     passage_fit: Vector  # by passage: which of a memory's passages answers best
 
     def unpack(self, matched: NDArray[np.uint64]) -> Mask:
@@ -53,7 +55,9 @@ def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder
     relative_length = passages["length"] / max(float(passages["length"][usable].mean()), 1)
     damping = 1 + SATURATION * (1 + LENGTH_WEIGHT * (relative_length - 1))
     words: Vector = np.asarray(covered * (1 + SATURATION) / damping, dtype=np.float32)
-    meaning = _meaning(catalogue, query, embedder, usable, covered) if embedder else None
+    cosines = _cosines(catalogue, query, embedder)
+    waiting = np.isnan(cosines)
+    meaning = _meaning(cosines, waiting, usable, covered)
     return Signals(
         allowed=allowed,
         weights=weights,
@@ -62,6 +66,8 @@ def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder
         matched=matched,
         words=_best_passage(catalogue, words),
         meaning=None if meaning is None else _best_passage(catalogue, meaning),
+        waiting=waiting,
+        legible=embedder is not None and embedder.reads(query.gist),
         passage_fit=words if meaning is None else words + meaning,
     )
 
@@ -72,14 +78,18 @@ def _weights(query: Query, counts: NDArray[np.int64], total: int) -> Vector:
     return np.asarray(rarity / max(rarity.sum(), 1e-9), dtype=np.float32)
 
 
-def _meaning(
-    catalogue: Catalogue, query: Query, embedder: Embedder, usable: Mask, covered: Vector
-) -> Vector | None:
-    cosines = catalogue.vectors.cosines(embedder.embed(query.gist), len(usable), catalogue.locate)
+def _cosines(catalogue: Catalogue, query: Query, embedder: Embedder | None) -> Vector:
+    size = len(catalogue.passages)
+    if embedder is None:
+        return np.full(size, np.nan, dtype=np.float32)
+    cosines = catalogue.vectors.cosines(embedder.embed(query.gist), size, catalogue.locate)
     cosines[NOBODY] = np.nan
     cosines -= embedder.unrelated
     cosines /= 1 - embedder.unrelated
-    waiting = np.isnan(cosines)
+    return cosines
+
+
+def _meaning(cosines: Vector, waiting: Mask, usable: Mask, covered: Vector) -> Vector | None:
     known = usable & ~waiting
     if not known.any():
         return None

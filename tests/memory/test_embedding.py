@@ -9,6 +9,7 @@ from memory.embedding import backlog, embed_pending, files, get_embedder, loader
 from memory.models import Passage
 from memory.recall import rank
 from memory.tasks import embed_backlog
+from tests.chatting import wait_for
 
 
 @pytest.fixture
@@ -18,6 +19,72 @@ def folder(embedder, tmp_path):
     (tmp_path / "tokenizer.json").symlink_to(found.tokenizer)
     (tmp_path / "model.onnx").symlink_to(found.model)
     return str(tmp_path)
+
+
+def protobuf(*fields):
+    """Pairs of a field's number and its value, which is a whole number, text or bytes."""
+
+    def varint(number):
+        return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+    def encoded(number, value):
+        if isinstance(value, int):
+            return varint(number << 3) + varint(value)
+        data = value.encode() if isinstance(value, str) else value
+        return varint(number << 3 | 2) + varint(len(data)) + data
+
+    return b"".join(encoded(*field) for field in fields)
+
+
+def bag_of_words(folder, tokenizer, size):
+    """A real ONNX embedder of one node, which looks up a random vector for each token."""
+    table = np.random.default_rng(0).standard_normal((30_522, size), dtype=np.float32)
+    tensor = protobuf((1, len(table)), (1, size), (2, 1), (8, "table"), (9, table.tobytes()))
+    node = protobuf((1, "table"), (1, "input_ids"), (2, "vectors"), (4, "Gather"))
+    ids, vectors = (
+        protobuf((1, name), (2, protobuf((1, protobuf((1, kind))))))
+        for name, kind in (("input_ids", 7), ("vectors", 1))
+    )
+    graph = protobuf((1, node), (2, "bag"), (5, tensor), (11, ids), (12, vectors))
+    (folder / "model.onnx").write_bytes(protobuf((1, 8), (7, graph), (8, protobuf((2, 13)))))
+    (folder / "tokenizer.json").symlink_to(tokenizer)
+    return str(folder)
+
+
+@pytest.mark.parametrize("size", [384, 96, None], ids=["same size", "other size", "none"])
+def test_turns_recall_across_a_change_of_embedder_and_back(chat, embedder, settings, tmp_path, size):
+    def recalls(question):
+        chat.say(question)
+        found = "the user said: My dog is Biscuit" in chat.prompt
+        chat.settle()
+        return found
+
+    def vectors():
+        wait_for(lambda: not pending_count([chat.persona]))
+        return Passage.objects.get(memory__text="My dog is Biscuit").vector
+
+    chat.say("My dog is Biscuit")
+    chat.settle()
+    before = vectors()
+    tokenizer = files.on_disk(embedder.name).tokenizer
+    settings.KAIRO_EMBEDDER = bag_of_words(tmp_path, tokenizer, size) if size else ""
+    assert recalls("Which dog do I have?")
+    if size:
+        assert np.allclose(vectors(), get_embedder().embed("My dog is Biscuit"), atol=1e-3)
+        assert len(vectors()) == size
+    assert bool(rank(chat.persona, "dog").degraded) is (size is None)
+    assert recalls("Who is my dog?")
+
+    settings.KAIRO_EMBEDDER = embedder.name
+    chat.say("Hello")
+    chat.settle()
+    assert np.array_equal(vectors(), before)
+    assert recalls("what's my pet called?")
+
+
+def test_an_english_embedder_knows_which_scripts_it_reads(embedder):
+    texts = ["Où est ma clé ?", "48213", "Is 东京 far?", "我什么时候去东京？", "Где мой BMW?"]
+    assert [embedder.reads(text) for text in texts] == [True, True, True, False, False]
 
 
 def test_the_newest_passages_are_embedded_first(persona, say, embedder, monkeypatch):

@@ -87,9 +87,43 @@ def test_a_name_means_that_speaker(persona, say, either):
     assert brought(persona, "what does ana play?")[0] == "I play the cello."
 
 
-def test_chinese_is_found_by_its_words(persona, say, either):
-    say("我下周要去东京出差", "好的")
-    assert brought(persona, "我什么时候去东京？")[0] == "我下周要去东京出差"
+@pytest.fixture(params=["no embedder", "nothing embedded", "only others embedded", "embedded"])
+def just_said(request, persona, say):
+    """Whether a message brings a fact, at each stage of the fact's wait for its vector."""
+    request.getfixturevalue("no_embedder" if request.param == "no embedder" else "embedder")
+
+    def brings(fact, message):
+        if request.param == "only others embedded":
+            say("The train leaves at noon.", "Tulips like sun.", "I play the cello.")
+            embed_pending()
+        say(fact)
+        if request.param == "embedded":
+            embed_pending()
+        return fact in [hit.text for hit in rank(persona, message).hits if hit.relevant]
+
+    return brings
+
+
+@pytest.mark.parametrize(
+    ("fact", "message"),
+    [
+        (BOILER, "Which boiler do I have?"),
+        (BOILER, "Remember that my boiler is now a Worcester."),
+        (BOILER, "We replaced the boiler with a Worcester Bosch Greenstar last week"),
+        ("I work at Siemens as a welder.", "I no longer work there, I joined Bosch."),
+        ("我下周要去东京出差", "我什么时候去东京？"),
+    ],
+)
+def test_a_question_or_an_update_brings_the_fact_with_or_without_its_vector(just_said, fact, message):
+    assert just_said(fact, message)
+
+
+@pytest.mark.parametrize(
+    ("fact", "message"),
+    [(BOILER, "Remember that my sister is now in Leeds."), ("我下周要去东京出差", "黑洞是怎么形成的？")],
+)
+def test_being_an_update_or_in_the_same_script_is_not_enough(just_said, fact, message):
+    assert not just_said(fact, message)
 
 
 def test_a_long_message_gives_one_hit_with_its_best_passage(persona, say, either):
