@@ -52,7 +52,7 @@ def dismiss_suggestion(suggestion: Suggestion) -> Suggestion:
     return suggestion
 
 
-def _decide(suggestion: Suggestion, status: Status) -> bool:
+def _decide(suggestion: Suggestion, status: Suggestion.Status) -> bool:
     """False if that was decided before. A dismissal can be taken back; an acceptance has had its effect."""
     open_to_change = Suggestion.objects.filter(pk=suggestion.pk).exclude(status=Status.ACCEPTED)
     changed = bool(open_to_change.update(status=status))

@@ -37,13 +37,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("megabytes", type=float, nargs="+")
     parser.add_argument("--jsonl", action="store_true", help="short transcript lines, not a ChatGPT export")
+    parser.add_argument("--padding", type=int, default=4, help="tool output, in lengths of an answer")
     options = parser.parse_args()
     print("| MB | Messages | Seconds | CPU seconds | Messages a second | Peak RSS, MB |")
     print("|---" * 6 + "|")
     for megabytes in options.megabytes:
         with TemporaryDirectory() as scratch:
             export = Path(scratch, "export.jsonl" if options.jsonl else "conversations.json")
-            write(export, megabytes)
+            write(export, megabytes, options.padding)
             print(f"| {megabytes:g} | {measure(export, Path(scratch, 'home'))} |", flush=True)
 
 

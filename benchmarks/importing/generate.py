@@ -32,13 +32,13 @@ class Author:
         return str(UUID(int=self.random.getrandbits(128)))
 
 
-def chatgpt(author: Author) -> Iterator[dict[str, Any]]:
-    """Each answer follows a tool's output, which is read and skipped."""
+def chatgpt(author: Author, padding: int) -> Iterator[dict[str, Any]]:
+    """Each answer follows a tool's output, as long as `padding` answers, which is read and skipped."""
     for number in count():
         mapping, parent, at = {}, None, START + number * 3600
         for place in range(3 * author.random.randint(2, 20)):
             key, role = author.id(), ("user", "tool", "assistant")[place % 3]
-            text = author.text("assistant") * 4 if role == "tool" else author.text(role)
+            text = author.text("assistant") * padding if role == "tool" else author.text(role)
             message = {
                 "id": key,
                 "author": {"role": role, "name": None, "metadata": {}},
@@ -64,13 +64,13 @@ def lines(author: Author) -> Iterator[dict[str, Any]]:
         }
 
 
-def write(path: Path, megabytes: float) -> None:
+def write(path: Path, megabytes: float, padding: int) -> None:
     """JSONL if the name ends in .jsonl, and otherwise ChatGPT's array, on one line."""
     is_jsonl = path.suffix == ".jsonl"
     opening, between, closing = ("", "\n", "\n") if is_jsonl else ("[", ", ", "]")
     with path.open("w") as file:
         written = file.write(opening)
-        for number, item in enumerate((lines if is_jsonl else chatgpt)(Author())):
+        for number, item in enumerate(lines(Author()) if is_jsonl else chatgpt(Author(), padding)):
             written += file.write((between if number else "") + json.dumps(item))
             if written >= megabytes * 1e6:
                 break

@@ -161,6 +161,13 @@ def test_chatgpt_keeps_only_dialogue_and_its_order(file_of):
     assert all(node.active for node in conversation.nodes)
 
 
+@pytest.mark.parametrize("export", [chatgpt, claude, openwebui])
+def test_the_case_of_keywords_and_the_order_of_keys_change_nothing(file_of, export):
+    written = json.dumps(export([*PAIR, ("0", "q", "assistant", "Later.")]), sort_keys=True)
+    written = written.replace(': "text"', ': " Text"').replace('"assistant"', '"Assistant"')
+    assert texts(read(file_of(written))[0]) == [*SAID, "Later."]
+
+
 def test_a_loop_of_parents_ends(file_of):
     conversations, _ = read(file_of(chatgpt([("q", "a", "user", "One."), ("a", "q", "assistant", "Two.")])))
     assert texts(conversations) == ["One.", "Two."]

@@ -9,6 +9,7 @@ from agent.imports.formats.fields import (
     NOT_DIALOGUE,
     Json,
     joined,
+    keyword_of,
     list_of,
     name_of,
     object_of,
@@ -52,7 +53,7 @@ def _node(key: str, raw: Any) -> Node:
     if not (message := raw.get("message")):
         return node
     content, metadata = object_of(message.get("content")), object_of(message.get("metadata"))
-    role, parts = object_of(message.get("author")).get("role"), _parts(content)
+    role, parts = keyword_of(object_of(message.get("author")).get("role")), _parts(content)
     media = sum(str(object_of(part).get("content_type")).endswith("asset_pointer") for part in parts)
     node.at, node.external_id = time_of(message.get("create_time")), name_of(message.get("id")) or key
     # An uploaded image is listed in both places.
@@ -60,8 +61,8 @@ def _node(key: str, raw: Any) -> Node:
     node.offers = tuple(offer for offer in _offers(message, content, metadata) if offer.text)
     if (
         role not in ("user", "assistant")
-        or content.get("content_type", "text") not in ("text", "multimodal_text")
-        or message.get("recipient") not in (None, "", "all")
+        or keyword_of(content.get("content_type")) not in ("", "text", "multimodal_text")
+        or keyword_of(message.get("recipient")) not in ("", "all")
         or metadata.get("is_visually_hidden_from_conversation")
     ):
         node.skipped = NOT_DIALOGUE

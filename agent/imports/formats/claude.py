@@ -2,7 +2,16 @@
 
 from itertools import pairwise
 
-from agent.imports.formats.fields import BLANK, NOT_DIALOGUE, Json, blocks_text, list_of, name_of, words_of
+from agent.imports.formats.fields import (
+    BLANK,
+    NOT_DIALOGUE,
+    Json,
+    blocks_text,
+    keyword_of,
+    list_of,
+    name_of,
+    words_of,
+)
 from agent.imports.formats.times import time_of
 from agent.imports.formats.trees import tree_of
 from agent.imports.found import Conversation, Node, Unreadable
@@ -37,7 +46,7 @@ def _node(message: Json, place: str, conversation: Json) -> Node:
     node = Node(uuid or place, name_of(message.get("parent_message_uuid")) or None, external_id=uuid)
     node.at, node.skipped = time_of(message.get("created_at")), NOT_DIALOGUE
     node.attachments = len(list_of(message.get("attachments"))) + len(list_of(message.get("files")))
-    if role := ROLES.get(name_of(message.get("sender")).lower()):
+    if role := ROLES.get(keyword_of(message.get("sender"))):
         blocks = list_of(message.get("content"))
         node.role, node.skipped = role, BLANK
         node.text = blocks_text(blocks, "text") if blocks else words_of(message.get("text"))

@@ -1,6 +1,7 @@
 """Takes values out of JSON that may have any shape."""
 
 from typing import Any
+from unicodedata import normalize
 
 from agent.imports.found import Unreadable
 from kairo_core.limits import clean
@@ -43,10 +44,15 @@ def name_of(value: Any) -> str:
     return name
 
 
+def keyword_of(value: Any) -> str:
+    """A role or a type. A stray capital or space in one must not hide a message."""
+    return normalize("NFKC", value).strip(" .").lower() if isinstance(value, str) else ""
+
+
 def joined(parts: list[str]) -> str:
     return "\n\n".join(part for part in parts if part.strip())
 
 
 def blocks_text(blocks: Any, *kinds: str) -> str:
     found = map(object_of, list_of(blocks))
-    return joined([words_of(block.get("text")) for block in found if block.get("type") in kinds])
+    return joined([words_of(block.get("text")) for block in found if keyword_of(block.get("type")) in kinds])

@@ -9,6 +9,7 @@ from agent.imports.formats.fields import (
     Json,
     blocks_text,
     joined,
+    keyword_of,
     list_of,
     name_of,
     object_of,
@@ -46,9 +47,10 @@ def _node(key: str, message: Any) -> Node:
         raise Unreadable("An Open WebUI chat has a message that is not an object.")
     node = Node(key, name_of(message.get("parentId")) or None, external_id=key, skipped=NOT_DIALOGUE)
     node.at, node.attachments = time_of(message.get("timestamp")), len(list_of(message.get("files")))
-    if message.get("role") == "user":
+    role = keyword_of(message.get("role"))
+    if role == "user":
         node.text, node.skipped = _content(message), BLANK
-    elif message.get("role") == "assistant":
+    elif role == "assistant":
         node.role, node.model, node.skipped = Role.ASSISTANT, name_of(message.get("model")), BLANK
         node.text = _output(message) or _WORKINGS.sub("", _content(message))
     return node

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
-from agent.imports.formats.fields import BLANK, Json, name_of, words_of
+from agent.imports.formats.fields import BLANK, Json, keyword_of, name_of, words_of
 from agent.imports.formats.times import time_of
 from agent.imports.found import Conversation, Node, Unreadable, key_of
 from agent.models.conversations import Role
@@ -39,7 +39,7 @@ class Lines:
                 if not has
             ]
             raise Unreadable(f"A transcript line lacks {' and '.join(f'`{name}`' for name in lacking)}.")
-        given, role = name_of(line.get("id")), speaker.lower()
+        given, role = name_of(line.get("id")), keyword_of(speaker)
         node = Node(
             id=f"id:{given}" if given else self._unnamed(session, at, speaker),
             role=Role.ASSISTANT if role == Role.ASSISTANT else Role.USER,
@@ -48,8 +48,8 @@ class Lines:
             at=at,
             model=name_of(line.get("source_model")),
             external_id=given,
-            active=line.get("atom_type") != AtomType.REPLACED,
-            partial=line.get("atom_type") == AtomType.PARTIAL,
+            active=keyword_of(line.get("atom_type")) != AtomType.REPLACED,
+            partial=keyword_of(line.get("atom_type")) == AtomType.PARTIAL,
             skipped=BLANK,
         )
         return Conversation(

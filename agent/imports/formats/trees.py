@@ -39,7 +39,8 @@ def _parents_first(nodes: list[Node]) -> list[Node]:
     """A node whose parent is missing, or that closes a loop, becomes a root."""
     known = {node.id for node in nodes}
     children = defaultdict(list)
-    for node in nodes:
+    # Time orders only the alternatives to one message, which an object's keys may list in any order.
+    for node in sorted(nodes, key=lambda node: node.at or EPOCH):
         children[node.parent if node.parent in known else None].append(node)
     ordered: list[Node] = []
     seen: set[str] = set()
