@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections import defaultdict
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,8 @@ from unittest.mock import patch
 
 from django.test import override_settings
 
+from benchmarks.peers.mem0 import launch
+from benchmarks.peers.process import Contender
 from benchmarks.recall import assistant
 from benchmarks.recall.examples import Example, examples, store
 from benchmarks.recall.fit import fit
@@ -25,21 +27,22 @@ TOP = 10
 LOOSE = 0.3  # each conversation is also learnt with this share standing alone, to teach the worth of a note
 
 Ranker = Callable[[str], set[str | None]]
-Shares = dict[str, list[float]]
+Shares = list[tuple[str, float]]  # of one conversation: each question's category, and its evidence found
 
 
-def report(path: Path, *, write: bool) -> None:
+def report(path: Path, *, write: bool, with_mem0: int) -> None:
     embedder = get_embedder(await_download=True)
     embedder.embed = cache(embedder.embed)  # each question is asked several times
     stored = [(store(f"locomo-{number}", each), each) for number, each in enumerate(read_locomo(path))]
-    print(f"| recall@{TOP} | {' | '.join(CATEGORIES.values())} | all |\n|{'---|' * (len(CATEGORIES) + 2)}")
-    plain: Shares = defaultdict(list)
-    for _, conversation in stored:
-        _ask(_bm25(conversation), conversation, plain)
-    _print_row("BM25", plain)
+    rows = {"BM25": [_ask(_bm25(each), each) for _, each in stored]}
     with override_settings(KAIRO_EMBEDDER=""):
-        words = _cross_validate("words", stored, None)
-    vectors = _cross_validate("vectors", stored, embedder)
+        rows["Kairo, words alone"], words = _cross_validate("words", stored, None)
+    rows["Kairo"], vectors = _cross_validate("vectors", stored, embedder)
+    _print_table(rows, len(stored))
+    if compared := [each for _, each in stored[:with_mem0]]:
+        with tempfile.TemporaryDirectory() as folder, launch.mem0(Path(folder)) as peer:
+            theirs = [_ask(_mem0(peer, str(number), each), each) for number, each in enumerate(compared)]
+        _print_table({launch.NAME: theirs, **rows}, len(compared))
     if write:
         _save({"vectors": fit(vectors), "words": fit(words)})
     chat = assistant.conversation()
@@ -51,16 +54,14 @@ def report(path: Path, *, write: bool) -> None:
 
 def _cross_validate(
     name: str, stored: list[tuple[Persona, Conversation]], embedder: Embedder | None
-) -> list[Example]:
+) -> tuple[list[Shares], list[Example]]:
     lessons = [examples(*each, embedder) + examples(*each, embedder, loose=LOOSE) for each in stored]
-    shares: Shares = defaultdict(list)
+    shares: list[Shares] = [[] for _ in stored]
     for fold in range(FOLDS):
         network = fit([one for number, each in enumerate(lessons) if number % FOLDS != fold for one in each])
         with patch.object(scorer, "networks", return_value={name: network}):
-            for persona, conversation in stored[fold::FOLDS]:
-                _ask(_kairo(persona), conversation, shares)
-    _print_row(f"Kairo, {name}", shares)
-    return [one for each in lessons for one in each]
+            shares[fold::FOLDS] = [_ask(_kairo(persona), each) for persona, each in stored[fold::FOLDS]]
+    return shares, [one for each in lessons for one in each]
 
 
 def _kairo(persona: Persona) -> Ranker:
@@ -82,16 +83,35 @@ def _bm25(conversation: Conversation) -> Ranker:
     return best
 
 
-def _ask(ranker: Ranker, conversation: Conversation, shares: Shares) -> None:
-    for question in conversation.questions:
-        share = len(question.evidence & ranker(question.text)) / len(question.evidence)
-        shares[question.category].append(share)
-        shares["all"].append(share)
+def _mem0(peer: Contender, user: str, conversation: Conversation) -> Ranker:
+    """With the speaker's name in the text, as BM25 has it."""
+    for said in conversation.utterances:
+        peer.call("add", user=user, text=f"{said.speaker}: {said.text}", label=said.external_id)
+    if not peer.call("keyword_hits", user=user, query=conversation.utterances[0].text).value:
+        raise SystemExit("mem0's keyword search found nothing, so the comparison would be unfair.")
+    return lambda question: set(peer.call("search", user=user, query=question, limit=TOP).value)
 
 
-def _print_row(name: str, shares: Shares) -> None:
-    cells = (f"{100 * mean(shares[category]):.1f}" for category in (*CATEGORIES.values(), "all"))
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def _ask(ranker: Ranker, conversation: Conversation) -> Shares:
+    return [
+        (question.category, len(question.evidence & ranker(question.text)) / len(question.evidence))
+        for question in conversation.questions
+    ]
+
+
+def _print_table(rows: dict[str, list[Shares]], conversations: int) -> None:
+    columns = (*CATEGORIES.values(), "all")
+    print(
+        f"\nThe first {conversations} conversations, {sum(map(len, rows['BM25'][:conversations]))} questions\n"
+    )
+    print(f"| recall@{TOP} | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    for name, shares in rows.items():
+        asked = [one for each in shares[:conversations] for one in each]
+        cells = ([share for category, share in asked if column in (category, "all")] for column in columns)
+        print(
+            f"| {name} | {' | '.join(f'{100 * mean(cell):.1f}' if cell else '' for cell in cells)} |",
+            flush=True,
+        )
 
 
 def _save(networks: dict[str, scorer.Network]) -> None:
