@@ -4,9 +4,10 @@ from agent.prompts.profile import ROOMY_WINDOW, Profile
 from agent.tools.authoring import author_state, working_note
 from agent.tools.base import Tool
 from agent.tools.remembering import remember
+from agent.tools.searching import recall, search_archive
 from kairo_core.models import Persona
 
-BUILT_IN = (author_state, remember, working_note)
+BUILT_IN = (author_state, remember, recall, search_archive, working_note)
 
 
 def tools_for(persona: Persona, profile: Profile) -> list[Tool]:

@@ -1,6 +1,7 @@
 """Observes the request, and gathers the material of a turn's prompts."""
 
 from agent.accounts.models import zone_of
+from agent.gate.consulting import consult_archive
 from agent.prompts.compiler import history_budget
 from agent.prompts.contract import compile_contract
 from agent.prompts.history import load_history
@@ -22,13 +23,17 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     contract = compile_contract(persona.name, persona.settings, profile, running.session.keeping)
     budget = history_budget(profile, contract.contributions, [tool.schema for tool in tools])
     running.history = load_history(running.session, running.question, budget)
+    consulted = consult_archive(running, zone, profile.budget("archive"))
+    memories = recall_memories(running, zone, consulted)
+    excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(memories))
     return Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),
         zone=zone,
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
-        memories=recall_memories(running, zone),
+        memories=memories,
+        extras=[excerpts] if excerpts else [],
         tools=tools,
     )
 

@@ -1,0 +1,206 @@
+"""Finds the messages that answer a topic. A message that only asked about it, or had no record of it, does not."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from agent.gate.asking import asking_in, denies_a_record, without_asking
+from agent.gate.spelling import edits, slips
+from agent.gate.topics import Topic, stem
+from agent.models import Message
+from agent.models.conversations import Role
+from archive import exchanges
+from archive.exchanges import Exchange
+from archive.literal import find, locate
+from archive.models import AtomType, Entry
+from archive.reading import Scope, newest
+from kairo_core.index import Ids
+from kairo_core.models import Persona
+from kairo_core.periods import NamedTime
+from kairo_core.words import content_words, is_bigram, terms
+
+MOST_MATCHES = 6
+# Reading stops after this many matches to choose from, or this many entries or characters in all.
+ENOUGH = 18
+MOST_READ = 400
+MOST_CHARS_READ = 2_000_000
+# The share of a topic's words that one exchange must hold, and that may be missing from all of them.
+TOGETHER = 0.6
+TOGETHER_IF_SEVERAL = 0.3
+MISSING = 0.25
+# A shorter word with a slip in it is too likely to be another word.
+SHORTEST_MENDED = 4
+SHORTEST_EDITED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    entry: Entry
+    # The question or reply that completes it.
+    beside: Entry | None = None
+    # The stems that it was found by.
+    found: frozenset[str] = frozenset()
+    # Where a literal match starts.
+    place: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Searcher:
+    persona: Persona
+    # The message being answered. It, and whatever followed it, are not the past.
+    question: Message
+    # What the archive has yet to be given.
+    waiting: Sequence[Exchange]
+
+    def matches(self, topic: Topic) -> list[Match]:
+        """The best first."""
+        scope = _during(topic.time)
+        if not topic.words:
+            return self._spread(topic, scope)
+        found = self._on_topic(topic, scope)
+        if not found and topic.time and topic.time.on_calendar:
+            # "My trip in March" may have been spoken of in January.
+            dated = [word for word in content_words(topic.time.words) if len(word) > 2]
+            found = self._on_topic(replace(topic, words=(*topic.words, *dated)), Scope(), exactly=True)
+        return found
+
+    def containing(self, text: str, time: NamedTime | None) -> list[Match]:
+        """The newest that hold a literal text."""
+        scope, wanted = _during(time), text.casefold()
+        archived = exchanges.exchanges(entry.pk for entry in find(self.persona, text, scope))
+        found = (
+            Match(exchange.entry, place=locate(exchange.entry.text.body, text))
+            for exchange in self._readable(archived, scope)
+            if wanted in _told(exchange).casefold()
+        )
+        return list(islice(found, MOST_MATCHES))
+
+    def _on_topic(self, topic: Topic, scope: Scope, *, exactly: bool = False) -> list[Match]:
+        lists = self._holders(topic.words)
+        wanted = set(lists)
+        welcome = exchanges.holders(self.persona, sorted(topic.hints - wanted))
+        archived = exchanges.by_words(self.persona, list(lists.values()), welcome, scope)
+        needed, may_miss = (len(wanted), 0) if exactly else _thresholds(wanted, topic.several)
+        ranked: list[tuple[tuple[float, ...], Match]] = []
+        for exchange in self._readable(archived, scope):
+            own = _told_terms(exchange)
+            if not own & wanted:
+                continue
+            beside = _beside(exchange, self._is_past)
+            both = own | set(terms(without_asking(beside.text.body))) if beside else own
+            if len(both & wanted) >= needed:
+                match = Match(exchange.entry, beside, frozenset(both & (wanted | topic.hints)))
+                ranked.append((_merit(exchange.entry, own, both, wanted, topic), match))
+            if len(ranked) >= ENOUGH + len(self.waiting):
+                break
+        if len(wanted.difference(*(match.found for _, match in ranked))) > may_miss:
+            return []
+        return [match for _, match in sorted(ranked, key=lambda pair: pair[0], reverse=True)][:MOST_MATCHES]
+
+    def _holders(self, words: Sequence[str]) -> dict[str, Ids]:
+        """By stem. A word that may be mistyped is read as the commoner spelling that the archive has."""
+        lists = {}
+        unarchived = {term for exchange in self.waiting for term in _told_terms(exchange)}
+        for word in words:
+            spellings = [stem(word), *sorted({term for other in _respellings(word) for term in terms(other)})]
+            held = dict(zip(spellings, exchanges.holders(self.persona, spellings), strict=True))
+            others = [term for term in held if term != spellings[0] and len(held[term])]
+            stands = (
+                not others or spellings[0] in unarchived or self._was_told(spellings[0], held[spellings[0]])
+            )
+            best = spellings[0] if stands else max(others, key=lambda term: len(held[term]))
+            lists[best] = held[best]
+        return lists
+
+    def _was_told(self, term: str, keys: Ids) -> bool:
+        holding = exchanges.exchanges(keys[:MOST_READ].tolist())
+        return any(term in _told_terms(exchange) for exchange in holding)
+
+    def _spread(self, topic: Topic, scope: Scope) -> list[Match]:
+        """With no topic: across the time that was named, or else the first or the latest words."""
+        if topic.time and not topic.earliest:
+            archived = exchanges.across(self.persona, scope)
+        else:
+            entries = newest(self.persona, scope)
+            keys = (entries.reverse() if topic.earliest else entries).values_list("pk", flat=True)
+            archived = exchanges.exchanges(keys[:MOST_READ])
+        here = self.question.session.uid
+        told = (
+            exchange
+            for exchange in self._readable(archived, scope, waiting_last=bool(topic.time) or topic.earliest)
+            if exchange.entry.role != Role.ASSISTANT
+            and exchange.entry.atom_type is not AtomType.REPLACED
+            and not (topic.other_chat and exchange.entry.session == here)
+            and _told_terms(exchange)
+        )
+        chosen = islice(told, 1 if topic.earliest else MOST_MATCHES)
+        with_replies = topic.role is not Role.USER
+        return [Match(e.entry, _beside(e, self._is_past) if with_replies else None) for e in chosen]
+
+    def _readable(
+        self, archived: Iterable[Exchange], scope: Scope, *, waiting_last: bool = False
+    ) -> Iterator[Exchange]:
+        waiting = [exchange for exchange in self.waiting if scope.holds(exchange.entry)]
+        sources, read = (waiting, islice(archived, MOST_READ)), 0
+        for exchange in chain(*(sources[::-1] if waiting_last else sources)):
+            if read > MOST_CHARS_READ:
+                return
+            read += len(exchange.entry.text.body)
+            if self._is_past(exchange.entry):
+                yield exchange
+
+    def _is_past(self, entry: Entry) -> bool:
+        return entry.session != self.question.session.uid or entry.position < self.question.seq
+
+
+def _during(time: NamedTime | None) -> Scope:
+    return Scope(since=time.since, until=time.until) if time else Scope()
+
+
+def _thresholds(wanted: set[str], several: bool) -> tuple[int, int]:
+    """How many words one exchange needs, and how many may be found nowhere."""
+    # Half of the pairs cut from an unspaced script straddle two words.
+    count = len(wanted) - sum(map(is_bigram, wanted)) // 2
+    needed = math.ceil(count * (TOGETHER_IF_SEVERAL if several else TOGETHER))
+    return needed, len(wanted) - (needed if several else count - int(count * MISSING))
+
+
+def _told(exchange: Exchange) -> str:
+    """A question about the past tells nothing, and neither does a reply that had no record."""
+    body = exchange.entry.text.body
+    if exchange.entry.role != Role.ASSISTANT:
+        return without_asking(body)
+    return "" if _echoed(exchange) and denies_a_record(body) else body
+
+
+def _told_terms(exchange: Exchange) -> set[str]:
+    return set(terms(_told(exchange))) - set(terms(_echoed(exchange)))
+
+
+def _echoed(exchange: Exchange) -> str:
+    """The recall question that an entry answers, if any. Its words in the reply are only an echo."""
+    asked = exchange.question.text.body if exchange.question else ""
+    return f"{asked} {asking.words}" if (asking := asking_in(asked)) else ""
+
+
+def _beside(exchange: Exchange, is_past: Callable[[Entry], bool]) -> Entry | None:
+    asked = exchange.question or exchange.entry
+    other = exchange.question or exchange.reply
+    return other if other and is_past(other) and not asking_in(asked.text.body) else None
+
+
+def _merit(entry: Entry, own: set[str], both: set[str], wanted: set[str], topic: Topic) -> tuple[float, ...]:
+    return (
+        len(both & wanted),
+        entry.atom_type is not AtomType.REPLACED,
+        len(own & wanted) + (entry.role == (topic.role or Role.USER)),
+        -entry.at.timestamp() if topic.earliest else len(both & topic.hints),
+        entry.at.timestamp(),
+    )
+
+
+def _respellings(word: str) -> set[str]:
+    if not (word.isascii() and word.isalpha()) or len(word) < SHORTEST_MENDED:
+        return set()
+    return edits(word) if len(word) >= SHORTEST_EDITED else slips(word)
