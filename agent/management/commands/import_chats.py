@@ -9,7 +9,6 @@ from tqdm import tqdm
 
 from agent.imports.actions import import_path
 from agent.imports.models import Import
-from agent.terminal import printable
 from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
 from kairo_core.models import Persona
 from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
@@ -34,7 +33,7 @@ class Command(KairoCommand):
         if options["json"]:
             self.stdout.write(json.dumps(row.counts))
         if row.status == Import.Status.FAILED:
-            raise CommandError(printable(row.error))
+            raise CommandError(_plain(row.error))
         if not options["json"]:
             self.stdout.write(", ".join(f"{name}: {count:,}" for name, count in row.counts.items()))
         self.stdout.flush()
@@ -60,7 +59,7 @@ class Command(KairoCommand):
         for reason in row.reasons:
             places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] == "failed" else ""
             line = f"{reason['outcome'].capitalize()} {reason['count']:,}: {reason['reason']}{places}"
-            self.stderr.write(" ".join(printable(line).split()))
+            self.stderr.write(_plain(line))
         if waiting := row.suggestions.count():
             self.stderr.write(
                 f"Custom instructions and saved memories to review: {waiting:,}, "
@@ -84,6 +83,11 @@ class Command(KairoCommand):
     def _bar(self, doing: str, **options: Any) -> Any:
         seconds = SHOWN_SECONDS if self.stderr.isatty() else LOGGED_SECONDS
         return tqdm(desc=doing, file=self.stderr._out, mininterval=seconds, miniters=0, delay=0.5, **options)
+
+
+def _plain(line: str) -> str:
+    """A name inside a zip does not get to break the line or steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)
 
 
 def _server_is_running() -> bool:
