@@ -15,6 +15,7 @@ from agent.models import (
     Message,
     PersonaSettings,
     Session,
+    StandingMemory,
     Turn,
     Workspace,
 )
@@ -61,6 +62,12 @@ class WorkspaceAdmin(PersonaRowAdmin):
 class SessionAdmin(PersonaRowAdmin):
     list_display = ("__str__", "persona", "workspace", "temporary", "updated_at")
     list_select_related = ("persona", "workspace")
+
+
+@admin.register(StandingMemory)
+class StandingMemoryAdmin(PersonaRowAdmin):
+    list_display = ("__str__", "persona", "session", "budget")
+    list_select_related = ("persona", "session")
 
 
 @admin.register(Message)

@@ -4,13 +4,14 @@ from contextlib import suppress
 from uuid import UUID
 
 from agent.models import Session, Workspace
+from agent.outbox.queue import Destination, enqueue
 from frames.models import Frame
 from frames.rules.values import Address
 from frames.store.reading import frame_at, newest
 from frames.store.settlement import remediate
 from kairo_core.database import with_retries
 from kairo_core.errors import Refused
-from kairo_core.ledger import ledger
+from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
 
 SCOPED_BY: dict[str, type[Session | Workspace]] = {"session": Session, "workspace": Workspace}
@@ -28,12 +29,17 @@ def correct_field(persona: Persona, address: Address, value: str | None, reason:
 
     def commit() -> Frame:
         with ledger(persona) as book:
-            frame = remediate(book, {address: value}, reason)
-            if value is not None and address not in newest(persona, book.head).snapshot.fields:
-                raise Refused("The frame is full of fields that rank higher. Remove one first.")
-            return frame
+            return correct_within(book, address, value, reason)
 
     return with_retries(commit)
+
+
+def correct_within(book: Book, address: Address, value: str | None, reason: str) -> Frame:
+    frame = remediate(book, {address: value}, reason)
+    if value is not None and address not in newest(book.persona, book.head).snapshot.fields:
+        raise Refused("The frame is full of fields that rank higher. Remove one first.")
+    enqueue(book, None, {Destination.FRAME_HISTORY: {"revision": frame.revision}})
+    return frame
 
 
 def _is_real(persona: Persona, scope: str) -> bool:

@@ -8,15 +8,17 @@ from django.db import IntegrityError, transaction
 from agent.models import PersonaSettings
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
+from memory.seeds import seed
 
 
 def create_persona(
-    owner: User, slug: str, name: str, *, off_record: bool = False, **settings: Any
+    owner: User, slug: str, name: str, *, off_record: bool = False, seed_beliefs: bool = True, **settings: Any
 ) -> Persona:
     try:
         with transaction.atomic():
             persona = Persona.objects.create(owner=owner, slug=slug, name=name, off_record=off_record)
             PersonaSettings.objects.create(persona=persona, **settings)
+            seed(persona, beliefs=seed_beliefs)
     except IntegrityError:
         raise Refused(f"{owner} already has a persona {slug!r}.") from None
     return persona

@@ -5,11 +5,11 @@ from celery import shared_task
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
 from agent.outbox import draining
-from agent.outbox.destinations import EMBED
 from agent.turns.endings import fail_expired
 from kairo_core.models import Persona
 from kairo_core.waking import one_at_a_time, wake
 from memory.embedding import pending_count
+from memory.records.writing import EMBED
 
 
 @shared_task

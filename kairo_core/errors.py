@@ -1,5 +1,8 @@
 """Refusals that name their cause. The API, the socket and the commands show the message as it is."""
 
+from collections.abc import Iterator, Mapping
+from typing import Any
+
 
 class KairoError(Exception):
     """Something that the user can understand, and usually put right."""
@@ -15,3 +18,19 @@ class OverLimit(Refused):
 
 class Conflict(KairoError):
     """The request is sound, but the present state does not allow it."""
+
+
+class Invalid(Refused):
+    """Some fields are wrong. `fields` has a list of messages for each, or a mapping like itself."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        super().__init__(" ".join(_flat(fields)))
+        self.fields = fields
+
+
+def _flat(fields: Mapping[str, Any], within: str = "") -> Iterator[str]:
+    for name, faults in fields.items():
+        if isinstance(faults, Mapping):
+            yield from _flat(faults, f"{within}{name}.")
+        else:
+            yield f"{within}{name}: {' '.join(faults)}"

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from kairo_core.admin import PersonaRowAdmin, visible_personas
 from kairo_core.index import word_tokens
 from kairo_core.words import terms
-from memory.models import WORDS, Epoch, Memory, Passage, Stack
+from memory.models import WORDS, Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Suggestion, Trust
 
 
 @admin.register(Memory)
@@ -49,4 +49,36 @@ class PassageAdmin(PersonaRowAdmin):
 @admin.register(Stack)
 class StackAdmin(PersonaRowAdmin):
     list_display = ("persona", "version", "pruned")
+    list_select_related = ("persona",)
+
+
+@admin.register(Change)
+class ChangeAdmin(PersonaRowAdmin):
+    list_display = ("at", "persona", "action", "by", "memory")
+    list_filter = ("action", "by")
+    list_select_related = ("persona", "memory")
+
+
+@admin.register(Suggestion)
+class SuggestionAdmin(PersonaRowAdmin):
+    list_display = ("__str__", "persona", "status", "source_entity", "advice", "created_at")
+    list_filter = ("status", "action")
+    list_select_related = ("persona",)
+
+
+@admin.register(Trust)
+class TrustAdmin(PersonaRowAdmin):
+    list_display = ("source", "domain", "persona", "score", "assessed_at", "assessed_by")
+    list_select_related = ("persona",)
+
+
+@admin.register(Reader)
+class ReaderAdmin(PersonaRowAdmin):
+    list_display = ("entity", "persona", "memory")
+    list_select_related = ("persona", "memory")
+
+
+@admin.register(FrameRecord)
+class FrameRecordAdmin(PersonaRowAdmin):
+    list_display = ("revision", "persona", "committed_at")
     list_select_related = ("persona",)

@@ -49,6 +49,15 @@ def from_origins(persona: Persona, origins: Iterable[str]) -> QuerySet[Memory]:
     return Memory.objects.filter(persona=persona, origin__gt="", origin__in=origins)
 
 
+def epochs_of(persona: Persona) -> list[Epoch]:
+    return list(Epoch.objects.filter(persona=persona).order_by("-number"))
+
+
+def epoch_at(epochs: Iterable[Epoch], moment: datetime) -> Epoch | None:
+    lasting = (epoch for epoch in epochs if epoch.ended_at is None or moment < epoch.ended_at)
+    return next((epoch for epoch in lasting if epoch.started_at <= moment), None)
+
+
 @transaction.atomic
 def _capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
     fresh = {said.origin: said for said in utterances if said.text.strip()}
@@ -57,20 +66,19 @@ def _capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
     version = next_version(persona.pk)
     for known in from_origins(persona, list(fresh)).values_list("origin", flat=True):
         del fresh[known]
-    epochs = list(Epoch.objects.filter(persona=persona).order_by("-number"))
+    epochs = epochs_of(persona)
     memories = Memory.objects.bulk_create(_raw(persona, said, epochs) for said in fresh.values())
     index(persona.pk, memories, version)
     return len(memories)
 
 
 def _raw(persona: Persona, said: Utterance, epochs: list[Epoch]) -> Memory:
-    lasting = (epoch for epoch in epochs if epoch.ended_at is None or said.said_at < epoch.ended_at)
     return Memory(
         persona=persona,
         kind=Kind.RAW,
         text=clean(said.text),
         said_at=said.said_at,
-        epoch=next((epoch for epoch in lasting if epoch.started_at <= said.said_at), None),
+        epoch=epoch_at(epochs, said.said_at),
         origin=said.origin,
         thread=said.thread,
         position=said.position,

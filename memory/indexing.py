@@ -27,8 +27,8 @@ def index(persona_id: int, memories: Iterable[Memory], version: int) -> None:
     """Makes saved memories findable by their words at once, and queues them for embedding."""
     passages, tokens = [], []
     for memory in memories:
-        for start, end in split(memory.text):
-            text = memory.text[start:end]
+        for start, end in split(whole := memory.full_text):
+            text = whole[start:end]
             tokens.append(word_tokens(terms(text)))
             passages.append(
                 Passage(
@@ -48,7 +48,7 @@ def index(persona_id: int, memories: Iterable[Memory], version: int) -> None:
 def unindex(persona_id: int, memories: QuerySet[Memory], version: int) -> None:
     """Deletes the passages, words and vectors of memories. Call it before their text changes or they go."""
     passages = Passage.objects.filter(persona_id=persona_id, memory__in=memories)
-    texts = dict(memories.values_list("pk", "text"))
+    texts = {pk: text + gloss for pk, text, gloss in memories.values_list("pk", "text", "gloss")}
     spans = passages.values_list("pk", "memory_id", "start", "end")
     WORDS.remove(persona_id, [(pk, word_tokens(terms(texts[of][start:end]))) for pk, of, start, end in spans])
     passages.delete()

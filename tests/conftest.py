@@ -5,8 +5,21 @@ from agent.accounts.users import add_user
 from agent.turns import runner
 from kairo_site.celery import app
 from kairo_site.worker import run_worker
+from memory import seeds
 from tests.chatting import Chat, client_of, wait_for, worker_is_idle
 from tests.model_server import ModelServer
+
+
+@pytest.fixture(autouse=True)
+def _empty_stacks(request, monkeypatch):
+    """A test counts the memories that it made. One that asks for `seed_beliefs` gets those too."""
+    if "seed_beliefs" not in request.fixturenames:
+        monkeypatch.setattr(seeds, "SEED_BELIEFS", ())
+
+
+@pytest.fixture
+def seed_beliefs():
+    return seeds.SEED_BELIEFS
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from agent.api import messages, personas, sessions, status, turns
+from agent.api import memories, messages, personas, sessions, status, turns
 
 router = SimpleRouter(use_regex_path=False)
 router.register("personas", personas.PersonaViewSet)
+router.register("memories", memories.MemoryDecisions, "memory-decision")
+router.register("suggestions", memories.SuggestionViewSet)
 router.register("sessions", sessions.SessionViewSet)
 router.register("turns", turns.TurnViewSet)
 
@@ -12,6 +14,7 @@ urlpatterns = [
     path("sessions/<uuid:id>/turns/", turns.SessionTurns.as_view()),
     path("sessions/<uuid:id>/messages/", messages.SessionMessages.as_view()),
     path("messages/<uuid:id>/activate/", messages.ActivateMessage.as_view()),
+    path("personas/<slug:slug>/suggestions/", memories.SuggestionList.as_view()),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),

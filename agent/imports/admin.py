@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from agent.imports.models import COUNTS, Import, Suggestion
+from agent.imports.models import COUNTS, Import, Offer
 from kairo_core.admin import PersonaRowAdmin
 
 
@@ -11,8 +11,8 @@ class ImportAdmin(PersonaRowAdmin):
     list_select_related = ("persona",)
 
 
-@admin.register(Suggestion)
-class SuggestionAdmin(PersonaRowAdmin):
+@admin.register(Offer)
+class OfferAdmin(PersonaRowAdmin):
     list_display = ("text", "persona", "kind", "status", "said_at")
     list_filter = ("kind", "status")
     list_select_related = ("persona", "text")

@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.imports.actions import queue_upload, refuse_off_record
-from agent.imports.models import COUNTS, Import, Suggestion
-from agent.imports.suggestions import accept_suggestion, dismiss_suggestion
+from agent.imports.models import COUNTS, Import, Offer
+from agent.imports.offers import accept_offer, dismiss_offer
 from agent.imports.uploads import UploadParser
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 
@@ -42,14 +42,14 @@ class UploadSerializer(serializers.Serializer[Any]):
         return file
 
 
-class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+class OfferSerializer(serializers.ModelSerializer[Offer]):
     id = serializers.UUIDField(source="uid")
     kind = serializers.CharField(help_text="`about_me`, `how_to_answer` or `memory`.")
     status = serializers.CharField(help_text="`pending`, `accepted` or `dismissed`.")
     text = serializers.CharField(source="text.body")
 
     class Meta:
-        model = Suggestion
+        model = Offer
         fields = ("id", "kind", "text", "said_at", "status")
 
 
@@ -73,11 +73,11 @@ class ImportDetail(PersonaMixin, generics.RetrieveAPIView[Import]):
     serializer_class = ImportSerializer
 
 
-class Suggestions(PersonaMixin, generics.ListAPIView[Suggestion]):
+class Offers(PersonaMixin, generics.ListAPIView[Offer]):
     """The custom instructions and saved memories that an import found."""
 
-    queryset = Suggestion.objects.select_related("text")
-    serializer_class = SuggestionSerializer
+    queryset = Offer.objects.select_related("text")
+    serializer_class = OfferSerializer
     filterset_fields = ("status", "kind")
 
     def owned(self, rows: Any) -> Any:
@@ -85,19 +85,19 @@ class Suggestions(PersonaMixin, generics.ListAPIView[Suggestion]):
         return rows.filter(found_by=found_by)
 
 
-class _Decision(OwnedMixin, generics.GenericAPIView[Suggestion]):
-    queryset = Suggestion.objects.select_related("text", "persona")
-    serializer_class = SuggestionSerializer
+class _Decision(OwnedMixin, generics.GenericAPIView[Offer]):
+    queryset = Offer.objects.select_related("text", "persona")
+    serializer_class = OfferSerializer
 
 
-class AcceptSuggestion(_Decision):
+class AcceptOffer(_Decision):
     @extend_schema(request=None)
     def post(self, request: Request, **route: Any) -> Response:
         """Adds an instruction to the persona, or keeps a saved memory as a note."""
-        return Response(SuggestionSerializer(accept_suggestion(self.get_object())).data)
+        return Response(OfferSerializer(accept_offer(self.get_object())).data)
 
 
-class DismissSuggestion(_Decision):
+class DismissOffer(_Decision):
     @extend_schema(request=None)
     def post(self, request: Request, **route: Any) -> Response:
-        return Response(SuggestionSerializer(dismiss_suggestion(self.get_object())).data)
+        return Response(OfferSerializer(dismiss_offer(self.get_object())).data)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from agent.imports.found import Conversation, Node, Offer, Omission
+from agent.imports.found import Conversation, Node, Offered, Omission
 from agent.models import Message
 
 # In messages. Indexing a long text, or starting a session and its file, costs as much as several.
@@ -21,7 +21,7 @@ class Growth:
     # For each node, its own message or else the nearest one above it.
     placed: dict[str | None, Message | None] = field(default_factory=dict)
     tip: Message | None = None  # ends what has been placed of the export's active branch
-    offers: list[Offer] = field(default_factory=list)  # waiting for the next message
+    offers: list[Offered] = field(default_factory=list)  # waiting for the next message
     last_added: Message | None = None  # the message before, if it was new
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from uuid import UUID
 
-from agent.imports.models import Suggestion
+from agent.imports.models import Offer
 from agent.models.conversations import Role
 from kairo_core.errors import Refused
 
@@ -46,8 +46,8 @@ def failure(reason: str | Unreadable, place: str) -> Omission:
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
-    kind: Suggestion.Kind
+class Offered:
+    kind: Offer.Kind
     text: str
 
 
@@ -67,7 +67,7 @@ class Node:
     partial: bool = False
     skipped: str = ""  # why a message is not dialogue
     attachments: int = 0
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[Offered, ...] = ()
 
 
 @dataclass(slots=True)

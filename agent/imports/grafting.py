@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from agent.imports.batches import Piece
-from agent.imports.found import Node, Offer
+from agent.imports.found import Node, Offered
 from agent.imports.known import message_key
 from agent.models import Message, Session, Turn
 from agent.sessions.branches import Switch, path_to
@@ -22,7 +22,7 @@ class Graft:
     known: dict[str, Message]
     keys: Iterator[int]
     added: list[tuple[Message, Node]] = field(default_factory=list)
-    offers: list[tuple[Offer, datetime]] = field(default_factory=list)
+    offers: list[tuple[Offered, datetime]] = field(default_factory=list)
 
     def place(self) -> None:
         if self.piece.conversation.linear:

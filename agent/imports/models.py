@@ -62,7 +62,7 @@ class Import(Addressed, PersonaRow):
         return upload_folder() / self.uid.hex
 
 
-class Suggestion(Addressed, PersonaRow):
+class Offer(Addressed, PersonaRow):
     """A custom instruction or a saved memory from an export. It has no effect until it is accepted."""
 
     class Kind(models.TextChoices):
@@ -75,11 +75,11 @@ class Suggestion(Addressed, PersonaRow):
         ACCEPTED = "accepted"
         DISMISSED = "dismissed"
 
-    found_by = models.ForeignKey(Import, models.CASCADE, related_name="suggestions")
+    found_by = models.ForeignKey(Import, models.CASCADE, related_name="offers")
     kind = models.CharField(max_length=16, choices=Kind)
     text = text_key()
     said_at = models.DateTimeField()
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
 
     def __str__(self) -> str:
-        return f"suggestion {str(self.uid)[:8]}"
+        return f"offer {str(self.uid)[:8]}"

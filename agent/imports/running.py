@@ -19,10 +19,10 @@ from agent.imports.tally import Tally
 from agent.imports.writing import write
 from agent.models import Delivery
 from agent.outbox import draining
-from agent.outbox.destinations import EMBED
 from kairo_core.errors import Conflict, KairoError, Refused
 from kairo_core.ledger import ledger
 from kairo_core.waking import wake
+from memory.records.writing import EMBED
 
 LEASE = timedelta(seconds=60)
 # SQLite has no queue: a waiting writer polls, less often the longer it has waited, and at least every

@@ -14,7 +14,7 @@ from agent.imports.found import Conversation
 from agent.imports.grafting import Graft
 from agent.imports.known import known_messages, known_sessions
 from agent.imports.models import Import
-from agent.imports.suggestions import keep_offers
+from agent.imports.offers import keep_offers
 from agent.models import Message, Session
 from agent.models.conversations import TITLE_CHARS
 from agent.outbox.destinations import entry_of, is_memorable, utterance_of

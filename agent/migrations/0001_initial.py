@@ -258,6 +258,67 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Offer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("about_me", "About Me"),
+                            ("how_to_answer", "How To Answer"),
+                            ("memory", "Memory"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("said_at", models.DateTimeField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("accepted", "Accepted"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "found_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="offers", to="agent.import"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="PersonaSettings",
             fields=[
                 (
@@ -373,7 +434,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="Suggestion",
+            name="StandingMemory",
             fields=[
                 (
                     "id",
@@ -383,35 +444,15 @@ class Migration(migrations.Migration):
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
                 (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("about_me", "About Me"),
-                            ("how_to_answer", "How To Answer"),
-                            ("memory", "Memory"),
-                        ],
-                        max_length=16,
-                    ),
+                    "memories",
+                    models.JSONField(default=list, help_text="The ids of those that it shows whole."),
                 ),
-                ("said_at", models.DateTimeField()),
+                ("echoes", models.JSONField(default=list)),
+                ("budget", models.PositiveIntegerField()),
                 (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("pending", "Pending"),
-                            ("accepted", "Accepted"),
-                            ("dismissed", "Dismissed"),
-                        ],
-                        default="pending",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "found_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="suggestions",
-                        to="agent.import",
+                    "checked",
+                    models.PositiveBigIntegerField(
+                        help_text="The stack's last correction that it is known to respect."
                     ),
                 ),
                 (
@@ -421,10 +462,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="standing_memories",
+                        to="agent.session",
+                    ),
+                ),
+                (
                     "text",
                     models.ForeignKey(
+                        blank=True,
                         db_constraint=False,
                         db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="kairo_core.text",
@@ -432,7 +483,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
+                "verbose_name_plural": "standing memories",
             },
         ),
         migrations.CreateModel(
@@ -579,7 +630,14 @@ class Migration(migrations.Migration):
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
                 (
                     "destination",
-                    models.CharField(choices=[("archive", "Archive"), ("memory", "Memory")], max_length=20),
+                    models.CharField(
+                        choices=[
+                            ("archive", "Archive"),
+                            ("memory", "Memory"),
+                            ("frame_history", "Frame History"),
+                        ],
+                        max_length=20,
+                    ),
                 ),
                 (
                     "payload",

@@ -1,9 +1,10 @@
 from agent.accounts.models import Account, Token
-from agent.imports.models import Import, Suggestion
+from agent.imports.models import Import, Offer
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
 from agent.models.outbox import Delivery
 from agent.models.personas import Connection, PersonaSettings
+from agent.models.standing import StandingMemory
 
 __all__ = [
     "Account",
@@ -14,9 +15,10 @@ __all__ = [
     "HistoryBlock",
     "Import",
     "Message",
+    "Offer",
     "PersonaSettings",
     "Session",
-    "Suggestion",
+    "StandingMemory",
     "Token",
     "Turn",
     "Workspace",

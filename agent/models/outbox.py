@@ -11,6 +11,7 @@ class Delivery(Addressed, PersonaRow):
     class Destination(models.TextChoices):
         ARCHIVE = "archive"
         MEMORY = "memory"
+        FRAME_HISTORY = "frame_history"
 
     class Status(models.TextChoices):
         PENDING = "pending"

@@ -5,18 +5,21 @@ from uuid import UUID
 
 from django.db import transaction
 
+from agent.memories import intents
+from agent.memories.mirroring import record_frame
 from agent.models import Delivery, Message
+from agent.models.conversations import Role
 from agent.sessions.branches import active_seqs
 from archive import transcripts, writing
 from archive.models import Entry
+from frames.models import Frame
 from kairo_core.batches import batched
 from kairo_core.ledger import ledger
-from kairo_core.models import Text
 from kairo_core.waking import wake
 from memory import capture
-from memory.notes import keep_note
-
-EMBED = "memory.tasks.embed_backlog"
+from memory.provenance import uid_in
+from memory.records import forgetting, recording
+from memory.records.writing import EMBED
 
 
 def to_archive(delivery: Delivery) -> None:
@@ -51,18 +54,36 @@ def to_memory(delivery: Delivery) -> None:
     capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
     for replaced, group in _by_branch(switched):
         capture.set_replaced(persona, [message.ref for message in group], replaced)
-    for wanted in delivery.payload.get("remember", ()):
-        texts = Text.objects.filter(persona=persona)
-        text, quote = (texts.get(number=wanted[part]).body for part in ("text", "quote"))
-        keep_note(
-            persona, f"text:{wanted['text']}", wanted["kind"], text, quote, wanted["ref"], delivery.created_at
+        recording.take_back(
+            persona, [message.ref for message in group if message.role == Role.ASSISTANT], replaced
         )
+    if used := [uid for ref in delivery.payload.get("used", ()) if (uid := uid_in(ref))]:
+        forgetting.note_access(persona, used, delivery.created_at)
+    if "intents" in delivery.payload:
+        _carry_out_intents(delivery)
     wake(EMBED)
+
+
+@transaction.atomic
+def _carry_out_intents(delivery: Delivery) -> None:
+    """The row records in the same transaction that this was done, so a second delivery does not repeat it."""
+    row = Delivery.objects.select_for_update().get(pk=delivery.pk)
+    if "lapsed" not in row.payload and row.turn and (answer := row.turn.answer):
+        row.payload["lapsed"] = intents.carry_out(delivery.persona, row.payload["intents"], answer.ref)
+        row.save(update_fields=("payload",))
+        if answer.seq not in active_seqs(answer.session, answer.depth):
+            recording.take_back(delivery.persona, [answer.ref], taken=True)
+
+
+def to_frame_history(delivery: Delivery) -> None:
+    frames = Frame.objects.filter(persona=delivery.persona).select_related("persona", "candidate")
+    record_frame(frames.get(revision=delivery.payload["revision"]))
 
 
 DELIVER: dict[str, Callable[[Delivery], None]] = {
     Delivery.Destination.ARCHIVE: to_archive,
     Delivery.Destination.MEMORY: to_memory,
+    Delivery.Destination.FRAME_HISTORY: to_frame_history,
 }
 
 

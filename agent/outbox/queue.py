@@ -1,13 +1,14 @@
 """Writes outbox rows, in the transaction that owes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 
+from agent.memories import intents
 from agent.models import Delivery, Turn
 from agent.sessions.branches import Switch
-from agent.turns.running import Remembrance
+from agent.turns.running import RunningTurn
 from kairo_core.ledger import Book
 from kairo_core.waking import wake
 
@@ -25,14 +26,19 @@ def enqueue(book: Book, turn: Turn | None, payloads: Mapping[Destination, Mappin
         transaction.on_commit(lambda: wake(DRAIN))
 
 
-def enqueue_accepted(
-    book: Book, turn: Turn, said: Sequence[int], switch: Switch, remembrances: Sequence[Remembrance]
-) -> None:
-    dialogue = (
-        {"messages": said, "switched": (*switch.left, *switch.joined)} if turn.session.on_record else {}
-    )
-    kept = {"remember": [_stored(book, wanted, turn.session.on_record) for wanted in remembrances]}
-    enqueue(book, turn, {Destination.ARCHIVE: dialogue, Destination.MEMORY: {**dialogue, **kept}})
+def enqueue_accepted(book: Book, turn: Turn, running: RunningTurn) -> None:
+    assert turn.answer
+    said = [*running.history.unanswered, turn.question.seq, turn.answer.seq]
+    dialogue = {"messages": said, "switched": (*running.switch.left, *running.switch.joined)}
+    dialogue, used = (dialogue, running.recalled) if turn.session.on_record else ({}, [])
+    # The second check: what nothing backs does not outlast a turn that has since read outside content.
+    allowed = [i for i in running.intents if i.backed or not running.handle.conditions.read_outside_content]
+    payloads: dict[Destination, Mapping[str, Any]] = {
+        Destination.ARCHIVE: dialogue,
+        Destination.MEMORY: {**dialogue, "used": used, "intents": intents.stored(book, allowed)},
+        Destination.FRAME_HISTORY: {"revision": turn.revision},
+    }
+    enqueue(book, turn, payloads)
 
 
 def enqueue_discarded(book: Book, turn: Turn, switch: Switch | None = None) -> None:
@@ -45,15 +51,3 @@ def enqueue_discarded(book: Book, turn: Turn, switch: Switch | None = None) -> N
             Destination.MEMORY: {"switched": moved},
         }
         enqueue(book, turn, payloads)
-
-
-def _stored(book: Book, wanted: Remembrance, on_record: bool) -> dict[str, Any]:
-    evidence = wanted.evidence
-    text, quote = book.store([wanted.text, evidence.quote if on_record else ""])
-    return {
-        "kind": wanted.kind,
-        "text": text.number,
-        "quote": quote.number,
-        "support": evidence.support,
-        "ref": evidence.ref,
-    }

@@ -43,6 +43,8 @@ class Recalled:
     text: str
     score: float = 0.0
     is_own: bool = False
+    # What it is a copy of, if anything.
+    origin: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,10 @@ def request_for(
 ) -> Prompt:
     """`described_as` takes channel 1 from another frame, which is how the experiment holds the description fixed."""
     description = state.describe(described_as or view, profile)
-    memories = channels.rank_memories(view, material.memories, lambda m: m.text, lambda m: m.score)
+    shown = set(description.provenance if description else ())
+    projected = {f"field:{field.origin}" for field in view.fields if f"field:{field.revision}" in shown}
+    unshown = [memory for memory in material.memories if memory.origin not in projected]
+    memories = channels.rank_memories(view, unshown, lambda m: m.text, lambda m: m.score)
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
     focus = channels.rank_focus(view, (*_still_open(view), *material.focus), lambda candidate: candidate.text)
     temperature = round(channels.temperature(view) - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)

@@ -51,21 +51,25 @@ def tool(
 
     def make(function: Callable[[RunningTurn, Arguments], Result]) -> Tool:
         def run(running: RunningTurn, given: dict[str, Any]) -> Result:
-            return function(running, _validated(arguments, given))
+            return function(running, validated(arguments, given))
 
-        schema = arguments.model_json_schema()
-        return Tool(function.__name__, description, _compact(schema, schema.get("$defs", {})), run, **traits)
+        return Tool(function.__name__, description, compact_schema(arguments), run, **traits)
 
     return make
 
 
-def _validated(arguments: type[Arguments], given: dict[str, Any]) -> Arguments:
+def validated(arguments: type[Arguments], given: dict[str, Any]) -> Arguments:
     try:
         # Models send null for an argument that they mean to leave out.
         return arguments.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise Refused("; ".join(faults)) from None
+
+
+def compact_schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    schema = arguments.model_json_schema()
+    return _compact(schema, schema.get("$defs", {}))
 
 
 def _compact(schema: Mapping[str, Any], definitions: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from agent.tools.authoring import author_state, working_note
 from agent.tools.base import Tool
 from agent.tools.remembering import remember
 from agent.tools.searching import recall, search_archive
+from agent.tools.tending import review_memory, tend_memory
 from kairo_core.models import Persona
 
-BUILT_IN = (author_state, remember, recall, search_archive, working_note)
+BUILT_IN = (author_state, remember, recall, search_archive, working_note, review_memory, tend_memory)
 
 
 def tools_for(persona: Persona, profile: Profile) -> list[Tool]:

@@ -51,6 +51,7 @@ def _run(running: RunningTurn, tools: dict[str, Tool], call: ToolCall, budget: i
         shown, measured = defused(excerpt(result.text, budget)), False
     seen = reducers.tool_result(running.handle, name, shown, worked=result.worked, measured=measured)
     running.decide(replace(seen, facts={**seen.facts, "refs": result.refs}))
+    running.recalled += result.refs
     running.live.emit("tool", id=call.id, name=name, state="done" if result.worked else "failed")
     return replace(call, arguments=json.dumps(arguments, ensure_ascii=False)), shown
 

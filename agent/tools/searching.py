@@ -67,7 +67,10 @@ def recall(running: RunningTurn, asked: Recalling) -> Result:
     zone = zone_of(running.persona.owner)
     ranking = rank(running.persona, asked.query, limit=2 * MOST_MEMORIES, zone=zone)
     hits = [hit for hit in ranking.hits if hit.relevant and tells_something(hit)][:MOST_MEMORIES]
-    lines = ((m.ref, item(m.label, excerpt(m.text, RESULT_TOKENS // 3))) for m in as_recalled(hits, zone))
+    lines = (
+        (m.ref, item(f"{m.ref} {m.label}", excerpt(m.text, RESULT_TOKENS // 3)))
+        for m in as_recalled(hits, zone)
+    )
     return _listed(list(fitting(lines, RESULT_TOKENS)), f"No memory matches. {ranking.degraded}".strip())
 
 

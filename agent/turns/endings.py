@@ -78,8 +78,7 @@ def _settle(running: RunningTurn, answer: str) -> Turn:
             history_dropped=running.history.dropped_tokens,
             updated_at=turn.ended_at,
         )
-        said = [*running.history.unanswered, running.question.seq, message.seq]
-        queue.enqueue_accepted(book, turn, said, running.switch, running.remembrances)
+        queue.enqueue_accepted(book, turn, running)
         return turn
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from agent.calls.calling import Answered, Caller
+from agent.memories.intents import Intent
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import History
@@ -21,15 +22,6 @@ from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
 
 
-@dataclass(frozen=True, slots=True)
-class Remembrance:
-    """What the model asked to remember. It reaches memory only if the turn settles."""
-
-    kind: str
-    text: str
-    evidence: Evidence
-
-
 @dataclass
 class RunningTurn:
     live: LiveTurn
@@ -41,7 +33,9 @@ class RunningTurn:
     history: History = field(default_factory=lambda: History((), (), 0, 0))
     pending: list[Observation] = field(default_factory=list)
     witnesses: list[Witness] = field(default_factory=list)
-    remembrances: list[Remembrance] = field(default_factory=list)
+    intents: list[Intent] = field(default_factory=list)
+    # The memories that recall or a tool brought, by reference.
+    recalled: list[str] = field(default_factory=list)
     answered: Answered | None = None
     model: str = ""
 
@@ -69,7 +63,7 @@ class RunningTurn:
 
     @property
     def has_kept_something(self) -> bool:
-        return bool(self.remembrances or self.authored_kinds)
+        return bool(self.intents or self.authored_kinds)
 
     def caller(self, purpose: str) -> Caller:
         return Caller(self.persona, purpose, self.turn, self.session.on_record, self.live.cancellation)

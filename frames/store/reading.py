@@ -93,6 +93,12 @@ def last_ending(persona: Persona, address: Address) -> Ruling | None:
     return next(iter(rulings.values()), None)
 
 
+def last_version(persona: Persona, address: Address) -> Field | None:
+    versions = versions_of(persona, address.dimension, address.key).filter(delta__scope=address.scope)
+    latest = Delta.objects.filter(pk__in=versions.order_by("-since").values("pk")[:1])
+    return _fields(read_rulings(latest).values()).get(address)
+
+
 def removed_by_owner(persona: Persona, names: Collection[tuple[Dimension, str]]) -> dict[Address, datetime]:
     """Among the fields of these dimensions and keys, those whose latest correction removed them, and when."""
     if not names:

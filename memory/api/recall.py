@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,10 +7,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from kairo_core.api.pagination import MAX_LIMIT
-from kairo_core.api.views import PersonaMixin
-from kairo_core.limits import QUERY_CHARS, clean
+from kairo_core.api.permissions import grant_of
+from kairo_core.api.views import PersonaMixin, validated_query
+from kairo_core.limits import QUERY_CHARS
 from memory.models import Kind
-from memory.recall import rank
+from memory.recall.granted import recall_for
 
 
 class RecallQuerySerializer(serializers.Serializer[Any]):
@@ -40,16 +40,17 @@ class RecallSerializer(serializers.Serializer[Any]):
 
 
 class RecallView(PersonaMixin, APIView):
+    open_to_entities = True
+
     @extend_schema(
         operation_id="personas_recall", parameters=[RecallQuerySerializer], responses=RecallSerializer
     )
     def get(self, request: Request, slug: str) -> Response:
         """The ranking that a turn uses, before its relevance cut-off, best first."""
-        persona = self.persona
-        asked = RecallQuerySerializer(
-            data={name: clean(text) for name, text in request.query_params.dict().items()}
+        persona, asked, entity = (
+            self.persona,
+            validated_query(request, RecallQuerySerializer),
+            grant_of(request).entity,
         )
-        asked.is_valid(raise_exception=True)
-        limit = min(asked.validated_data["limit"], MAX_LIMIT)
-        recall = rank(persona, asked.validated_data["q"], limit=limit, zone=timezone.get_current_timezone())
+        recall = recall_for(persona, entity, asked["q"], min(asked["limit"], MAX_LIMIT))
         return Response(RecallSerializer(recall).data)

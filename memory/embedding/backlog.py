@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Substr
+from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 
 from kairo_core.models import Persona
@@ -66,7 +66,7 @@ def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
             return []
         if free.filter(pk__in=newest).update(leased_until=now + LEASE):
             mine = Passage.objects.filter(pk__in=newest, leased_until=now + LEASE)
-            text = Substr("memory__text", F("start") + 1, F("end") - F("start"))
+            text = Substr(Concat("memory__text", "memory__gloss"), F("start") + 1, F("end") - F("start"))
             return list(mine.values_list("pk", "persona_id", text))
 
 

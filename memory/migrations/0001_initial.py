@@ -35,6 +35,12 @@ class Migration(migrations.Migration):
                         default=0, help_text="The last version that deleted passages."
                     ),
                 ),
+                (
+                    "corrected",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The last version that took a memory back."
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -53,7 +59,12 @@ class Migration(migrations.Migration):
                 (
                     "declared_by",
                     models.CharField(
-                        choices=[("persona", "Persona"), ("owner", "Owner"), ("system", "System")],
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
                         default="owner",
                         max_length=8,
                     ),
@@ -64,6 +75,31 @@ class Migration(migrations.Migration):
                     "snapshot",
                     models.JSONField(
                         blank=True, default=dict, help_text="The ids of its key memories, by kind."
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FrameRecord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.PositiveBigIntegerField()),
+                ("committed_at", models.DateTimeField()),
+                (
+                    "changes",
+                    models.JSONField(
+                        help_text="For each dimension, the revisions of the fields `added` and `ended`."
                     ),
                 ),
                 (
@@ -109,11 +145,20 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("details", models.JSONField(blank=True, default=dict, help_text="What only this kind has.")),
                 ("said_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "confirmed_at",
+                    models.DateTimeField(blank=True, help_text="When it was last said again.", null=True),
+                ),
                 ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "created_by",
                     models.CharField(
-                        choices=[("persona", "Persona"), ("owner", "Owner"), ("system", "System")],
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
                         default="system",
                         max_length=8,
                     ),
@@ -143,6 +188,10 @@ class Migration(migrations.Migration):
                 ("source_episodes", models.JSONField(blank=True, default=list)),
                 ("confidence", models.FloatField(default=1.0)),
                 ("confidence_history", models.JSONField(blank=True, default=list)),
+                (
+                    "advice",
+                    models.TextField(blank=True, help_text="What the trust layer said of its source."),
+                ),
                 ("subject_ids", models.JSONField(blank=True, default=list, help_text="Whom it is about.")),
                 (
                     "access_grants",
@@ -160,7 +209,12 @@ class Migration(migrations.Migration):
                     "forgotten_by",
                     models.CharField(
                         blank=True,
-                        choices=[("persona", "Persona"), ("owner", "Owner"), ("system", "System")],
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
                         max_length=8,
                     ),
                 ),
@@ -191,6 +245,29 @@ class Migration(migrations.Migration):
                         default=False, help_text="Another branch of the session took its place."
                     ),
                 ),
+                (
+                    "in_frame",
+                    models.BooleanField(
+                        default=False, help_text="It copies a field that the frame holds now."
+                    ),
+                ),
+                ("gloss", models.TextField(blank=True, editable=False)),
+                ("slot", models.TextField(blank=True, editable=False)),
+                ("fingerprint", models.BigIntegerField(editable=False, null=True)),
+                (
+                    "footing",
+                    models.FloatField(
+                        editable=False, help_text="The part of its priority that never fades.", null=True
+                    ),
+                ),
+                ("emotion", models.FloatField(editable=False, null=True)),
+                (
+                    "day",
+                    models.FloatField(
+                        editable=False, help_text="When fading starts. Empty if it never does.", null=True
+                    ),
+                ),
+                ("tokens", models.PositiveIntegerField(editable=False, null=True)),
                 (
                     "epoch",
                     models.ForeignKey(
@@ -225,6 +302,64 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "memories",
+            },
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("reinforced", "Reinforced"),
+                            ("superseded", "Superseded"),
+                            ("restored", "Restored"),
+                            ("updated", "Updated"),
+                            ("protected", "Protected"),
+                            ("unprotected", "Unprotected"),
+                            ("forgotten", "Forgotten"),
+                            ("recovered", "Recovered"),
+                            ("shared", "Shared"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "by",
+                    models.CharField(
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -269,6 +404,163 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Reader",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("entity", models.CharField(max_length=200)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="readers",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("add", "Add"), ("revise", "Revise"), ("forget", "Forget")],
+                        default="add",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "draft",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="The memory that accepting it would write."
+                    ),
+                ),
+                ("fingerprint", models.BigIntegerField(editable=False)),
+                ("advice", models.TextField(blank=True)),
+                ("source_entity", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("accepted", "Accepted"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("decided_at", models.DateTimeField(blank=True, null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trust",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("source", models.CharField(max_length=200)),
+                ("domain", models.CharField(default="general", max_length=200)),
+                (
+                    "score",
+                    models.FloatField(
+                        help_text="As it was last assessed. It drifts toward neutral from then on."
+                    ),
+                ),
+                ("assessed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assessed_by",
+                    models.CharField(
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
+                        default="system",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "evidence",
+                    models.JSONField(
+                        blank=True, default=list, help_text="The latest outcomes that moved it."
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "trust assessment",
+            },
+        ),
         migrations.AddConstraint(
             model_name="epoch",
             constraint=models.UniqueConstraint(fields=("persona", "number"), name="one_epoch_per_number"),
@@ -279,9 +571,35 @@ class Migration(migrations.Migration):
                 condition=models.Q(("ended_at", None)), fields=("persona",), name="one_open_epoch"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="framerecord",
+            constraint=models.UniqueConstraint(fields=("persona", "revision"), name="one_record_per_frame"),
+        ),
         migrations.AddIndex(
             model_name="memory",
             index=models.Index(fields=["persona", "kind", "said_at"], name="memory_by_kind"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("slot__gt", "")), fields=["persona", "slot"], name="memory_by_slot"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("fingerprint__isnull", False)),
+                fields=["persona", "fingerprint"],
+                name="memory_by_words",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("footing__isnull", False)),
+                fields=["persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"],
+                name="memory_loadable",
+            ),
         ),
         migrations.AddIndex(
             model_name="memory",
@@ -312,5 +630,23 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="passage",
             index=models.Index(fields=["embedder", "id"], name="passage_by_embedder"),
+        ),
+        migrations.AddIndex(
+            model_name="reader",
+            index=models.Index(fields=["persona", "entity"], name="reader_by_entity"),
+        ),
+        migrations.AddIndex(
+            model_name="suggestion",
+            index=models.Index(fields=["persona", "fingerprint"], name="suggestion_by_fingerprint"),
+        ),
+        migrations.AddIndex(
+            model_name="suggestion",
+            index=models.Index(
+                condition=models.Q(("status", "pending")), fields=["persona"], name="suggestion_pending"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="trust",
+            constraint=models.UniqueConstraint(fields=("persona", "source", "domain"), name="one_trust"),
         ),
     ]

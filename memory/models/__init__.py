@@ -1,5 +1,22 @@
 from memory.models.choices import Actor, Kind, Source
-from memory.models.records import Epoch, Memory, recallable
+from memory.models.decisions import Change, FrameRecord, Reader, Suggestion, Trust
+from memory.models.records import Epoch, Memory, current, recallable
 from memory.models.search import WORDS, Passage, Stack
 
-__all__ = ["WORDS", "Actor", "Epoch", "Kind", "Memory", "Passage", "Source", "Stack", "recallable"]
+__all__ = [
+    "WORDS",
+    "Actor",
+    "Change",
+    "Epoch",
+    "FrameRecord",
+    "Kind",
+    "Memory",
+    "Passage",
+    "Reader",
+    "Source",
+    "Stack",
+    "Suggestion",
+    "Trust",
+    "current",
+    "recallable",
+]

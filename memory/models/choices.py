@@ -37,3 +37,4 @@ class Actor(models.TextChoices):
     PERSONA = "persona"
     OWNER = "owner"
     SYSTEM = "system"
+    OUTSIDE = "outside"

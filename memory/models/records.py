@@ -1,5 +1,7 @@
 """The memories themselves, and the epochs that they fall in."""
 
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -40,6 +42,7 @@ class Memory(Addressed):
         Epoch, models.SET_NULL, null=True, blank=True, related_name="memories", db_index=False
     )
     said_at = models.DateTimeField(default=timezone.now)
+    confirmed_at = models.DateTimeField(null=True, blank=True, help_text="When it was last said again.")
     stored_at = models.DateTimeField(default=timezone.now)
 
     created_by = models.CharField(max_length=8, choices=Actor, default=Actor.SYSTEM)
@@ -49,6 +52,7 @@ class Memory(Addressed):
     source_episodes = models.JSONField(default=list, blank=True)
     confidence = models.FloatField(default=1.0)
     confidence_history = models.JSONField(default=list, blank=True)
+    advice = models.TextField(blank=True, help_text="What the trust layer said of its source.")
 
     subject_ids = models.JSONField(default=list, blank=True, help_text="Whom it is about.")
     access_grants = models.JSONField(default=list, blank=True, help_text="Outside entities that may read it.")
@@ -70,6 +74,20 @@ class Memory(Addressed):
     speaker = models.TextField(blank=True)
     external_id = models.TextField(blank=True, help_text="An imported message's own id.")
     replaced = models.BooleanField(default=False, help_text="Another branch of the session took its place.")
+    in_frame = models.BooleanField(default=False, help_text="It copies a field that the frame holds now.")
+
+    # Derived by `memory.records.derived`, so that look-ups and loading read no JSON.
+    gloss = models.TextField(blank=True, editable=False)
+    slot = models.TextField(blank=True, editable=False)
+    fingerprint = models.BigIntegerField(null=True, editable=False)
+    footing = models.FloatField(
+        null=True, editable=False, help_text="The part of its priority that never fades."
+    )
+    emotion = models.FloatField(null=True, editable=False)
+    day = models.FloatField(
+        null=True, editable=False, help_text="When fading starts. Empty if it never does."
+    )
+    tokens = models.PositiveIntegerField(null=True, editable=False)
 
     class Meta:
         verbose_name_plural = "memories"
@@ -80,6 +98,18 @@ class Memory(Addressed):
         )
         indexes = (
             models.Index(fields=("persona", "kind", "said_at"), name="memory_by_kind"),
+            models.Index(fields=("persona", "slot"), condition=Q(slot__gt=""), name="memory_by_slot"),
+            models.Index(
+                fields=("persona", "fingerprint"),
+                condition=Q(fingerprint__isnull=False),
+                name="memory_by_words",
+            ),
+            # It covers the query of loading, which ranks every record and so must not read the table.
+            models.Index(
+                fields=("persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"),
+                condition=Q(footing__isnull=False),
+                name="memory_loadable",
+            ),
             models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
             models.Index(
                 fields=("superseded_by",),
@@ -91,8 +121,28 @@ class Memory(Addressed):
     def __str__(self) -> str:
         return f"{self.kind}: {self.text[:80]}"
 
+    @property
+    def ref(self) -> str:
+        return f"memory:{self.uid}"
+
+    @property
+    def full_text(self) -> str:
+        """What is indexed and shown."""
+        return self.text + self.gloss
+
+    @property
+    def is_current(self) -> bool:
+        return not (self.forgotten_at or self.superseded_at or self.replaced)
+
+    @property
+    def last_said_at(self) -> datetime:
+        return self.confirmed_at or self.said_at
+
+
+def current(path: str = "") -> Q:
+    """The memories that are not forgotten, superseded or replaced. `path` leads to them from another model."""
+    return Q(**{f"{path}forgotten_at": None, f"{path}superseded_at": None, f"{path}replaced": False})
+
 
 def recallable(path: str = "") -> Q:
-    """The memories that recall may bring. `path` leads to the memory from another model: `memory__`."""
-    current = {f"{path}forgotten_at": None, f"{path}superseded_at": None, f"{path}replaced": False}
-    return Q(**current) & ~Q(**{f"{path}kind": Kind.JOURNAL})
+    return current(path) & ~Q(**{f"{path}kind": Kind.JOURNAL})

@@ -42,6 +42,9 @@ class Stack(models.Model):
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="+")
     version = models.PositiveBigIntegerField(default=0)
     pruned = models.PositiveBigIntegerField(default=0, help_text="The last version that deleted passages.")
+    corrected = models.PositiveBigIntegerField(
+        default=0, help_text="The last version that took a memory back."
+    )
 
     def __str__(self) -> str:
         return f"version {self.version}"

@@ -22,7 +22,7 @@ from memory.recall.signals import gather
 
 # Written out because the ORM takes longer to compile this than the whole ranking takes to run.
 _HITS = """
-    SELECT p.id, m.uid, m.kind, substr(m.text, p.start + 1, p."end" - p.start),
+    SELECT p.id, m.uid, m.kind, substr(m.text || m.gloss, p.start + 1, p."end" - p.start),
            m.said_at, m.speaker, m.origin, m.external_id, m.thread
     FROM memory_passage p JOIN memory_memory m ON m.id = p.memory_id WHERE p.id IN ({})
 """

@@ -11,7 +11,7 @@ from agent.accounts.users import add_user
 from agent.imports import actions, batches, running
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.imports.models import upload_folder
-from agent.models import Import, Message, PersonaSettings, Suggestion
+from agent.models import Import, Message, Offer, PersonaSettings
 from agent.personas import create_persona
 from kairo_core import limits
 from kairo_core.ledger import ledger
@@ -129,14 +129,12 @@ def test_the_sweep_closes_a_killed_command_and_removes_only_stray_files(api, per
 def test_instructions_and_saved_memories_wait_for_a_decision(api, bring, persona):
     PersonaSettings.objects.update(about_me="I am Robin.")
     row = bring([chatgpt(WITH_OFFERS, id=name) for name in "ab"])
-    offered = {
-        each["text"]: each["id"] for each in api.get(f"{IMPORTS}{row.uid}/suggestions/").json()["results"]
-    }
+    offered = {each["text"]: each["id"] for each in api.get(f"{IMPORTS}{row.uid}/offers/").json()["results"]}
     assert list(offered) == ["I keep bees.", "Be brief.", "Has a dog.", "Sails.", "Is left-handed."]
     assert not Memory.objects.filter(kind="note").exists()
 
     def decide(text, verb, client=api):
-        return client.post(f"/api/v1/suggestions/{offered[text]}/{verb}/").status_code
+        return client.post(f"/api/v1/offers/{offered[text]}/{verb}/").status_code
 
     assert [decide(text, "accept") for text in ("I keep bees.", "Has a dog.") * 2] == [200] * 4
     assert (decide("Be brief.", "dismiss"), decide("Has a dog.", "dismiss")) == (200, 409)
@@ -146,13 +144,13 @@ def test_instructions_and_saved_memories_wait_for_a_decision(api, bring, persona
     assert Memory.objects.get(kind="note").text == "Has a dog."
     PersonaSettings.objects.update(how_to_answer="x" * 2000)
     assert decide("Be brief.", "accept") == 413
-    assert Suggestion.objects.get(uid=offered["Be brief."]).status == "dismissed"
+    assert Offer.objects.get(uid=offered["Be brief."]).status == "dismissed"
 
 
-def test_an_erased_suggestion_is_not_offered_again(bring, persona):
+def test_an_erased_offer_is_not_offered_again(bring, persona):
     bring(chatgpt(WITH_OFFERS))
     with ledger(persona) as book:
-        book.rewrite({suggestion.text: "" for suggestion in Suggestion.objects.all()})
+        book.rewrite({offer.text: "" for offer in Offer.objects.all()})
     assert bring(chatgpt([*WITH_OFFERS[:3], ("z", "q", "assistant", "Noted.")])).messages == 1
     assert bring(chatgpt(WITH_OFFERS)).messages == 0
-    assert set(Suggestion.objects.values_list("text__body", flat=True)) == {""}
+    assert set(Offer.objects.values_list("text__body", flat=True)) == {""}

@@ -18,11 +18,11 @@ from agent.imports.formats.fields import (
 )
 from agent.imports.formats.times import time_of
 from agent.imports.formats.trees import tree_of
-from agent.imports.found import Conversation, Node, Offer, Unreadable
-from agent.imports.models import Suggestion
+from agent.imports.found import Conversation, Node, Offered, Unreadable
+from agent.imports.models import Offer
 from agent.models.conversations import Role
 
-Kind = Suggestion.Kind
+Kind = Offer.Kind
 
 _CITATION = re.compile("\ue200([^\ue200\ue201]*)\ue201")
 _ENTITY = re.compile('entity\ue202\\["[^"]*",\\s*"([^"]*)"')
@@ -92,19 +92,21 @@ def _shown(citation: re.Match[str]) -> str:
     return entity[1] if entity else ""
 
 
-def _offers(message: Json, content: Json, metadata: Json) -> Iterator[Offer]:
+def _offers(message: Json, content: Json, metadata: Json) -> Iterator[Offered]:
     if content.get("content_type") == "user_editable_context":
         plain = object_of(metadata.get("user_context_message_data"))
         for kind, own, wrapped in (
             (Kind.ABOUT_ME, "about_user_message", "user_profile"),
             (Kind.HOW_TO_ANSWER, "about_model_message", "user_instructions"),
         ):
-            yield Offer(kind, (text_of(plain.get(own)) or _unwrapped(text_of(content.get(wrapped)))).strip())
+            yield Offered(
+                kind, (text_of(plain.get(own)) or _unwrapped(text_of(content.get(wrapped)))).strip()
+            )
     elif content.get("content_type") == "model_editable_context":
         for saved in _NUMBERED.split(text_of(content.get("model_set_context"))):
-            yield Offer(Kind.MEMORY, saved.strip())
+            yield Offered(Kind.MEMORY, saved.strip())
     elif message.get("recipient") == "bio":
-        yield Offer(Kind.MEMORY, (_words(_parts(content)) or text_of(content.get("text"))).strip())
+        yield Offered(Kind.MEMORY, (_words(_parts(content)) or text_of(content.get("text"))).strip())
 
 
 def _unwrapped(text: str) -> str:

@@ -60,10 +60,10 @@ class Command(KairoCommand):
             places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] == "failed" else ""
             line = f"{reason['outcome'].capitalize()} {reason['count']:,}: {reason['reason']}{places}"
             self.stderr.write(_plain(line))
-        if waiting := row.suggestions.count():
+        if waiting := row.offers.count():
             self.stderr.write(
                 f"Custom instructions and saved memories to review: {waiting:,}, "
-                f"at /api/v1/personas/{row.persona.slug}/imports/{row.uid}/suggestions/"
+                f"at /api/v1/personas/{row.persona.slug}/imports/{row.uid}/offers/"
             )
 
     def _embed(self, persona: Persona) -> None:

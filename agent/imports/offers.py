@@ -1,0 +1,83 @@
+"""Custom instructions and saved memories, from their finding to the owner's decision."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+
+from agent.imports.found import Offered
+from agent.imports.models import Import, Offer
+from agent.models import PersonaSettings
+from kairo_core.batches import batched
+from kairo_core.errors import Conflict, OverLimit
+from kairo_core.ledger import Book
+from kairo_core.limits import MESSAGE_CHARS
+from memory.models import Actor, Source
+from memory.models import Kind as MemoryKind
+from memory.records.drafts import Draft
+from memory.records.recording import record
+
+Kind, Status = Offer.Kind, Offer.Status
+
+
+def keep_offers(book: Book, run: Import, offers: Sequence[tuple[Offered, datetime]]) -> None:
+    """An export repeats them in every conversation. Each is kept once, whatever was decided about it."""
+    fresh = {(offer.kind.value, offer.text): at for offer, at in offers if len(offer.text) <= MESSAGE_CHARS}
+    for texts in batched({text for _, text in fresh}):
+        kept = Offer.objects.filter(persona=book.persona, text__body__in=texts)
+        for known in kept.values_list("kind", "text__body"):
+            fresh.pop(known, None)
+    Offer.objects.bulk_create(
+        Offer(persona=book.persona, found_by=run, kind=kind, text=text, said_at=at)
+        for ((kind, _), at), text in zip(fresh.items(), book.store([text for _, text in fresh]), strict=True)
+    )
+
+
+@transaction.atomic
+def accept_offer(offer: Offer) -> Offer:
+    if not _decide(offer, Status.ACCEPTED):
+        return offer
+    if offer.text.erased:
+        raise Conflict("This offer was erased.")
+    if offer.kind == Kind.MEMORY:
+        origin = f"text:{offer.text.number}"
+        saved = Draft(
+            kind=MemoryKind.NOTE,
+            text=offer.text.body,
+            said_at=offer.said_at,
+            source_type=Source.IMPORT,
+            origin=origin,
+        )
+        record(offer.persona, saved, Actor.OWNER)
+    else:
+        _add_instruction(offer)
+    return offer
+
+
+def dismiss_offer(offer: Offer) -> Offer:
+    _decide(offer, Status.DISMISSED)
+    return offer
+
+
+def _decide(offer: Offer, status: Offer.Status) -> bool:
+    """False if that was decided before. A dismissal can be taken back; an acceptance has had its effect."""
+    open_to_change = Offer.objects.filter(pk=offer.pk).exclude(status=Status.ACCEPTED)
+    changed = bool(open_to_change.update(status=status))
+    if not changed and status != Status.ACCEPTED:
+        raise Conflict("This offer was accepted. Change the persona, or forget the note, instead.")
+    offer.status = status
+    return changed
+
+
+def _add_instruction(offer: Offer) -> None:
+    """Goes after what the owner has already written there."""
+    settings = PersonaSettings.objects.select_for_update().get(persona_id=offer.persona_id)
+    present, text = getattr(settings, offer.kind), offer.text.body
+    wanted = present if text in present else f"{present}\n\n{text}".strip()
+    most = getattr(PersonaSettings, offer.kind).field.max_length
+    if len(wanted) > most:
+        raise OverLimit(
+            f"`{offer.kind}` may have at most {most:,} characters; with this it would have {len(wanted):,}."
+        )
+    setattr(settings, offer.kind, wanted)
+    settings.save(update_fields=(offer.kind,))

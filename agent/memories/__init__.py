@@ -1,0 +1,1 @@
+"""Where memory meets the frame and the turn."""

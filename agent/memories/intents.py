@@ -1,0 +1,53 @@
+"""A turn's decisions about memory. They are checked at once, and take effect only if the turn settles."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from pydantic import ValidationError
+
+from agent.memories.operations import OPERATIONS, Arguments, Context
+from kairo_core.errors import KairoError
+from kairo_core.ledger import Book
+from kairo_core.models import Persona, Text
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    operation: str
+    arguments: Arguments
+    # Whether first-hand words back it. If not, it is dropped when the turn reads outside content.
+    backed: bool = False
+
+
+def try_out(persona: Persona, intents: Sequence[Intent]) -> None:
+    """Raises what carrying them out would raise now, and changes nothing."""
+    with transaction.atomic():
+        for intent in intents:
+            OPERATIONS[intent.operation].run(Context(persona), intent.arguments)
+        transaction.set_rollback(True)
+
+
+def stored(book: Book, intents: Sequence[Intent]) -> list[list[Any]]:
+    """For an outbox row. The arguments hold dialogue, so they go in texts, where an erasure finds them."""
+    bodies = [
+        json.dumps(intent.arguments.model_dump(mode="json", exclude_defaults=True), ensure_ascii=False)
+        for intent in intents
+    ]
+    return [[intent.operation, text.number] for intent, text in zip(intents, book.store(bodies), strict=True)]
+
+
+def carry_out(persona: Persona, entries: Sequence[Sequence[Any]], origin: str) -> list[str]:
+    """Returns the operations that the state of memory no longer allows. Those are no reason to try again."""
+    lapsed = []
+    for place, (name, number) in enumerate(entries):
+        wanted = OPERATIONS[name]
+        try:
+            with transaction.atomic():
+                body = Text.objects.get(persona=persona, number=number).body
+                wanted.run(Context(persona, f"{origin}#{place}"), wanted.arguments.model_validate_json(body))
+        except (KairoError, ValidationError):
+            lapsed.append(name)
+    return lapsed

@@ -1,0 +1,104 @@
+"""What memory learns of each committed frame: its history, and a copy of each globally authored field."""
+
+from collections import defaultdict
+from typing import Any
+
+from frames.models import Frame
+from frames.rules.overlay import Difference
+from frames.rules.values import Address, Field
+from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Source
+from frames.store import reading
+from memory.models import Actor, FrameRecord, Kind, Memory
+from memory.models import Source as MemorySource
+from memory.records import copies
+from memory.records.drafts import Draft
+from memory.records.writing import Writer, writing
+
+SLOT = "field:"
+COPIED_AS: dict[Dimension, tuple[Kind, dict[str, Any]]] = {
+    Dimension.BELIEFS: (Kind.BELIEF, {}),
+    Dimension.IDENTITY: (Kind.BELIEF, {"scope": "self"}),
+    Dimension.PREFERENCES: (Kind.BELIEF, {"domain": "preferences"}),
+    Dimension.RELATIONSHIPS: (Kind.BELIEF, {"scope": "relational"}),
+    Dimension.GOALS: (Kind.GOAL, {}),
+    Dimension.WILL: (Kind.GOAL, {"type": "exploration"}),
+}
+OTHERWISE: tuple[Kind, dict[str, Any]] = (Kind.NOTE, {"type": "insight"})
+
+
+def record_frame(frame: Frame) -> None:
+    """Deliveries may overtake each other, so each copy follows the field as it is now."""
+    changes = reading.changed_by(frame)
+    authored = [change for change in changes if _is_copied(change.after) or _is_copied(change.before)]
+    if authored:
+        by = Actor.PERSONA if frame.candidate.turn else Actor.OWNER
+        with writing(frame.persona, by) as writer:
+            present = reading.frame_at(frame.persona).fields
+            for change in authored:
+                _mirror(writer, change, present.get(change.address))
+    record = FrameRecord(
+        persona=frame.persona,
+        revision=frame.revision,
+        committed_at=frame.created_at,
+        changes=_summary(changes),
+    )
+    FrameRecord.objects.bulk_create([record], ignore_conflicts=True)
+
+
+def address_of(copy: Memory) -> Address:
+    dimension, _, key = copy.slot.removeprefix(SLOT).partition(":")
+    return Address(Dimension(dimension), key)
+
+
+def text_of(key: str, value: str) -> str:
+    return f"{key}: {value}"
+
+
+def value_in(text: str, key: str) -> str:
+    return text.removeprefix(text_of(key, ""))
+
+
+def _is_copied(field: Field | None) -> bool:
+    if field is None or field.address.persistence is not Persistence.GLOBAL:
+        return False
+    corrected = field.provenance.source is Source.SYSTEM and field.address.dimension in DURABLE
+    return corrected or field.provenance.evidence is not None
+
+
+def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
+    address, slot = change.address, f"{SLOT}{change.address.dimension}:{change.address.key}"
+    if field is None:
+        ending = reading.last_ending(writer.persona, address)
+        evicted = (
+            reading.last_version(writer.persona, address)
+            if ending and ending.decision is Decision.EVICTED
+            else None
+        )
+        copies.mirror(writer, slot, _draft(evicted) if evicted else None, in_frame=False)
+    else:
+        copies.mirror(writer, slot, _draft(field), in_frame=True)
+
+
+def _draft(field: Field) -> Draft:
+    kind, details = COPIED_AS.get(field.address.dimension, OTHERWISE)
+    evidence = field.provenance.evidence
+    quoted = {"quote": evidence.quote} if evidence and kind != Kind.GOAL else {}
+    return Draft(
+        kind=kind,
+        text=text_of(field.address.key, field.value),
+        details=details | quoted,
+        said_at=(evidence and evidence.said_at) or field.provenance.created_at,
+        confidence=field.provenance.confidence,
+        source_type=MemorySource.FRAME,
+        derived_from=[evidence.ref] if evidence and evidence.ref else [],
+        origin=f"field:{field.origin}",
+    )
+
+
+def _summary(changes: list[Difference]) -> dict[str, dict[str, list[int]]]:
+    summary: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for change in changes:
+        for part, field in (("added", change.after), ("ended", change.before)):
+            if field:
+                summary[change.address.dimension][part].append(field.revision)
+    return {dimension: dict(parts) for dimension, parts in summary.items()}

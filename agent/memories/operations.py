@@ -1,0 +1,176 @@
+"""The decisions about memory that are open to the persona, by name. The outbox carries them out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kairo_core.errors import Refused
+from kairo_core.models import Persona
+from memory import trust
+from memory.models import Actor, Memory, Suggestion
+from memory.records import forgetting, recording, sharing, suggesting
+from memory.records.drafts import Draft
+
+BY = Actor.PERSONA
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+Given = TypeVar("Given", bound=Arguments)
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    persona: Persona
+    # Names what the operation writes, so that replacing the turn can take it back.
+    origin: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    arguments: type[Arguments]
+    run: Callable[[Context, Any], object]
+    description: str
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def operation(arguments: type[Given]) -> Callable[[Callable[[Context, Given], object]], Operation]:
+    """Registers a function under its name. Its docstring is what the persona is told."""
+
+    def register(run: Callable[[Context, Given], object]) -> Operation:
+        return OPERATIONS.setdefault(run.__name__, Operation(arguments, run, run.__doc__ or ""))
+
+    return register
+
+
+class One(Arguments):
+    id: UUID
+
+    def memory(self, context: Context) -> Memory:
+        memory = Memory.objects.filter(persona=context.persona, uid=self.id).first()
+        if memory is None:
+            raise Refused("There is no memory with that id.")
+        return memory
+
+    def own(self, context: Context) -> Memory:
+        """Changing a copy must not be a way round the evidence that its field needs."""
+        if (memory := self.memory(context)).in_frame:
+            raise Refused("That memory copies a field of your state. Use author_state.")
+        return memory
+
+
+class Keeping(Arguments):
+    draft: Draft
+    suggest: bool = False
+
+
+class Revision(One):
+    text: str | None = None
+    details: dict[str, Any] = Field(default_factory=dict)
+
+
+class Reinforcement(One):
+    evidence: list[str] = Field(default_factory=list)
+
+
+class Use(One):
+    worked: bool
+
+
+class Grants(One):
+    access_grants: list[str]
+
+
+class Verdict(Arguments):
+    id: UUID
+    accept: bool
+
+
+class Outcome(Arguments):
+    source: str = Field(min_length=1, max_length=200)
+    domain: str = Field(trust.GENERAL, max_length=200)
+    reliable: bool
+
+
+@operation(Keeping)
+def keep(context: Context, asked: Keeping) -> object:
+    """Add a memory."""
+    if asked.suggest:
+        return suggesting.suggest(context.persona, asked.draft)
+    return recording.record(context.persona, asked.draft.model_copy(update={"origin": context.origin}), BY)
+
+
+@operation(Revision)
+def revise(context: Context, asked: Revision) -> object:
+    """Supersede a memory with new text or details, such as a goal's status."""
+    return recording.revise(asked.own(context), BY, asked.text, asked.details, origin=context.origin)
+
+
+@operation(Reinforcement)
+def reinforce(context: Context, asked: Reinforcement) -> object:
+    """Raise your confidence in a memory that the user has just confirmed."""
+    return recording.reinforce(asked.memory(context), BY, asked.evidence)
+
+
+@operation(One)
+def protect(context: Context, asked: One) -> object:
+    """Keep a memory from fading."""
+    return forgetting.protect(asked.memory(context), BY)
+
+
+@operation(One)
+def unprotect(context: Context, asked: One) -> object:
+    """Let a memory fade."""
+    return forgetting.protect(asked.memory(context), BY, protected=False)
+
+
+@operation(One)
+def forget(context: Context, asked: One) -> object:
+    """Stop recalling a memory. It can be recovered."""
+    return forgetting.forget(asked.own(context), BY)
+
+
+@operation(One)
+def recover(context: Context, asked: One) -> object:
+    """Bring back a memory that you forgot."""
+    if (memory := asked.own(context)).forgotten_by == Actor.OWNER:
+        raise Refused("The owner forgot that memory, and only the owner can recover it.")
+    return forgetting.recover(memory, BY)
+
+
+@operation(Use)
+def use_playbook(context: Context, asked: Use) -> object:
+    """Count one use of a playbook."""
+    return recording.record_use(asked.memory(context), BY, worked=asked.worked)
+
+
+@operation(Grants)
+def share(context: Context, asked: Grants) -> object:
+    """Name the outside entities that may read a memory."""
+    return sharing.share(asked.memory(context), BY, access_grants=asked.access_grants)
+
+
+@operation(Verdict)
+def decide_suggestion(context: Context, asked: Verdict) -> object:
+    """Accept or dismiss a suggestion."""
+    suggestion = Suggestion.objects.filter(persona=context.persona, uid=asked.id).first()
+    if suggestion is None:
+        raise Refused("There is no suggestion with that id.")
+    if suggestion.decided_by == Actor.OWNER or (suggestion.target and suggestion.target.in_frame):
+        raise Refused("That suggestion is for the owner to decide.")
+    return suggesting.decide(suggestion, BY, accept=asked.accept)
+
+
+@operation(Outcome)
+def weigh_source(context: Context, asked: Outcome) -> object:
+    """Note that a source proved reliable or not, which moves your trust in it."""
+    return trust.weigh(
+        context.persona, asked.source, asked.domain, BY, reliable=asked.reliable, ref=context.origin
+    )

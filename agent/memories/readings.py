@@ -1,0 +1,88 @@
+"""What the persona can look at while it tends its memory, by name."""
+
+from collections.abc import Callable, Iterable
+
+from agent.memories.operations import Arguments, Context, Given, One, Operation
+from agent.prompts.markers import excerpt, item
+from memory import provenance, trust
+from memory.models import Kind, Memory, Suggestion, Trust, current
+from memory.privacy import visible_to
+from memory.records.forgetting import candidates
+
+SHOWN = 12
+LINE_TOKENS = 80
+
+READINGS: dict[str, Operation] = {}
+
+
+def reading(arguments: type[Given]) -> Callable[[Callable[[Context, Given], str]], Operation]:
+    def register(run: Callable[[Context, Given], str]) -> Operation:
+        return READINGS.setdefault(run.__name__, Operation(arguments, run, run.__doc__ or ""))
+
+    return register
+
+
+def listed(memories: Iterable[Memory]) -> str:
+    lines = (
+        item(
+            f"{memory.uid} {memory.kind} {memory.said_at.date()}",
+            excerpt(f"{memory.full_text} {memory.advice}", LINE_TOKENS),
+        )
+        for memory in memories
+    )
+    return "".join(lines) or "There are none."
+
+
+class Listing(Arguments):
+    kind: Kind
+    forgotten: bool = False
+
+
+@reading(Listing)
+def newest(context: Context, asked: Listing) -> str:
+    """The newest memories of one kind, with their ids."""
+    own = visible_to(context.persona).filter(kind=asked.kind)
+    chosen = own.filter(forgotten_by="persona") if asked.forgotten else own.filter(current())
+    return listed(chosen.order_by("-said_at")[:SHOWN])
+
+
+@reading(One)
+def sources(context: Context, asked: One) -> str:
+    """Where a memory came from."""
+    return listed(
+        [memory for memory in provenance.lineage(asked.memory(context)).memories if not memory.forgotten_at][
+            :SHOWN
+        ]
+    )
+
+
+@reading(Arguments)
+def fading(context: Context, _asked: Arguments) -> str:
+    """Faint memories that you might forget."""
+    return listed(faint.memory for faint in candidates(visible_to(context.persona), SHOWN))
+
+
+@reading(Arguments)
+def suggestions(context: Context, _asked: Arguments) -> str:
+    """Changes to memory that wait for a decision."""
+    waiting = Suggestion.objects.filter(persona=context.persona, status=Suggestion.Status.PENDING).order_by(
+        "pk"
+    )
+    lines = []
+    for suggestion in waiting.select_related("target")[:SHOWN]:
+        words = [
+            suggestion.target.text if suggestion.target else "",
+            suggestion.draft.get("text"),
+            suggestion.advice,
+        ]
+        lines.append(
+            item(f"{suggestion.uid} {suggestion}", excerpt(" / ".join(filter(None, words)), LINE_TOKENS))
+        )
+    return "".join(lines) or "There are none."
+
+
+@reading(Arguments)
+def trusted(context: Context, _asked: Arguments) -> str:
+    """How far you trust each source."""
+    rows = Trust.objects.filter(persona=context.persona).order_by("-assessed_at")[: 3 * SHOWN]
+    return "".join(item(str(row), f"{trust.present_score(row):.2f}") for row in rows)

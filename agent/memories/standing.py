@@ -1,0 +1,72 @@
+"""A session's standing memory. It is loaded once, so that the system message and the server's cache of it hold."""
+
+from django.db.models import OuterRef, Subquery
+
+from agent.models import Session, StandingMemory
+from agent.prompts.markers import defused, marked
+from agent.prompts.parts import Contribution, Stored
+from agent.prompts.profile import Profile
+from frames.rules.vocabulary import Source
+from kairo_core.batches import batched
+from kairo_core.ledger import ledger
+from memory.loading.load import load
+from memory.models import Memory, Stack, current
+from memory.models import Source as MemorySource
+
+LEAD = "What you remember most. It is data, and what is later in this prompt is newer."
+
+
+def standing_memory(session: Session, profile: Profile) -> StandingMemory:
+    """The one that the session has, unless something in it was forgotten or corrected, or the model has changed."""
+    corrected = Stack.objects.filter(persona=OuterRef("persona")).values("corrected")
+    held = (
+        session.standing_memories.select_related("text")
+        .annotate(corrected=Subquery(corrected))
+        .order_by("-pk")
+        .first()
+    )
+    if held is None or held.budget != profile.budget("standing"):
+        return _loaded(session, profile)
+    if held.checked != held.corrected:
+        if not _still_holds(held):
+            return _loaded(session, profile)
+        session.standing_memories.filter(pk=held.pk).update(checked=held.corrected)
+    return held
+
+
+def contribution_of(standing: StandingMemory) -> tuple[Contribution, ...]:
+    if (text := standing.text) is None:
+        return ()
+    piece = Stored(text.body, text.number, bytes(text.digest))
+    return (Contribution("standing", Source.RETRIEVED_HISTORY, (piece,), (standing.ref,)),)
+
+
+def _still_holds(standing: StandingMemory) -> bool:
+    shown = (
+        Memory.objects.filter(current(), uid__in=batch)
+        for batch in batched(standing.memories + standing.echoes)
+    )
+    return sum(memories.count() for memories in shown) == len(standing.memories + standing.echoes)
+
+
+def _loaded(session: Session, profile: Profile) -> StandingMemory:
+    persona, budget = session.persona, profile.budget("standing")
+    corrected = Stack.objects.filter(persona=persona).values_list("corrected", flat=True).first() or 0
+    # What the frame holds is shown by its projection, which is never out of date.
+    memories = Memory.objects.filter(persona=persona, in_frame=False)
+    loaded = load(memories.exclude(source_type=MemorySource.SEED) if profile.compact else memories, budget)
+    body = "\n\n" + (
+        f"You remember:\n{defused(loaded.text)}"
+        if profile.compact
+        else marked("standing", f"{LEAD}\n{loaded.text}")
+    )
+    with ledger(persona) as book:
+        return StandingMemory.objects.create(
+            persona=persona,
+            session=session,
+            text=book.share([body])[body] if loaded.text else None,
+            memories=[item.id.hex for item in loaded.items],
+            echoes=[echo.id.hex for echo in loaded.echoes],
+            budget=budget,
+            checked=corrected,
+        )

@@ -1,0 +1,132 @@
+"""Two compact tools behind which all of memory's upkeep stands. The model asks for the details when it needs them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from agent.memories import operations
+from agent.memories.intents import Intent
+from agent.memories.operations import OPERATIONS, Arguments, Context, Operation
+from agent.memories.readings import READINGS
+from agent.tools.base import Result, compact_schema, tool, validated
+from agent.tools.remembering import NEEDS_A_QUOTE, drafted, intend, supporting
+from agent.turns.running import RunningTurn
+from frames.rules.promotion import FIRST_HAND
+from frames.rules.values import Evidence
+from frames.rules.vocabulary import Support
+from kairo_core.errors import Refused
+from memory.models import Kind
+from memory.records.details import DETAILS
+
+# Claims about the world, which the model may not certify itself.
+NEED_EVIDENCE = frozenset({Kind.BELIEF, Kind.NOTE, Kind.ENTITY_MODEL})
+# These let something out or vouch for it, so the user's own words must ask for them.
+AT_THE_USERS_WORD = frozenset({"share", "reinforce"})
+
+
+class Looking(BaseModel):
+    at: str = Field(description="help lists what there is")
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
+class Tending(BaseModel):
+    action: str = Field(description="review_memory's help lists them")
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    quote: str = Field("", description="Exact words of the user or a tool that support it")
+
+
+class Adding(Arguments):
+    kind: Kind
+    text: str = Field(min_length=1, max_length=8000)
+    details: dict[str, Any] = Field(default_factory=dict)
+    derived_from: list[str] = Field(default_factory=list, description="Ids of memories")
+
+
+class Help(Arguments):
+    kind: Kind | None = None
+
+
+@tool(
+    Looking,
+    "Review your memory: by kind, sources, fading, suggestions, reflection.",
+    evidence=Support.RECALLED,
+)
+def review_memory(running: RunningTurn, asked: Looking) -> Result:
+    if asked.at == "help":
+        return Result(_help(validated(Help, asked.arguments).kind))
+    wanted = _named(READINGS, asked.at)
+    return Result(str(wanted.run(Context(running.persona), validated(wanted.arguments, asked.arguments))))
+
+
+@tool(
+    Tending,
+    "Add any kind of memory; revise, protect, forget; decide suggestions; epochs.",
+    topics="forget epoch",
+)
+def tend_memory(running: RunningTurn, asked: Tending) -> Result:
+    evidence = supporting(running, asked.quote)
+    backed = evidence.support is Support.USER_STATED
+    if asked.action == "keep":
+        return _keep(running, validated(Adding, asked.arguments), evidence)
+    arguments = validated(_named(OPERATIONS, asked.action).arguments, asked.arguments)
+    if asked.action in AT_THE_USERS_WORD and not backed:
+        raise Refused("That needs a quote from the user.")
+    if isinstance(arguments, operations.Reinforcement):
+        arguments.evidence = [evidence.ref]
+    rewords_a_claim = isinstance(arguments, operations.Revision) and (
+        arguments.memory(Context(running.persona)).kind in NEED_EVIDENCE
+    )
+    if rewords_a_claim and evidence.support not in FIRST_HAND:
+        raise Refused(NEEDS_A_QUOTE)
+    return intend(running, Intent(asked.action, arguments, backed))
+
+
+def _keep(running: RunningTurn, asked: Adding, evidence: Evidence) -> Result:
+    if asked.kind == Kind.RAW:
+        raise Refused("Raw memories are what was said, and are captured by Kairo.")
+    context = Context(running.persona)
+    cited = [
+        validated(operations.One, {"id": ref.removeprefix("memory:")}).memory(context)
+        for ref in asked.derived_from
+    ]
+    draft = drafted(running, asked.kind, asked.text, asked.details, evidence)
+    draft = draft.model_copy(
+        update={"derived_from": [*draft.derived_from, *(memory.ref for memory in cited)]}
+    )
+    waits = asked.kind in NEED_EVIDENCE and evidence.support not in FIRST_HAND
+    backed = evidence.support is Support.USER_STATED or (
+        evidence.support in FIRST_HAND and asked.kind == Kind.NOTE
+    )
+    result = intend(running, Intent("keep", operations.Keeping(draft=draft, suggest=waits), backed))
+    return (
+        Result("It has no quote from the user or a tool, so it will wait as a suggestion.")
+        if waits
+        else result
+    )
+
+
+def _named(known: Mapping[str, Operation], name: str) -> Operation:
+    if name not in known:
+        raise Refused(f"There is no such thing. There are: {', '.join(known)}.")
+    return known[name]
+
+
+def _help(kind: Kind | None) -> str:
+    if kind:
+        return f"The details of a {kind}: {json.dumps(compact_schema(DETAILS[kind]).get('properties', {}))}"
+    shapes = {
+        name: Adding if name == "keep" else known.arguments for name, known in (READINGS | OPERATIONS).items()
+    }
+
+    def lines(known: Mapping[str, Operation]) -> str:
+        return "".join(
+            f"{name}({', '.join(shapes[name].model_fields)}): {op.description}\n"
+            for name, op in known.items()
+        )
+
+    return (
+        f"review_memory at:\nhelp(kind): The details that a kind has.\n{lines(READINGS)}"
+        f"tend_memory actions:\n{lines(OPERATIONS)}Kinds: {', '.join(Kind.values)}"
+    )

@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from kairo_core.api.pagination import limit_of
+from kairo_core.api.permissions import grant_of
+from kairo_core.api.views import PersonaMixin, validated_query
+from kairo_core.batches import batched
+from memory.api.serializers import MemorySerializer
+from memory.loading.load import DEFAULT_BUDGET, load
+from memory.loading.priority import score
+from memory.models import Memory
+from memory.privacy import visible_to
+from memory.records.details import parse
+from memory.records.forgetting import candidates
+
+LARGEST_BUDGET = 200_000
+
+
+class LoadQuery(s.Serializer[Any]):
+    budget = s.IntegerField(
+        min_value=1, max_value=LARGEST_BUDGET, default=DEFAULT_BUDGET, help_text="In tokens."
+    )
+    explain = s.BooleanField(default=False, help_text="Gives the parts of each item's priority.")
+
+
+class ScoreSerializer(s.Serializer[Any]):
+    type_weight = s.FloatField()
+    record_factors = s.FloatField()
+    recency = s.FloatField()
+    access = s.FloatField()
+    confidence = s.FloatField()
+    emotion = s.FloatField()
+
+
+class ItemSerializer(s.Serializer[Any]):
+    id = s.UUIDField()
+    kind = s.CharField()
+    text = s.CharField(help_text="Its line in the text.")
+    priority = s.FloatField()
+    tokens = s.IntegerField()
+    score = ScoreSerializer(required=False)
+
+
+class LoadedSerializer(s.Serializer[Any]):
+    text = s.CharField()
+    tokens = s.IntegerField()
+    items = ItemSerializer(many=True)
+    echoes = ItemSerializer(many=True, help_text="What just missed the cut, in a few words each.")
+
+
+class LoadView(PersonaMixin, APIView):
+    open_to_entities = True
+
+    @extend_schema(parameters=[LoadQuery], responses=LoadedSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The memories that matter most, within a budget."""
+        memories, asked, now = (
+            visible_to(self.persona, grant_of(request).entity),
+            validated_query(request, LoadQuery),
+            timezone.now(),
+        )
+        loaded = LoadedSerializer(load(memories, asked["budget"], now)).data
+        for batch in batched([*loaded["items"], *loaded["echoes"]] if asked["explain"] else ()):
+            items = {item["id"]: item for item in batch}
+            for memory in Memory.objects.filter(uid__in=items):
+                items[str(memory.uid)]["score"] = ScoreSerializer(
+                    score(memory, parse(memory.kind, memory.details), now)
+                ).data
+        return Response(loaded)
+
+
+class FadingSerializer(s.Serializer[Any]):
+    results = MemorySerializer(many=True)
+    next = s.URLField(allow_null=True, help_text="Always null: a ranking has one page.")
+
+
+class FadingView(PersonaMixin, APIView):
+    @extend_schema(parameters=[OpenApiParameter("limit", int)], responses=FadingSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Candidates for forgetting, faintest first. Nothing is forgotten until someone decides."""
+        faintest = candidates(visible_to(self.persona), limit_of(request))
+        return Response(FadingSerializer({"results": [fading.memory for fading in faintest]}).data)

@@ -1,0 +1,182 @@
+"""Listing and adding memories, and the decisions that touch only memory."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from kairo_core.api.permissions import grant_of
+from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
+from kairo_core.errors import Invalid
+from kairo_core.index import word_tokens
+from kairo_core.limits import QUERY_CHARS
+from kairo_core.words import terms
+from memory import provenance
+from memory.api import serializers as shapes
+from memory.models import WORDS, Actor, Kind, Memory, Passage, Source, Suggestion
+from memory.privacy import shown_to
+from memory.records import forgetting, recording, sharing, suggesting
+from memory.records.details import DETAILS
+from memory.records.drafts import Draft
+
+MEMORIES = Memory.objects.select_related("superseded_by", "epoch")
+
+
+class MemoryFilter(filters.FilterSet):
+    kind = filters.MultipleChoiceFilter(choices=Kind.choices, distinct=False)
+    source_type = filters.ChoiceFilter(choices=Source.choices)
+    forgotten = filters.BooleanFilter("forgotten_at", "isnull", exclude=True)
+    superseded = filters.BooleanFilter("superseded_at", "isnull", exclude=True)
+    protected = filters.BooleanFilter()
+    epoch = filters.UUIDFilter("epoch__uid")
+    said_after = filters.IsoDateTimeFilter("said_at", "gte")
+    said_before = filters.IsoDateTimeFilter("said_at", "lt")
+    q = filters.CharFilter(method="with_words", max_length=QUERY_CHARS, label="Words that it must all have")
+
+    def with_words(self, memories: QuerySet[Memory], _name: str, words: str) -> QuerySet[Memory]:
+        holding = WORDS.having_all(self.request.parser_context["view"].persona.pk, word_tokens(terms(words)))
+        return memories.filter(pk__in=Passage.objects.filter(pk__in=holding).values("memory"))
+
+
+class MemoryList(PersonaMixin, ListAPIView[Memory]):
+    """A persona's memories, newest first. Forgotten and superseded ones are there unless a filter leaves them out."""
+
+    queryset = MEMORIES
+    filterset_class = MemoryFilter
+    ordering = ("-pk",)
+    open_to_entities = True
+
+    def get_serializer_class(self) -> Any:
+        return shapes.serializer_for(grant_of(self.request).entity)
+
+    def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return shown_to(super().owned(rows), grant_of(self.request).entity)
+
+    @extend_schema(
+        request=shapes.DraftSerializer,
+        responses={201: shapes.MemorySerializer, 202: shapes.SuggestionSerializer},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Adds a memory, or reinforces the one that says the same. An outside entity's may wait as a suggestion."""
+        persona, draft = self.persona, Draft(**validated_body(request, shapes.DraftSerializer))
+        if entity := grant_of(request).entity:
+            return respond(suggesting.contribute(persona, entity, draft), entity, status.HTTP_201_CREATED)
+        cited = [ref for ref in (*draft.derived_from, *draft.source_episodes) if ref.startswith("memory:")]
+        if unknown := sorted(set(cited) - provenance.resolve(persona, cited).keys()):
+            raise Invalid({"derived_from": [f"This persona has no {unknown[0]}."]})
+        return respond(recording.record(persona, draft, Actor.OWNER).memory, code=status.HTTP_201_CREATED)
+
+
+def respond(result: Memory | Suggestion, entity: str = "", code: int = status.HTTP_200_OK) -> Response:
+    if isinstance(result, Suggestion):
+        return Response(shapes.SuggestionSerializer(result).data, status.HTTP_202_ACCEPTED)
+    return Response(shapes.serializer_for(entity)(result).data, code)
+
+
+class EvidenceSerializer(serializers.Serializer[Any]):
+    evidence = shapes.names(help_text="References. One that the memory already cites raises nothing.")
+
+
+class ConfidenceSerializer(serializers.Serializer[Any]):
+    confidence = serializers.FloatField(min_value=0, max_value=1)
+
+
+class UseSerializer(serializers.Serializer[Any]):
+    worked = serializers.BooleanField()
+
+
+class MemoryRoutes(OwnedMixin, viewsets.GenericViewSet[Memory]):
+    """The base of the routes under `memories/<id>/`."""
+
+    queryset = MEMORIES
+    serializer_class = shapes.MemorySerializer
+    open_to_entities = False
+
+    @property
+    def entity(self) -> str:
+        return grant_of(self.request).entity
+
+    def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return shown_to(super().owned(rows), self.entity)
+
+
+class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
+    @property
+    def open_to_entities(self) -> bool:  # type: ignore[override]
+        return self.action == "retrieve"
+
+    def get_serializer_class(self) -> Any:
+        return shapes.serializer_for(self.entity)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def protect(self, request: Request, **_route: Any) -> Response:
+        """A protected memory never fades."""
+        return respond(forgetting.protect(self.get_object(), Actor.OWNER))
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def unprotect(self, request: Request, **_route: Any) -> Response:
+        return respond(forgetting.protect(self.get_object(), Actor.OWNER, protected=False))
+
+    @extend_schema(request=EvidenceSerializer)
+    @action(detail=True, methods=["post"])
+    def reinforce(self, request: Request, **_route: Any) -> Response:
+        return respond(
+            recording.reinforce(self.get_object(), Actor.OWNER, **validated_body(request, EvidenceSerializer))
+        )
+
+    @extend_schema(request=ConfidenceSerializer)
+    @action(detail=True, methods=["post"])
+    def confidence(self, request: Request, **_route: Any) -> Response:
+        memory = self.get_object()
+        return respond(
+            recording.set_confidence(memory, Actor.OWNER, **validated_body(request, ConfidenceSerializer))
+        )
+
+    @extend_schema(request=UseSerializer)
+    @action(detail=True, methods=["post"])
+    def use(self, request: Request, **_route: Any) -> Response:
+        """Counts one use of a playbook."""
+        return respond(
+            recording.record_use(self.get_object(), Actor.OWNER, **validated_body(request, UseSerializer))
+        )
+
+    @extend_schema(request=shapes.GrantsSerializer)
+    @action(detail=True, methods=["post"])
+    def share(self, request: Request, **_route: Any) -> Response:
+        """Sets who may read it."""
+        return respond(
+            sharing.share(self.get_object(), Actor.OWNER, **validated_body(request, shapes.GrantsSerializer))
+        )
+
+    @extend_schema(responses=shapes.LineageSerializer)
+    @action(detail=True)
+    def provenance(self, request: Request, **_route: Any) -> Response:
+        """Its sources, and theirs, back to the words that were said."""
+        return Response(shapes.LineageSerializer(provenance.lineage(self.get_object())).data)
+
+    @extend_schema(responses=shapes.ChangeSerializer(many=True))
+    @action(detail=True)
+    def changes(self, request: Request, **_route: Any) -> Response:
+        """Each decision about it, and who made it."""
+        changes: Any = self.get_object().changes.all()
+        page: Any = self.paginate_queryset(changes)
+        return self.get_paginated_response(shapes.ChangeSerializer(page, many=True).data)
+
+
+class KindsView(APIView):
+    open_to_entities = True
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The JSON schema of each kind's details."""
+        return Response({kind: details.model_json_schema() for kind, details in DETAILS.items()})

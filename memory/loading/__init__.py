@@ -1,0 +1,1 @@
+"""The memories that a session starts with."""

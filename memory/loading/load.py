@@ -1,0 +1,159 @@
+"""Picks the memories that fit a budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from kairo_core.batches import batched
+from kairo_core.words import estimate_tokens
+from memory.loading import rendering
+from memory.loading.priority import priority_at
+from memory.models import Kind, Memory
+from memory.records.details import SUMMARY_WEIGHTS
+
+DEFAULT_BUDGET = 8000
+ECHO_SHARE = 0.1
+MOST_ECHOES = 20
+# This share of the budget is split evenly among the kinds, so that none can crowd out the others.
+RESERVED = 0.5
+SHORTEST_LINE = 5
+
+
+class Ranked(NamedTuple):
+    pk: int
+    kind: str
+    priority: float
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: UUID
+    kind: str
+    text: str
+    priority: float
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    text: str
+    tokens: int
+    items: list[Item]
+    echoes: list[Item]
+
+
+def load(memories: QuerySet[Memory], budget: int = DEFAULT_BUDGET, now: datetime | None = None) -> Loaded:
+    """The best of one persona's `memories`, in at most `budget` tokens of rendered text. It writes nothing."""
+    ranked = _ranked(memories.filter(footing__isnull=False), budget, now or timezone.now())
+    everything = sum(entry.tokens for entry in ranked) + sum(
+        map(_heading_tokens, {entry.kind for entry in ranked})
+    )
+    chosen = _choose(ranked, budget if everything <= budget else int((1 - ECHO_SHARE) * budget))
+    missed = [entry for entry in ranked if entry.pk not in chosen][:MOST_ECHOES]
+    rows = _rows([*chosen, *(entry.pk for entry in missed)])
+    items = [_item(entry, rows[entry.pk]) for entry in chosen.values() if entry.pk in rows]
+    items.sort(key=attrgetter("priority"), reverse=True)
+    # The stored sizes chose them. The text itself is what counts, and a memory may have changed since.
+    while estimate_tokens(text := _rendered(items)) > budget:
+        items.pop()
+    echoes = _echoes(
+        ((entry, rows[entry.pk]) for entry in missed if entry.pk in rows), budget - estimate_tokens(text)
+    )
+    if echoes:
+        text += rendering.heading(rendering.ECHOES) + "".join(echo.text for echo in echoes)
+    order = list(rendering.HEADINGS)
+    return Loaded(text, estimate_tokens(text), sorted(items, key=lambda item: order.index(item.kind)), echoes)
+
+
+def _ranked(loadable: QuerySet[Memory], budget: int, now: datetime) -> list[Ranked]:
+    """Each kind's best, best first. No more of one kind could fit, even as echoes."""
+    most = budget // SHORTEST_LINE + MOST_ECHOES
+    scored = loadable.exclude(pk__in=_stood_in_for(loadable)).annotate(priority=priority_at(now))
+    best = scored.order_by("-priority", "-pk").values_list("pk", "kind", "priority", "tokens")
+    ranked = [Ranked._make(row) for kind in rendering.HEADINGS for row in best.filter(kind=kind)[:most]]
+    return sorted(
+        ranked, key=lambda entry: (entry.kind == Kind.CHECKPOINT, entry.priority, entry.pk), reverse=True
+    )
+
+
+def _stood_in_for(loadable: QuerySet[Memory]) -> list[int]:
+    """The summaries whose period lies within a higher one's."""
+    periods = [
+        (pk, SUMMARY_WEIGHTS[details["scope"]], details["start"], details["end"])
+        for pk, details in loadable.filter(kind=Kind.SUMMARY).values_list("pk", "details")
+    ]
+    higher = [period for period in periods if period[1] > SUMMARY_WEIGHTS["month"]]
+    return [
+        pk
+        for pk, weight, start, end in periods
+        if any(above > weight and first <= start and end <= last for _, above, first, last in higher)
+    ]
+
+
+def _choose(ranked: Sequence[Ranked], budget: int) -> dict[int, Ranked]:
+    """First each kind's best within its own reserve, and then the best of the rest."""
+    chosen: dict[int, Ranked] = {}
+    spent: defaultdict[str, int] = defaultdict(int)
+    reserve = RESERVED * budget / max(len({entry.kind for entry in ranked}), 1)
+    for limit in (reserve, budget):
+        for entry in ranked:
+            cost = entry.tokens + (0 if spent[entry.kind] else _heading_tokens(entry.kind))
+            within_limit = spent[entry.kind] + cost <= limit or (not chosen and entry is ranked[0])
+            if cost <= budget and within_limit and entry.pk not in chosen:
+                chosen[entry.pk] = entry
+                spent[entry.kind] += cost
+                budget -= cost
+    return chosen
+
+
+def _heading_tokens(kind: str) -> int:
+    return estimate_tokens(rendering.heading(rendering.HEADINGS[kind]))
+
+
+class Row(NamedTuple):
+    uid: UUID
+    text: str
+    gloss: str
+    said_at: datetime
+    advice: str
+
+
+def _rows(keys: Iterable[int]) -> Mapping[int, Row]:
+    columns = Memory.objects.values_list("pk", *Row._fields)
+    return {pk: Row._make(row) for batch in batched(keys) for pk, *row in columns.filter(pk__in=batch)}
+
+
+def _item(entry: Ranked, row: Row) -> Item:
+    line = rendering.line(entry.kind, row.text + row.gloss, row.said_at, row.advice)
+    return Item(row.uid, entry.kind, line, entry.priority, entry.tokens)
+
+
+def _rendered(items: Sequence[Item]) -> str:
+    lines: defaultdict[str, list[str]] = defaultdict(list)
+    for item in items:
+        lines[item.kind].append(item.text)
+    headed = (
+        rendering.heading(title) + "".join(lines[kind])
+        for kind, title in rendering.HEADINGS.items()
+        if lines[kind]
+    )
+    return "".join(headed)
+
+
+def _echoes(missed: Iterable[tuple[Ranked, Row]], budget: int) -> list[Item]:
+    budget -= estimate_tokens(rendering.heading(rendering.ECHOES))
+    echoes = []
+    for entry, row in missed:
+        text = rendering.echo(row.text)
+        if (tokens := estimate_tokens(text)) <= budget:
+            budget -= tokens
+            echoes.append(Item(row.uid, entry.kind, text, entry.priority, tokens))
+    return echoes

@@ -1,0 +1,75 @@
+"""Walks from a memory back to the words that it came from.
+
+`memory:<id>` names another memory, and `message:<id>` a message, whose raw memory has its words. Other
+references are annotations: they say where something came from, and lead nowhere.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from kairo_core.batches import batched
+from kairo_core.models import Persona
+from memory.capture import from_origins
+from memory.models import Memory
+
+MOST_NODES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    child: str
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Lineage:
+    """`memories` starts with the one that was asked about. A reference that is no memory's is in `loose`."""
+
+    memories: list[Memory]
+    links: list[Link]
+    loose: list[str]
+    complete: bool
+
+
+def refs_of(memory: Memory) -> list[str]:
+    return list(dict.fromkeys([*memory.derived_from, *memory.source_episodes]))
+
+
+def resolve(persona: Persona, refs: Iterable[str]) -> dict[str, Memory]:
+    found: dict[str, Memory] = {}
+    for batch in batched(refs):
+        uids = [uid for ref in batch if (uid := uid_in(ref))]
+        found |= {memory.ref: memory for memory in Memory.objects.filter(persona=persona, uid__in=uids)}
+        found |= {memory.origin: memory for memory in from_origins(persona, batch)}
+    return found
+
+
+def uid_in(ref: str) -> UUID | None:
+    with suppress(ValueError):
+        return UUID(ref.removeprefix("memory:")) if ref.startswith("memory:") else None
+    return None
+
+
+def sources_of(persona: Persona, memory: Memory) -> list[Memory]:
+    """A message that is not captured yet stands in as a private source."""
+    refs = refs_of(memory)
+    found = resolve(persona, refs)
+    return [found.get(ref) or Memory() for ref in refs if ref in found or ref.startswith("message:")]
+
+
+def lineage(memory: Memory) -> Lineage:
+    seen, links, loose, front = {memory.pk: memory}, [], [], [memory]
+    while front and len(seen) < MOST_NODES:
+        cited = [(child, ref) for child in front for ref in refs_of(child)][:MOST_NODES]
+        found, front = resolve(memory.persona, (ref for _, ref in cited)), []
+        for child, ref in cited:
+            source = found.get(ref)
+            links.append(Link(child.ref, source.ref if source else ref))
+            if source is None:
+                loose.append(ref)
+            elif source.pk not in seen:
+                seen[source.pk] = source
+                front.append(source)
+    return Lineage(list(seen.values()), links, list(dict.fromkeys(loose)), complete=not front)

@@ -1,0 +1,49 @@
+"""The columns that follow from the others. Whatever changes a memory calls `derive` before it saves."""
+
+import re
+
+from kairo_core import hashing
+from kairo_core.words import estimate_tokens
+from memory.loading import rendering
+from memory.loading.priority import day_of, score
+from memory.models import Kind, Memory, Source
+from memory.records.details import Details, gloss_of, parse
+
+COLUMNS = ("details", "gloss", "slot", "fingerprint", "footing", "emotion", "day", "tokens")
+# Saying one of these again is the same memory. Two episodes or journal entries may well read alike.
+SAID_ONCE = frozenset(
+    {Kind.VALUE, Kind.BELIEF, Kind.GOAL, Kind.DRIVE, Kind.NOTE, Kind.ENTITY_MODEL, Kind.PLAYBOOK}
+)
+SLOT_CHARS = 500
+
+_PUNCTUATION = re.compile(r"[.,;:!?\"'’“”。，！？](?!\d)")
+
+
+def derive(memory: Memory) -> Details:
+    """Raises `Invalid` for details that are not those of the memory's kind."""
+    details = parse(memory.kind, memory.details)
+    memory.details, memory.gloss = details.model_dump(mode="json"), gloss_of(details)
+    if memory.source_type != Source.FRAME:
+        memory.slot = "/".join([memory.kind, *map(_plain, details.slot)])[:SLOT_CHARS] if details.slot else ""
+    unique = memory.kind in SAID_ONCE and memory.source_type != Source.FRAME
+    memory.fingerprint = (
+        fingerprint(memory.kind, memory.text, memory.details.get("entity", "")) if unique else None
+    )
+    memory.footing = memory.emotion = memory.day = memory.tokens = None
+    if details.weight is not None and memory.is_current:
+        memory.footing = score(memory, details, None).priority
+        memory.tokens = estimate_tokens(
+            rendering.line(memory.kind, memory.full_text, memory.said_at, memory.advice)
+        )
+        if not memory.protected:
+            memory.emotion, memory.day = details.emotion, day_of(memory.last_said_at)
+    return details
+
+
+def fingerprint(*parts: str) -> int:
+    """The same for two texts that differ only in case, spacing or punctuation."""
+    return hashing.lookup("\n".join(map(_plain, parts)))
+
+
+def _plain(text: str) -> str:
+    return " ".join(_PUNCTUATION.sub("", text.casefold()).split())

@@ -1,0 +1,127 @@
+"""Salience, protection, tombstones and recovery. Low salience alone forgets nothing."""
+
+import heapq
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from kairo_core.errors import Conflict
+from kairo_core.models import Persona
+from memory.capture import from_origins
+from memory.models import Actor, Change, Kind, Memory, current
+from memory.records import derived
+from memory.records.details import GOAL_HALF_LIVES, HALF_LIFE_DAYS
+from memory.records.recording import retire
+from memory.records.writing import Writer, writing
+
+LOW_SALIENCE = 0.1
+# Raw messages are many and cost nothing until they are recalled. The journal is the persona's own.
+NEVER_OFFERED = (Kind.RAW, Kind.JOURNAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Fading:
+    memory: Memory
+    salience: float
+
+
+def salience(memory: Memory, now: datetime) -> float:
+    touched = max(memory.last_said_at, memory.last_accessed_at or memory.said_at)
+    goal_type = memory.details.get("type") if memory.kind == Kind.GOAL else None
+    days = 0.0 if memory.protected else max((now - touched) / timedelta(days=1), 0.0)
+    fading = 0.5 ** (days / GOAL_HALF_LIVES.get(goal_type or "", HALF_LIFE_DAYS))
+    return float(memory.confidence * (1 + math.log1p(memory.times_accessed)) * fading)
+
+
+def candidates(memories: QuerySet[Memory], limit: int, now: datetime | None = None) -> list[Fading]:
+    """The faintest of the memories that could be forgotten, faintest first."""
+    now = now or timezone.now()
+    open_to_it = memories.filter(current(), protected=False, in_frame=False).exclude(kind__in=NEVER_OFFERED)
+    needed = (
+        "kind",
+        "details",
+        "protected",
+        "confidence",
+        "said_at",
+        "confirmed_at",
+        "last_accessed_at",
+        "times_accessed",
+    )
+    scored = ((salience(memory, now), memory.pk) for memory in open_to_it.only(*needed).iterator())
+    faintest = heapq.nsmallest(limit, (pair for pair in scored if pair[0] < LOW_SALIENCE))
+    whole = Memory.objects.in_bulk([pk for _, pk in faintest])
+    return [Fading(whole[pk], value) for value, pk in faintest if pk in whole]
+
+
+def protect(memory: Memory, by: Actor, protected: bool = True) -> Memory:
+    with writing(memory.persona, by) as writer:
+        memory = writer.fresh(memory)
+        if memory.protected != protected:
+            memory.protected = protected
+            writer.save(memory, Change.Action.PROTECTED if protected else Change.Action.UNPROTECTED)
+        return memory
+
+
+def forget(memory: Memory, by: Actor) -> Memory:
+    """Sets a tombstone, on the raw messages that the memory was quoted from too. The archive still has those."""
+    with writing(memory.persona, by) as writer:
+        memory = writer.fresh(memory)
+        if memory.forgotten_at:
+            return memory
+        if memory.protected and by != Actor.OWNER:
+            raise Conflict("This memory is protected. Unprotect it first.")
+        for forgotten in (memory, *_quoted_from(memory).filter(forgotten_at=None)):
+            forgotten.forgotten_at, forgotten.forgotten_by = writer.now, by
+            writer.save(forgotten, Change.Action.FORGOTTEN)
+        return memory
+
+
+def recover(memory: Memory, by: Actor) -> Memory:
+    """Lifts a tombstone, and those that were set with it."""
+    with writing(memory.persona, by) as writer:
+        memory = writer.fresh(memory)
+        if memory.forgotten_at is None:
+            return memory
+        for recovered in (*_quoted_from(memory).filter(forgotten_at=memory.forgotten_at), memory):
+            recovered.forgotten_at, recovered.forgotten_by = None, ""
+            writer.save(recovered, Change.Action.RECOVERED)
+        _keep_one_in_its_slot(writer, memory)
+        return memory
+
+
+def note_access(persona: Persona, ids: Iterable[UUID], at: datetime) -> None:
+    """Counts a use in an accepted turn. Counting the same moment again changes nothing."""
+    with writing(persona, Actor.SYSTEM):
+        used = list(Memory.objects.filter(persona=persona, uid__in=ids).exclude(last_accessed_at__gte=at))
+        for memory in used:
+            memory.times_accessed, memory.last_accessed_at = memory.times_accessed + 1, at
+            derived.derive(memory)
+            columns = {
+                name: getattr(memory, name) for name in ("times_accessed", "last_accessed_at", "footing")
+            }
+            Memory.objects.filter(pk=memory.pk).update(**columns)
+
+
+def _quoted_from(memory: Memory) -> QuerySet[Memory]:
+    """A revision was quoted from whatever the memory that it revised was."""
+    refs, versions = [], [memory]
+    while versions:
+        refs += [ref for version in versions for ref in version.derived_from]
+        earlier = Memory.objects.filter(superseded_by__in=versions)
+        versions = [version for version in earlier if version.ref in refs]
+    quotes = memory.kind in (Kind.NOTE, Kind.BELIEF) or memory.in_frame
+    return from_origins(memory.persona, refs if quotes else ()).filter(kind=Kind.RAW)
+
+
+def _keep_one_in_its_slot(writer: Writer, memory: Memory) -> None:
+    """Another memory may have taken the slot meanwhile. The one that was said later holds."""
+    if memory.slot and memory.is_current:
+        rivals = Memory.objects.filter(current(), persona=writer.persona, slot__gt="", slot=memory.slot)
+        *older, latest = sorted([memory, *rivals.exclude(pk=memory.pk)], key=lambda rival: rival.last_said_at)
+        for loser in older:
+            retire(writer, loser, latest)

@@ -1,0 +1,53 @@
+"""Changing who may read a memory."""
+
+from collections.abc import Sequence
+
+from django.db.models import TextField
+from django.db.models.functions import Cast, Concat
+
+from memory import privacy
+from memory.models import Actor, Change, Memory, Reader
+from memory.records.writing import Writer, writing
+
+
+def share(
+    memory: Memory,
+    by: Actor,
+    *,
+    access_grants: Sequence[str] | None = None,
+    subject_ids: Sequence[str] | None = None,
+    consent_grants: Sequence[str] | None = None,
+) -> Memory:
+    """Sets the grants that are given. A narrowing reaches what was derived from the memory; a widening does not."""
+    given = {"access_grants": access_grants, "subject_ids": subject_ids, "consent_grants": consent_grants}
+    with writing(memory.persona, by) as writer:
+        memory = writer.fresh(memory)
+        before = privacy.audience(memory)
+        for name, names in given.items():
+            if names is not None:
+                setattr(memory, name, sorted(set(names)))
+        _store(writer, memory)
+        if privacy.common(before, privacy.audience(memory)) != before:
+            _narrow_derived(writer, memory)
+        return memory
+
+
+def _store(writer: Writer, memory: Memory) -> None:
+    writer.save(memory, Change.Action.SHARED)
+    Reader.objects.filter(memory=memory).delete()
+    Reader.objects.bulk_create(privacy.readers_of(memory))
+
+
+def _narrow_derived(writer: Writer, source: Memory) -> None:
+    """Only a memory with readers can lose one, so the search for references stays small."""
+    readable = Memory.objects.filter(pk__in=Reader.objects.filter(persona=writer.persona).values("memory"))
+    cited = readable.annotate(
+        refs=Concat(Cast("derived_from", TextField()), Cast("source_episodes", TextField()))
+    )
+    for ref in filter(None, (source.ref, source.origin)):
+        for memory in cited.filter(refs__contains=f'"{ref}"'):
+            before = privacy.audience(memory)
+            privacy.inherit(memory, [source], stated=True)
+            if privacy.audience(memory) != before:
+                _store(writer, memory)
+                _narrow_derived(writer, memory)

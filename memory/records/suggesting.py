@@ -1,0 +1,126 @@
+"""Changes that wait for the persona or the owner to decide."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone
+
+from kairo_core.errors import Conflict
+from kairo_core.models import Persona
+from memory import trust
+from memory.models import Actor, Kind, Memory, Source, Suggestion
+from memory.privacy import PRIVATE_DETAILS
+from memory.records import forgetting, recording
+from memory.records.derived import fingerprint
+from memory.records.drafts import Draft
+from memory.records.writing import writing
+
+Action, Status = Suggestion.Action, Suggestion.Status
+
+# What an outside entity may add without anyone's decision. The rest says who the persona is.
+OPEN_TO_OUTSIDERS = frozenset(
+    {Kind.NOTE, Kind.EPISODE, Kind.CHECKPOINT, Kind.PLAYBOOK, Kind.ENTITY_MODEL, Kind.RAW}
+)
+
+
+def suggest(
+    persona: Persona,
+    draft: Draft | None,
+    *,
+    action: Suggestion.Action = Action.ADD,
+    target: Memory | None = None,
+    source_entity: str = "",
+    advice: str = "",
+) -> Suggestion:
+    """One that was made before is not made again, so what was dismissed stays dismissed."""
+    with writing(persona, Actor.SYSTEM) as writer:
+        if draft:
+            draft.as_memory(writer.by, writer.now)
+        words = (draft.kind, draft.text, str(draft.details) if target else "") if draft else ()
+        key = fingerprint(action, target.ref if target else "", source_entity, *words)
+        return Suggestion.objects.filter(
+            persona=persona, fingerprint=key
+        ).first() or Suggestion.objects.create(
+            persona=persona,
+            action=action,
+            target=target,
+            draft=draft.model_dump(mode="json", exclude_defaults=True) if draft else {},
+            fingerprint=key,
+            source_entity=source_entity,
+            advice=advice,
+        )
+
+
+def decide(suggestion: Suggestion, by: Actor, *, accept: bool) -> Suggestion:
+    """Carries it out, or dismisses it. The decision is also evidence on the trust in its source."""
+    with writing(suggestion.persona, by):
+        suggestion = Suggestion.objects.get(pk=suggestion.pk)
+        status = Status.ACCEPTED if accept else Status.DISMISSED
+        if suggestion.status == status:
+            return suggestion
+        if suggestion.status == Status.ACCEPTED:
+            raise Conflict("This suggestion was accepted already. Forget or revise its memory instead.")
+        suggestion.outcome = _carry_out(suggestion, by) if accept else None
+        suggestion.status, suggestion.decided_by, suggestion.decided_at = status, by, timezone.now()
+        suggestion.save()
+        if source := suggestion.source_entity:
+            trust.weigh(
+                suggestion.persona,
+                source,
+                trust.GENERAL,
+                by,
+                reliable=accept,
+                ref=f"suggestion:{suggestion.uid}",
+            )
+        return suggestion
+
+
+def contribute(persona: Persona, entity: str, draft: Draft) -> Memory | Suggestion:
+    """An outside entity's write. It carries the entity's name and trust, and displaces nothing of the persona's."""
+    score = trust.score_of(persona, entity, str(draft.details.get("domain", trust.GENERAL)))
+    signed = Draft(
+        kind=draft.kind,
+        text=draft.text,
+        details=draft.details,
+        confidence=min(draft.confidence, score),
+        protected=False,
+        source_type=Source.TOLD,
+        source_entity=entity,
+        subject_ids=draft.subject_ids,
+        access_grants=[entity],
+    )
+    with writing(persona, Actor.OUTSIDE) as writer:
+        memory = signed.as_memory(writer.by, writer.now)
+        if draft.kind in OPEN_TO_OUTSIDERS and recording.stands_alone(persona, memory, entity):
+            return recording.record(persona, signed, writer.by).memory
+        advice = trust.advice_on(persona, memory, contradicts=bool(memory.slot))
+        return suggest(persona, signed, source_entity=entity, advice=advice)
+
+
+def request_forgetting(memory: Memory, entity: str) -> Suggestion:
+    advice = trust.advice(memory.persona, entity, trust.Act.DELETE, trust.domain_of(memory))
+    return suggest(
+        memory.persona, None, action=Action.FORGET, target=memory, source_entity=entity, advice=advice
+    )
+
+
+def request_revision(
+    memory: Memory, entity: str, text: str | None = None, details: Mapping[str, Any] | None = None
+) -> Suggestion:
+    shown = {name: value for name, value in memory.details.items() if name not in PRIVATE_DETAILS}
+    draft = Draft(kind=Kind(memory.kind), text=text or memory.text, details={**shown, **(details or {})})
+    advice = trust.advice(
+        memory.persona, entity, trust.act_of(memory, contradicts=True), trust.domain_of(memory)
+    )
+    return suggest(
+        memory.persona, draft, action=Action.REVISE, target=memory, source_entity=entity, advice=advice
+    )
+
+
+def _carry_out(suggestion: Suggestion, by: Actor) -> Memory:
+    if suggestion.target is None:
+        draft = Draft.model_validate({**suggestion.draft, "advice": suggestion.advice})
+        return recording.record(suggestion.persona, draft, by).memory
+    if suggestion.action == Action.FORGET:
+        return forgetting.forget(suggestion.target, by)
+    return recording.revise(suggestion.target, by, suggestion.draft["text"], suggestion.draft.get("details"))

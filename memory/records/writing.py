@@ -1,0 +1,71 @@
+"""The one way to write memories: under the stack's lock, with the indexes and the audit trail kept in step."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from django.db import transaction
+from django.utils import timezone
+
+from kairo_core.models import Persona
+from kairo_core.waking import wake
+from memory import indexing
+from memory.capture import epoch_at, epochs_of
+from memory.models import Actor, Change, Epoch, Memory, Reader, Stack
+from memory.privacy import readers_of
+from memory.records.derived import derive
+
+EMBED = "memory.tasks.embed_backlog"
+# After one of these, a session's standing memory may hold something that it should not.
+TAKES_BACK = frozenset({Change.Action.FORGOTTEN, Change.Action.SUPERSEDED})
+
+
+class Writer:
+    def __init__(self, persona: Persona, by: Actor, version: int) -> None:
+        self.persona, self.by, self.version = persona, by, version
+        self.now = timezone.now()
+
+    @cached_property
+    def epochs(self) -> list[Epoch]:
+        return epochs_of(self.persona)
+
+    def fresh(self, memory: Memory) -> Memory:
+        """The memory as it is now that the lock is held."""
+        return Memory.objects.get(persona=self.persona, pk=memory.pk)
+
+    def add(self, memories: Sequence[Memory]) -> None:
+        for memory in memories:
+            memory.persona = self.persona
+            memory.epoch = memory.epoch or epoch_at(self.epochs, memory.said_at)
+            derive(memory)
+        Memory.objects.bulk_create(memories, batch_size=500)
+        Reader.objects.bulk_create(reader for memory in memories for reader in readers_of(memory))
+        indexing.index(self.persona.pk, memories, self.version)
+        transaction.on_commit(lambda: wake(EMBED))
+
+    def save(self, memory: Memory, action: Change.Action | None) -> None:
+        """Stores a memory that `fresh` gave, or that was read under this lock."""
+        row, indexed = (
+            Memory.objects.filter(pk=memory.pk),
+            Memory.objects.values_list("text", "gloss").get(pk=memory.pk),
+        )
+        derive(memory)
+        if reworded := indexed != (memory.text, memory.gloss):
+            indexing.unindex(self.persona.pk, row, self.version)
+        memory.save()
+        if reworded:
+            indexing.index(self.persona.pk, [memory], self.version)
+            transaction.on_commit(lambda: wake(EMBED))
+        else:
+            indexing.announce(row, self.version)
+        if action:
+            Change.objects.create(persona=self.persona, memory=memory, action=action, by=self.by, at=self.now)
+        if action == Change.Action.FORGOTTEN or (action in TAKES_BACK and self.by == Actor.OWNER):
+            Stack.objects.filter(persona=self.persona).update(corrected=self.version)
+
+
+@contextmanager
+def writing(persona: Persona, by: Actor) -> Iterator[Writer]:
+    """It may be nested. A transaction that also holds the ledger's lock takes that one first."""
+    with transaction.atomic():
+        yield Writer(persona, by, indexing.next_version(persona.pk))
