@@ -147,7 +147,7 @@ WANT_IT = (
     rf"|{FORGOT}(?:{WH}|{END}|(?:it|them|that|the|its) )"
     rf"|{ASKING_YOU}(?:{FETCH}(?:it|that|them|those|{END})|(?:dig|pull|look|bring|read) (?:it|that|them) "
     rf"(?:up|out|back) )"
-    rf"|(?:send|give|tell|show|say|list|share|paste|need|have|get|see) {gap(3)}(?:again|back|once more) {END}"
+    rf"|(?:go over|send|give|tell|show|say|list|share|paste|need|have|get|see) {gap(3)}(?:again|back|once more) {END}"
     rf"|(?:didnt|havent|did|have) (?:i|you|we) {END}|(?:right|correct|no|yes|yeah) \? "
     rf"|(?<!was )(?<!were )(?<!is )(?<!are )(?<!not )(?<!it )(?<!all )right $|rings? (?:a|any) bells? )"
 )

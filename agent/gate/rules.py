@@ -83,7 +83,7 @@ RULES = {
     rf"|we) {DID_SOMETHING}"
     rf"|{PAST_QUESTION}(?:the|my) {gap(5)}(?:you|we) {DID_SOMETHING}|did (?:i|you) have to say (?:about|on) "
     rf"|what is (?:that|the) {gap(2)}(?:i|you) (?:always|keep|often) (?:say|mention|tell|talk|bring)"
-    r"|(?:was|wasnt) (?:it (?:me|you|i)|i the one) (?:or \w+ )?(?:who|that) (?:said|suggested|mentioned"
+    r"|(?:was|wasnt) (?:it (?:me|you|i)|i the one) (?:or \w+ )?(?:who|that) (?:said|told|suggested|mentioned"
     r"|brought|came)",
     "who was it, I told you": rf"(?:{CLAUSE}(?:{PAST_QUESTION}|(?:what|when|where|who) is my )"
     rf"|{FORGOT}){gap(9)}"
@@ -111,6 +111,8 @@ RULES = {
     rf"|(?:that|the|my|those) {gap(8)}(?:, )?(?:do )?you still (?:have|got|remember|know) (?:it|that|them"
     rf"|those) "
     rf"|(?:do you have|you (?:still )?got|did you (?:keep|save|note|get|catch)) {gap(6)}{SAID}",
+    "do you still remember the": r"you still (?:remember|recall) (?:the|what|which|where|who) ",
+    "what did I decide": rf"(?:what|which) {gap(2)}did i {ADVERBS}(?:decide|settle on|conclude|go with) ",
     "any record of my": rf"(?:you (?:have|got|keep|find) |is there |{CLAUSE})(?:any|a) "
     rf"(?:record|memory|recollection|mention|notes?) (?:of|that|on|about|from) {gap(4)}{_PERSONAL}",
     "what was the address again": rf"(?:what|which|who|where|when|how) {gap(2)}(?:(?:was|were) "
@@ -164,6 +166,8 @@ EXCEPTIONS = {
     "how did you come up with that": r"how (?:did|do) you (?:come up|work out|calculate|pick|know|find|make) ",
     "do you remember everything": r"remember (?:everything|things|stuff|all|anything i say|what i say) ",
     "did we land on the moon": rf"did we {gap(6)}(?:moon|mars|in 1\d\d\d|as a species) ",
+    "have you ever made a mistake": r"you ever (?:made|make|found|had|written|wrote|created) ",
+    "you named Kant, who was he": r"you (?:said|mentioned|named) (?:\w+ ){1,2}, who (?:was|is) (?:he|she) ",
     "please find attached": r"please find (?:\w+ ){0,3}(?:attached|enclosed) ",
     "the code I pasted below": r"(?:pasted|shared|attached|typed|wrote) (?:below|here) ",
 }
