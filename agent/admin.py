@@ -1,11 +1,13 @@
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 import agent.accounts.admin
-import agent.imports.admin  # noqa: F401 (these register their pages)
+import agent.imports.admin
+import agent.selfmodel.admin  # noqa: F401
 from agent.models import (
     Call,
     CallResult,
@@ -19,6 +21,7 @@ from agent.models import (
     Turn,
     Workspace,
 )
+from agent.outbox import recovery
 from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
 
 
@@ -115,3 +118,8 @@ class DeliveryAdmin(PersonaRowAdmin):
     list_display = ("created_at", "persona", "destination", "status", "attempts", "error")
     list_filter = ("status", "destination")
     list_select_related = ("persona",)
+    actions = ("replay",)
+
+    @admin.action(description="Try the undelivered ones again")
+    def replay(self, request: HttpRequest, deliveries: QuerySet[Delivery]) -> None:
+        self.message_user(request, f"{recovery.replay(deliveries)} deliveries are being tried again.")

@@ -4,7 +4,7 @@ from celery import shared_task
 
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
-from agent.outbox import draining
+from agent.outbox import draining, recovery
 from agent.turns.endings import fail_expired
 from kairo_core.models import Persona
 from kairo_core.waking import one_at_a_time, wake
@@ -15,7 +15,7 @@ from memory.records.writing import EMBED
 @shared_task
 @one_at_a_time
 def drain_outbox() -> bool:
-    return draining.drain() == draining.BATCH
+    return draining.drain() > 0
 
 
 @shared_task
@@ -28,6 +28,7 @@ def run_imports() -> bool:
 def sweep() -> None:
     """Finds the work that a crash, a lost message or another process left behind."""
     fail_expired(Turn.objects.all())
+    recovery.probe()
     drain_outbox()
     sweep_imports()
     if pending_count(Persona.objects.all()):

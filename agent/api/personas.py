@@ -40,12 +40,13 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
     about_me = _text("about_me", 2000)
     how_to_answer = _text("how_to_answer", 2000)
     stance_authorship = serializers.BooleanField(source="settings.stance_authorship", required=False)
+    always_self_model = serializers.BooleanField(source="settings.always_self_model", required=False)
 
     class Meta:
         model = Persona
         fields = (
             "id", "slug", "name", "off_record", "created_at",
-            "connection", "contract", "about_me", "how_to_answer", "stance_authorship",
+            "connection", "contract", "about_me", "how_to_answer", "stance_authorship", "always_self_model",
         )  # fmt: skip
 
     def validate_slug(self, slug: str) -> str:

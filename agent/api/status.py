@@ -8,8 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.calls.binding import model_status
-from agent.models import Delivery
-from agent.outbox.draining import pending
+from agent.outbox.draining import abandoned, pending
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count
 
@@ -43,7 +42,7 @@ class StatusView(OwnedMixin, APIView):
             "backlog": deliveries + embeddings,
             "deliveries": deliveries,
             "embeddings": embeddings,
-            "abandoned": self.owned(Delivery.objects.filter(status=Delivery.Status.ABANDONED)).count(),
+            "abandoned": self.owned(abandoned()).count(),
             "model": model_status(None),
             "embedder": settings.KAIRO_EMBEDDER or None,
         }

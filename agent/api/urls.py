@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from agent.api import memories, messages, personas, sessions, status, turns
+from agent.api import memories, messages, outbox, personas, sessions, status, turns
 
 router = SimpleRouter(use_regex_path=False)
 router.register("personas", personas.PersonaViewSet)
@@ -15,6 +15,10 @@ urlpatterns = [
     path("sessions/<uuid:id>/messages/", messages.SessionMessages.as_view()),
     path("messages/<uuid:id>/activate/", messages.ActivateMessage.as_view()),
     path("personas/<slug:slug>/suggestions/", memories.SuggestionList.as_view()),
+    path("personas/<slug:slug>/deliveries/", outbox.DeliveryList.as_view()),
+    path("personas/<slug:slug>/deliveries/replay/", outbox.ReplayView.as_view()),
+    path("personas/<slug:slug>/frame-history/", outbox.FrameHistory.as_view()),
+    path("", include("agent.selfmodel.api")),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),

@@ -12,6 +12,7 @@ from agent.llm.replies import Reply
 from agent.models import Call, CallResult, Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.storage import outline, store_prompt
+from agent.selfmodel.exposing import write_receipt
 from kairo_core import hashing
 from kairo_core.database import release_connection
 from kairo_core.ledger import Book, ledger
@@ -73,6 +74,7 @@ def _record_request(book: Book, caller: Caller, binding: Binding, prompt: Prompt
         detail=hashing.detail(**(store_prompt(book, prompt) if caller.on_record else outline(prompt))),
     )
     book.append(call)
+    write_receipt(book, call, prompt)
     return call
 
 

@@ -184,10 +184,8 @@ WONDERS = _either([WONDERING])
 MOVES_ON = _either([ONWARD])
 ASKS_SOMETHING_ELSE = _either(EXCEPTIONS.values())
 # "As I said, ..." leans on the past and asks nothing of it, so it is cut unless "what was" follows.
-ASIDE = _either([
-    rf"(?:as|like|since|because|per|unlike|given|based on what|after what) {SAID}(?!"
-    rf"(?:\S+ ){{0,5}}?{PAST_QUESTION})"
-])  # fmt: skip
+_LEANING = "(?:as|like|since|because|per|unlike|given|based on what|after what)"
+ASIDE = _either([rf"{_LEANING} {SAID}(?!(?:\S+ ){{0,5}}?{PAST_QUESTION})"])
 
 NO_RECORD = _either([
     r"(?:no|any|(?:have|find|see) a) (?:\w+ )?(?:record|memory|recollection|mention|trace)s? ",

@@ -344,6 +344,10 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=True, help_text="Whether it may take stances of its own."),
                 ),
                 (
+                    "always_self_model",
+                    models.BooleanField(default=False, help_text="Shows it how its last turn went, unasked."),
+                ),
+                (
                     "connection",
                     models.ForeignKey(
                         blank=True,
@@ -635,6 +639,7 @@ class Migration(migrations.Migration):
                             ("archive", "Archive"),
                             ("memory", "Memory"),
                             ("frame_history", "Frame History"),
+                            ("self_model", "Self Model"),
                         ],
                         max_length=20,
                     ),
@@ -743,6 +748,51 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Artifact",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "shown",
+                    models.UUIDField(
+                        blank=True, help_text="The artifact that the turn was shown.", null=True
+                    ),
+                ),
+                ("depth", models.PositiveIntegerField(help_text="One more than that artifact's, or 1.")),
+                ("body", models.TextField(help_text="Canonical JSON.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="artifacts",
+                        to="agent.session",
+                    ),
+                ),
+                (
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="artifact", to="agent.turn"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "self-model artifact",
             },
         ),
         migrations.CreateModel(
@@ -861,6 +911,59 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "digest",
+                    models.CharField(help_text="SHA-256 of the bytes at the location.", max_length=64),
+                ),
+                (
+                    "message",
+                    models.PositiveIntegerField(help_text="The index of the message in the request."),
+                ),
+                ("start", models.PositiveIntegerField(help_text="In bytes of its content as UTF-8.")),
+                ("end", models.PositiveIntegerField()),
+                (
+                    "artifact",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exposures",
+                        to="agent.artifact",
+                    ),
+                ),
+                (
+                    "call",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="exposures", to="agent.call"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_exposure_per_seq")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="HistoryBlock",
             fields=[
                 (
@@ -948,6 +1051,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="call",
             constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_call_per_seq"),
+        ),
+        migrations.AddIndex(
+            model_name="artifact",
+            index=models.Index(fields=["session", "turn"], name="artifact_by_session"),
         ),
         migrations.AddConstraint(
             model_name="workspace",

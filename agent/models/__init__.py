@@ -5,13 +5,16 @@ from agent.models.conversations import Message, Session, Turn, Workspace
 from agent.models.outbox import Delivery
 from agent.models.personas import Connection, PersonaSettings
 from agent.models.standing import StandingMemory
+from agent.selfmodel.models import Artifact, Exposure
 
 __all__ = [
     "Account",
+    "Artifact",
     "Call",
     "CallResult",
     "Connection",
     "Delivery",
+    "Exposure",
     "HistoryBlock",
     "Import",
     "Message",

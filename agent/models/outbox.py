@@ -12,6 +12,7 @@ class Delivery(Addressed, PersonaRow):
         ARCHIVE = "archive"
         MEMORY = "memory"
         FRAME_HISTORY = "frame_history"
+        SELF_MODEL = "self_model"
 
     class Status(models.TextChoices):
         PENDING = "pending"

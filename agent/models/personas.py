@@ -46,6 +46,9 @@ class PersonaSettings(models.Model):
     about_me = models.TextField(blank=True, max_length=2000)
     how_to_answer = models.TextField(blank=True, max_length=2000)
     stance_authorship = models.BooleanField(default=True, help_text="Whether it may take stances of its own.")
+    always_self_model = models.BooleanField(
+        default=False, help_text="Shows it how its last turn went, unasked."
+    )
 
     class Meta:
         verbose_name_plural = "persona settings"

@@ -9,6 +9,7 @@ from agent.memories import intents
 from agent.memories.mirroring import record_frame
 from agent.models import Delivery, Message
 from agent.models.conversations import Role
+from agent.selfmodel.deriving import derive
 from agent.sessions.branches import active_seqs
 from archive import transcripts, writing
 from archive.models import Entry
@@ -80,10 +81,16 @@ def to_frame_history(delivery: Delivery) -> None:
     record_frame(frames.get(revision=delivery.payload["revision"]))
 
 
+def to_self_model(delivery: Delivery) -> None:
+    assert delivery.turn
+    derive(delivery.turn)
+
+
 DELIVER: dict[str, Callable[[Delivery], None]] = {
     Delivery.Destination.ARCHIVE: to_archive,
     Delivery.Destination.MEMORY: to_memory,
     Delivery.Destination.FRAME_HISTORY: to_frame_history,
+    Delivery.Destination.SELF_MODEL: to_self_model,
 }
 
 

@@ -1,9 +1,10 @@
 """Leases outbox rows and delivers them. One bad row holds up no other."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agent.models import Delivery
@@ -14,6 +15,8 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=30)
 MOST_ATTEMPTS = 8
 FIRST_BACKOFF = timedelta(seconds=2)
+# The backoff stops doubling at about an hour. An abandoned row waits it out before it is tried again.
+MOST_DOUBLINGS = 11
 BATCH = 50
 
 Status = Delivery.Status
@@ -23,28 +26,31 @@ def pending() -> QuerySet[Delivery]:
     return Delivery.objects.filter(status=Status.PENDING)
 
 
+def abandoned() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(status=Status.ABANDONED)
+
+
 def drain() -> int:
-    """Tries the rows that are due, a batch at most. Returns how many it found."""
-    due = list(
-        pending()
-        .filter(due_at__lte=timezone.now())
-        .select_related("persona")
-        .order_by("due_at", "pk")[:BATCH]
-    )
-    for delivery in due:
-        if lease(delivery, timezone.now()):
-            deliver(delivery)
-    return len(due)
+    """Tries the rows that are due, a batch at most. Returns how many it took, and any that their success revived."""
+    leased = lease(timezone.now())
+    delivered = [delivery for delivery in leased if deliver(delivery)]
+    if not delivered:
+        return len(leased)
+    done = Delivery.objects.filter(pk__in=[delivery.pk for delivery in delivered])
+    done.update(status=Status.DELIVERED, delivered_at=timezone.now(), error="")
+    return len(leased) + _revive({delivery.destination for delivery in delivered})
 
 
-def lease(delivery: Delivery, now: datetime) -> bool:
-    row = pending().filter(pk=delivery.pk, due_at__lte=now, attempts=delivery.attempts)
-    delivery.attempts += 1
-    return row.update(due_at=now + LEASE, attempts=F("attempts") + 1) == 1
+def lease(now: datetime) -> Sequence[Delivery]:
+    """Two workers may both get a row, if their clocks agree to the microsecond. Delivering twice changes nothing."""
+    due = pending().filter(due_at__lte=now)
+    keys = list(due.order_by("due_at", "pk").values_list("pk", flat=True)[:BATCH])
+    if not keys or not due.filter(pk__in=keys).update(due_at=now + LEASE, attempts=F("attempts") + 1):
+        return ()
+    return list(pending().filter(pk__in=keys, due_at=now + LEASE).select_related("persona").order_by("pk"))
 
 
-def deliver(delivery: Delivery) -> None:
-    row = pending().filter(pk=delivery.pk)
+def deliver(delivery: Delivery) -> bool:
     try:
         DELIVER[delivery.destination](delivery)
     except Exception as error:
@@ -52,10 +58,17 @@ def deliver(delivery: Delivery) -> None:
         logger.warning(
             "Delivery %s to %s failed: %s", delivery.uid, delivery.destination, type(error).__name__
         )
-        row.update(
+        pending().filter(pk=delivery.pk).update(
             status=Status.ABANDONED if delivery.attempts >= MOST_ATTEMPTS else Status.PENDING,
-            due_at=timezone.now() + FIRST_BACKOFF * 2 ** min(delivery.attempts - 1, MOST_ATTEMPTS),
+            due_at=timezone.now() + FIRST_BACKOFF * 2 ** min(delivery.attempts - 1, MOST_DOUBLINGS),
             error=f"{type(error).__name__}: {error}"[:2000],
         )
-    else:
-        row.update(status=Status.DELIVERED, delivered_at=timezone.now(), error="")
+        return False
+    return True
+
+
+def _revive(working: set[str]) -> int:
+    """Gives abandoned rows one more try. One that has failed since its destination recovered waits its backoff out."""
+    now = timezone.now()
+    rested = abandoned().filter(Q(attempts=MOST_ATTEMPTS) | Q(due_at__lte=now), destination__in=working)
+    return rested.update(status=Status.PENDING, due_at=now) if rested.exists() else 0

@@ -37,17 +37,16 @@ def enqueue_accepted(book: Book, turn: Turn, running: RunningTurn) -> None:
         Destination.ARCHIVE: dialogue,
         Destination.MEMORY: {**dialogue, "used": used, "intents": intents.stored(book, allowed)},
         Destination.FRAME_HISTORY: {"revision": turn.revision},
+        Destination.SELF_MODEL: {"derive": True},
     }
     enqueue(book, turn, payloads)
 
 
 def enqueue_discarded(book: Book, turn: Turn, switch: Switch | None = None) -> None:
     """What was said still goes to the archive. Memory takes the message once some answer to it is accepted."""
-    if turn.session.on_record:
-        said = [message.seq for message in (turn.question, turn.answer) if message]
-        moved = (*switch.left, *switch.joined) if switch else ()
-        payloads = {
-            Destination.ARCHIVE: {"switched": (*said, *moved)},
-            Destination.MEMORY: {"switched": moved},
-        }
-        enqueue(book, turn, payloads)
+    said = [message.seq for message in (turn.question, turn.answer) if message]
+    moved = (*switch.left, *switch.joined) if switch else ()
+    dialogue = {Destination.ARCHIVE: {"switched": (*said, *moved)}, Destination.MEMORY: {"switched": moved}}
+    enqueue(
+        book, turn, {**(dialogue if turn.session.on_record else {}), Destination.SELF_MODEL: {"derive": True}}
+    )

@@ -8,6 +8,7 @@ from agent.prompts.history import load_history
 from agent.prompts.parts import Stored
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material
+from agent.selfmodel.exposing import exposure_for
 from agent.tools.base import Tool
 from agent.turns.recalling import recall_memories, recall_standing
 from agent.turns.running import RunningTurn
@@ -31,6 +32,6 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
         memories=memories,
-        extras=[excerpts] if excerpts else [],
+        extras=list(filter(None, (excerpts, exposure_for(running.session, running.words, profile)))),
         tools=tools,
     )

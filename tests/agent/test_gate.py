@@ -7,7 +7,9 @@ from django.db import OperationalError
 from agent.accounts.models import Account
 from agent.gate.matching import Searcher
 from agent.tasks import drain_outbox
-from memory.notes import keep_note
+from memory.models import Actor, Kind
+from memory.records.drafts import Draft
+from memory.records.recording import record
 from tests.archive.keeping import archived
 from tests.model_server import authors, says
 
@@ -136,7 +138,7 @@ def test_another_session_counts_before_it_is_delivered(chat):
 
 
 def test_no_record_leaves_room_for_a_relevant_memory(chat):
-    keep_note(chat.persona, "text:1", "fact", "The user's zeppelin is blue.", "", "", NOW)
+    record(chat.persona, Draft(kind=Kind.NOTE, text="The user's zeppelin is blue."), Actor.OWNER)
     outcome, part = ask(chat, "What did I tell you about my zeppelin?")
     assert outcome == "no_record"
     assert "If the notes above answer the question, use them" in part["text"]

@@ -1,12 +1,16 @@
 import json
+from datetime import timedelta
 
+import pytest
+import time_machine
 from django.utils import timezone
 
-from agent.models import Delivery
+from agent.models import Artifact, Delivery
 from agent.outbox import draining
+from agent.tasks import drain_outbox, sweep
 from archive.models import Entry
 from archive.transcripts import path_of
-from memory.models import Memory
+from memory.models import FrameRecord, Memory
 from tests.chatting import in_threads
 from tests.model_server import says
 
@@ -83,3 +87,96 @@ def test_a_replaced_answer_is_kept_and_no_longer_recalled_whatever_the_order(idl
     assert "Call her Petrel." in recalled
     assert "Call her Marigold." not in recalled
     assert idle_chat.faults() == []
+
+
+def broken(monkeypatch, destination, when=lambda delivery: True):
+    real = draining.DELIVER[destination]
+
+    def deliver(delivery):
+        if when(delivery):
+            raise ConnectionError("the store is away")
+        real(delivery)
+
+    monkeypatch.setitem(draining.DELIVER, destination, deliver)
+
+
+def pass_time(clock, hours):
+    for _ in range(hours * 4):
+        clock.shift(timedelta(minutes=15))
+        sweep()
+
+
+def test_a_leased_row_is_left_alone_until_its_lease_runs_out(idle_chat):
+    idle_chat.say("Hello.")
+    now = timezone.now()
+    assert len(draining.lease(now)) == Delivery.objects.count()
+    assert draining.lease(now + draining.LEASE / 2) == ()
+    assert {delivery.attempts for delivery in draining.lease(now + draining.LEASE)} == {2}
+
+
+def test_a_row_backs_off_and_is_abandoned_with_its_real_error(idle_chat, monkeypatch):
+    broken(monkeypatch, "memory")
+    idle_chat.say("Hello.")
+    waits = []
+    for _ in range(draining.MOST_ATTEMPTS):
+        make_due()
+        draining.drain()
+        waits.append(
+            round((Delivery.objects.get(destination="memory").due_at - timezone.now()).total_seconds() / 2)
+        )
+    assert waits == [1, 2, 4, 8, 16, 32, 64, 128]
+    (row,) = idle_chat.rows("~/deliveries/", status="abandoned")
+    assert (row["attempts"], row["error"]) == (8, "ConnectionError: the store is away")
+    assert idle_chat.get("status/")["abandoned"] == 1
+    monkeypatch.undo()
+    assert idle_chat.post("~/deliveries/replay/")["replayed"] == 1
+    draining.drain()
+    assert Memory.objects.filter(kind="raw").count() == 2
+
+
+@pytest.mark.parametrize("destination", Delivery.Destination.values)
+def test_a_destination_that_was_down_for_a_day_has_no_gap_and_no_duplicate(
+    idle_chat, monkeypatch, destination
+):
+    session = idle_chat.session()
+    with time_machine.travel(timezone.now()) as clock:
+        broken(monkeypatch, destination)
+        for number in range(4):
+            turn = idle_chat.say(f"Parcel {number} came.", session=session)
+            pass_time(clock, hours=6)
+        assert draining.abandoned().count() == 4
+        monkeypatch.undo()
+        pass_time(clock, hours=2)
+    assert not Delivery.objects.exclude(status="delivered").exists()
+    counts = [
+        Entry.objects.count(),
+        len(lines_of(idle_chat, turn)),
+        Memory.objects.filter(kind="raw").count(),
+    ]
+    assert (counts, FrameRecord.objects.count(), Artifact.objects.count()) == ([8, 8, 8], 4, 4)
+    assert idle_chat.faults() == []
+
+
+def test_a_row_that_can_never_be_delivered_is_not_retried_by_every_success(idle_chat, monkeypatch):
+    idle_chat.say("Poison.")
+    poison = Delivery.objects.filter(pk=Delivery.objects.get(destination="memory").pk)
+    broken(monkeypatch, "memory", lambda delivery: delivery.pk == poison.get().pk)
+    poison.update(status="abandoned", attempts=8, due_at=timezone.now() + timedelta(minutes=4))
+    for _ in range(3):
+        idle_chat.say("Fine.")
+        drain_outbox()
+    assert poison.values_list("status", "attempts").get() == ("abandoned", 9)
+
+
+def test_reconciliation_finds_a_commit_with_no_history_and_restores_no_frame(idle_chat):
+    lost = idle_chat.say("One.")
+    draining.drain()
+    FrameRecord.objects.all().delete()
+    latest = idle_chat.say("Two.")
+    assert idle_chat.post("~/deliveries/replay/")["reconciled"] == [lost["revision"]]
+    draining.drain()
+    assert [row["revision"] for row in idle_chat.rows("~/frame-history/")] == [
+        latest["revision"],
+        lost["revision"],
+    ]
+    assert idle_chat.frame()["revision"] == latest["revision"]
