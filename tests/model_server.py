@@ -5,6 +5,7 @@ import json
 import select
 import socket
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -139,7 +140,8 @@ def last_user_text(body):
 class ModelServer:
     """Gives the scripted replies in order, and then "Noted.".
 
-    `requests` has the body of each chat request, `headers` its headers, and `connections` counts sockets.
+    `requests` has the body of each chat request, and `headers` its headers. `connections` counts sockets, and
+    `last_arrival` is when the latest request had been read.
     """
 
     def __init__(self):
@@ -167,7 +169,7 @@ class ModelServer:
             for pause in self._pauses:
                 pause.release()
             self._pauses, self._scripts = [], {}
-            self.requests, self.headers, self.connections = [], [], 0
+            self.requests, self.headers, self.connections, self.last_arrival = [], [], 0, None
             self.models = responds(200, {"object": "list", "data": [{"id": MODEL, "object": "model"}]})
 
     def script(self, *replies):
@@ -217,6 +219,7 @@ class _Handler(BaseHTTPRequestHandler):
         length = int(self.headers["Content-Length"])
         if len(sent := self.rfile.read(length)) < length:
             raise ConnectionResetError
+        self.server.model.last_arrival = time.monotonic()
         body = json.loads(sent)
         known = self.path == "/v1/chat/completions"
         self.play(self.server.model._reply_to(body, self.headers) if known else responds(404, "Not found"))

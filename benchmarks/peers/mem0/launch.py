@@ -1,5 +1,6 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from benchmarks.peers.process import Contender, installed, running
 from kairo_core.words import STOP_WORDS
@@ -11,14 +12,20 @@ EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
 
 def mem0(folder: Path) -> AbstractContextManager[Contender]:
-    """mem0 with its store in `folder`, the files of Kairo's default embedder, and Kairo's stop words."""
+    python = installed("mem0", REQUIREMENTS)
+    return running("benchmarks.peers.mem0.driver", python=python, env=offline(folder), **arguments(folder))
+
+
+def offline(folder: Path) -> dict[str, str]:
+    return {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder), "HF_HUB_OFFLINE": "1"}
+
+
+def arguments(folder: Path) -> dict[str, Any]:
+    """Its store in `folder`, the files of Kairo's default embedder, and Kairo's stop words."""
     found = files.on_disk(EMBEDDER) or files.download(EMBEDDER)
-    return running(
-        "benchmarks.peers.mem0.driver",
-        python=installed("mem0", REQUIREMENTS),
-        env={"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder), "HF_HUB_OFFLINE": "1"},
-        folder=str(folder),
-        tokenizer=str(found.tokenizer),
-        model=str(found.model),
-        stop_words=sorted(STOP_WORDS),
-    )
+    return {
+        "folder": str(folder),
+        "tokenizer": str(found.tokenizer),
+        "model": str(found.model),
+        "stop_words": sorted(STOP_WORDS),
+    }
