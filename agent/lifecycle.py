@@ -2,11 +2,13 @@
 
 from asyncio import AbstractEventLoop
 from functools import partial
+from importlib import import_module
 
 from django.conf import settings
 
 from agent.calls import binding
 from agent.embedded.runtime import Served
+from agent.gate.asking import asking_in
 from agent.llm.client import Cancellation, complete
 from agent.outbox.queue import DRAIN
 from agent.prompts.contract import compile_contract
@@ -23,7 +25,7 @@ from memory import embedding
 def start(loop: AbstractEventLoop) -> None:
     broadcast.use_loop(loop)
     embedding.warm()
-    reducers.sentiment()
+    _load_what_a_turn_needs()
     unbound = Persona.objects.filter(settings__connection=None).select_related("settings")
     if not settings.KAIRO_MODEL_URL and (persona := unbound.order_by("-owner__is_superuser", "pk").first()):
         binding.start_embedded(partial(_warm_prefix, persona))
@@ -34,6 +36,13 @@ def stop() -> None:
     runner.interrupt_all()
     broadcast.use_loop(None)
     binding.stop_embedded()
+
+
+def _load_what_a_turn_needs() -> None:
+    """Each of these loads at its first use, which would otherwise be the first message."""
+    reducers.sentiment()
+    asking_in("Hello.")
+    import_module("agent.llm.transport")
 
 
 def _warm_prefix(persona: Persona, served: Served) -> None:

@@ -6,6 +6,9 @@ it back. Either alone is ordinary chat: "I tried what you suggested", "what was 
 
 import re
 from collections.abc import Iterable
+from typing import cast
+
+from django.utils.functional import SimpleLazyObject
 
 from agent.gate.phrases import (
     ADVERBS,
@@ -174,7 +177,9 @@ EXCEPTIONS = {
 
 
 def _either(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(r"(?<![^ ])(?:" + "|".join(patterns) + ")")
+    """Compiled at its first use, since that takes most of a second and few commands need it."""
+    either = r"(?<![^ ])(?:" + "|".join(patterns) + ")"
+    return cast("re.Pattern[str]", SimpleLazyObject(lambda: re.compile(either)))
 
 
 ASKS = _either(RULES.values())

@@ -94,7 +94,7 @@ class Run:
             )
             owed = self._owe_files([str(session) for session in written.changed]) if written.changed else None
         if owed:
-            draining.deliver(owed)
+            draining.deliver([owed])
         if connection.vendor == "sqlite":
             ended = time.monotonic()
             self._next_write = ended + min(GAP_SHARE * (ended - began), LONGEST_GAP)
@@ -111,8 +111,7 @@ class Run:
 
     def _finish_earlier_files(self) -> None:
         """With no server running, nobody else would deliver what a killed run still owed."""
-        for owed in draining.pending().filter(persona=self.row.persona, payload__has_key="transcripts"):
-            draining.deliver(owed)
+        draining.deliver(draining.pending().filter(persona=self.row.persona, payload__has_key="transcripts"))
 
     def _why_nothing(self, export: Export) -> str:
         if failures := self._tally.of(Outcome.FAILED):

@@ -4,8 +4,9 @@ import json
 import random
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from agent.llm.arrivals import Arrival, Ended, Failed
 from agent.llm.assembler import Assembler
 from agent.llm.cancellation import Cancellation
 from agent.llm.errors import Cancelled, ModelError
@@ -13,9 +14,11 @@ from agent.llm.faults import BRIEF, Fault
 from agent.llm.framing import Framing
 from agent.llm.replies import Reply
 from agent.llm.server import Server
-from agent.llm.transport import Arrival, Ended, Exchange, Failed
 from agent.llm.wire import as_object, as_objects, as_text, mend, parse
 from kairo_core.limits import REQUEST_BYTES
+
+if TYPE_CHECKING:
+    from agent.llm.transport import Exchange
 
 __all__ = ["Cancellation", "Server", "complete", "list_models"]
 
@@ -64,9 +67,15 @@ def list_models(server: Server) -> list[str]:
     return [mend(name) for model in models if (name := as_text(model.get("id")))]
 
 
+def _exchange(server: Server, path: str, body: bytes | None = None) -> "Exchange":
+    from agent.llm.transport import Exchange  # The SDK is slow to import, and most commands call no model.
+
+    return Exchange(server, path, body)
+
+
 def _fetch(server: Server, path: str) -> bytes:
     body, deadline = bytearray(), time.monotonic() + LISTING_SECONDS
-    with Exchange(server, path) as exchange:
+    with _exchange(server, path) as exchange:
         while len(body) <= REQUEST_BYTES and (left := deadline - time.monotonic()) > 0:
             for arrival in exchange.take(left):
                 if isinstance(arrival, Failed):
@@ -92,7 +101,7 @@ class _Attempt:
         self.retry_after: float | None = None
 
     def run(self, content: bytes) -> Reply:
-        exchange = Exchange(self._server, "chat/completions", content)
+        exchange = _exchange(self._server, "chat/completions", content)
         try:
             with exchange, self._cancellation.waking(exchange.wake):
                 self._read(exchange)
@@ -103,7 +112,7 @@ class _Attempt:
         self._show(reply.text)
         return reply
 
-    def _read(self, exchange: Exchange) -> None:
+    def _read(self, exchange: "Exchange") -> None:
         """Only progress moves the deadline: a server that sends nothing but pings has stalled."""
         deadline = time.monotonic() + FIRST_TOKEN_SECONDS
         while (left := deadline - time.monotonic()) > 0:

@@ -7,7 +7,6 @@ then closes the connection, which is how a server learns to stop generating.
 import asyncio
 import os
 import threading
-from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Self
 
@@ -15,6 +14,7 @@ import anyio
 import httpx2
 import openai
 
+from agent.llm.arrivals import Arrival, Ended, Failed
 from agent.llm.errors import ModelError
 from agent.llm.faults import Fault, refusal
 from agent.llm.server import Server
@@ -22,22 +22,6 @@ from agent.llm.server import Server
 CONNECT_SECONDS = 10
 ERROR_BODY_BYTES = 65_536
 POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=60)
-
-
-@dataclass(frozen=True)
-class Ended:
-    """The body is complete."""
-
-    labelled_stream: bool
-
-
-@dataclass(frozen=True)
-class Failed:
-    error: Exception
-    retry_after: float | None = None
-
-
-Arrival = bytes | Ended | Failed
 
 
 class Exchange:

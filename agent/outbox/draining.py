@@ -1,7 +1,7 @@
 """Leases outbox rows and delivers them. One bad row holds up no other."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
@@ -33,12 +33,8 @@ def abandoned() -> QuerySet[Delivery]:
 def drain() -> int:
     """Tries the rows that are due, a batch at most. Returns how many it took, and any that their success revived."""
     leased = lease(timezone.now())
-    delivered = [delivery for delivery in leased if deliver(delivery)]
-    if not delivered:
-        return len(leased)
-    done = Delivery.objects.filter(pk__in=[delivery.pk for delivery in delivered])
-    done.update(status=Status.DELIVERED, delivered_at=timezone.now(), error="")
-    return len(leased) + _revive({delivery.destination for delivery in delivered})
+    working = {delivery.destination for delivery in deliver(leased)}
+    return len(leased) + (_revive(working) if working else 0)
 
 
 def lease(now: datetime) -> Sequence[Delivery]:
@@ -50,7 +46,15 @@ def lease(now: datetime) -> Sequence[Delivery]:
     return list(pending().filter(pk__in=keys, due_at=now + LEASE).select_related("persona").order_by("pk"))
 
 
-def deliver(delivery: Delivery) -> bool:
+def deliver(leased: Iterable[Delivery]) -> list[Delivery]:
+    """Returns the rows that arrived."""
+    if delivered := [delivery for delivery in leased if _attempt(delivery)]:
+        done = Delivery.objects.filter(pk__in=[delivery.pk for delivery in delivered])
+        done.update(status=Status.DELIVERED, delivered_at=timezone.now(), error="")
+    return delivered
+
+
+def _attempt(delivery: Delivery) -> bool:
     try:
         DELIVER[delivery.destination](delivery)
     except Exception as error:

@@ -23,7 +23,7 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     running.history = load_history(running.session, running.question, budget)
     consulted = consult_archive(running, zone, profile.budget("archive"))
     memories = recall_memories(running, zone, consulted, held)
-    excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(memories))
+    excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(running.recalled))
     return Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),

@@ -328,7 +328,7 @@ def test_the_newest_field_is_shown_however_long_it_is_and_however_little_room_th
     profile = Profile("any", 4096, tools=False, compact=compact)
     keys = [*"abcdefghij", "newest" + "東" * 114]
     frame = view(
-        *(field("beliefs", key, "京" * 2000, source=Source.VALIDATED_SELF_AUTHORSHIP) for key in keys)
+        *(field("preferences", key, "京" * 2000, source=Source.VALIDATED_SELF_AUTHORSHIP) for key in keys)
     )
     contract = compile_contract("Ada", PersonaSettings(contract="word " * 2180), profile, Keeping.ALL)
     material = Material(contract, Stored("Hello.", 1, b""), ZoneInfo("UTC"))

@@ -142,7 +142,8 @@ def test_no_record_leaves_room_for_a_relevant_memory(chat):
     outcome, part = ask(chat, "What did I tell you about my zeppelin?")
     assert outcome == "no_record"
     assert "If the notes above answer the question, use them" in part["text"]
-    assert chat.prompt.index("is blue") < chat.prompt.index("notes above")
+    sent = "".join(message["content"] for message in chat.model.requests[-1]["messages"])
+    assert sent.index("is blue") < sent.index("notes above")
 
 
 def test_an_excerpt_is_a_recalled_witness_and_forges_no_marker(chat):
