@@ -12,19 +12,19 @@ _BREAKS = (re.compile(r"\n\s*\n"), re.compile(r"[.!?]\s|[\n\u3002\uff01\uff1f]")
 _VISIBLE = re.compile(r"\S")
 
 
-def split(text: str) -> Iterator[tuple[int, int]]:
+def split(text: str, most: int = PASSAGE_CHARS) -> Iterator[tuple[int, int]]:
     """The start and end of each passage. They are of about equal size, and leave out only white space."""
     end, last = 0, len(text.rstrip())
     while visible := _VISIBLE.search(text, end):
         start = visible.start()
         left = last - start
-        end = last if left <= PASSAGE_CHARS else _cut(text, start, left // ceil(left / PASSAGE_CHARS))
+        end = last if left <= most else _cut(text, start, left // ceil(left / most), most)
         yield start, start + len(text[start:end].rstrip())
 
 
-def _cut(text: str, start: int, size: int) -> int:
+def _cut(text: str, start: int, size: int, most: int) -> int:
     for pattern in _BREAKS:
-        ends = [found.end() for found in pattern.finditer(text, start + size // 2, start + PASSAGE_CHARS)]
+        ends = [found.end() for found in pattern.finditer(text, start + size // 2, start + most)]
         if ends:
             return min(ends, key=lambda end: abs(end - start - size))
     return start + size

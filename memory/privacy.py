@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from kairo_core.models import Persona
-from memory.models import Memory, Reader, current
+from memory.models import PAGE, Memory, Reader, current
 
 EVERYONE = "*"
 # Details that hold other records' words, which may have other grants.
@@ -19,7 +19,7 @@ def visible_to(persona: Persona, entity: str = "") -> QuerySet[Memory]:
 
 def shown_to(memories: QuerySet[Memory], entity: str) -> QuerySet[Memory]:
     if not entity:
-        return memories
+        return memories.exclude(kind=PAGE)
     granted = Reader.objects.filter(entity__in=(entity, EVERYONE)).values("memory")
     return memories.filter(current(), pk__in=granted)
 

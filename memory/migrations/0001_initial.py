@@ -138,6 +138,7 @@ class Migration(migrations.Migration):
                             ("playbook", "Playbook"),
                             ("raw", "Raw"),
                             ("journal", "Journal"),
+                            ("page", "Page of a document"),
                         ],
                         max_length=16,
                     ),

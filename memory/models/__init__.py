@@ -1,9 +1,10 @@
-from memory.models.choices import Actor, Kind, Source
+from memory.models.choices import PAGE, Actor, Kind, Source
 from memory.models.decisions import Change, FrameRecord, Reader, Suggestion, Trust
-from memory.models.records import Epoch, Memory, current, recallable
+from memory.models.records import Epoch, Memory, current
 from memory.models.search import WORDS, Passage, Stack
 
 __all__ = [
+    "PAGE",
     "WORDS",
     "Actor",
     "Change",
@@ -18,5 +19,4 @@ __all__ = [
     "Suggestion",
     "Trust",
     "current",
-    "recallable",
 ]

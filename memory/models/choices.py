@@ -18,6 +18,11 @@ class Kind(models.TextChoices):
     JOURNAL = "journal"
 
 
+# A page of a document is stored as a row of `Memory`, so that one index serves both. It is not one of the
+# persona's memories, and so it is no `Kind`: nothing can record, list, load or share it as one.
+PAGE = "page"
+
+
 class Source(models.TextChoices):
     """How a memory came to be."""
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from kairo_core.models import Addressed, Persona, PersonaRow
-from memory.models.choices import Actor, Kind, Source
+from memory.models.choices import PAGE, Actor, Kind, Source
 
 
 class Epoch(Addressed, PersonaRow):
@@ -35,7 +35,7 @@ class Memory(Addressed):
     """One record of any kind. Whatever changes its text or its recallability tells `memory.indexing`."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+", db_index=False)
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField(max_length=16, choices=[*Kind.choices, (PAGE, "Page of a document")])
     text = models.TextField()
     details = models.JSONField(default=dict, blank=True, help_text="What only this kind has.")
     epoch = models.ForeignKey(
@@ -142,7 +142,3 @@ class Memory(Addressed):
 def current(path: str = "") -> Q:
     """The memories that are not forgotten, superseded or replaced. `path` leads to them from another model."""
     return Q(**{f"{path}forgotten_at": None, f"{path}superseded_at": None, f"{path}replaced": False})
-
-
-def recallable(path: str = "") -> Q:
-    return current(path) & ~Q(**{f"{path}kind": Kind.JOURNAL})

@@ -1,4 +1,5 @@
-from memory.recall.results import Exclusion, Hit, Recall
+from memory.recall.catalogue import was_empty
+from memory.recall.results import Exclusion, Hit, Recall, Shelf
 from memory.recall.search import rank
 
-__all__ = ["Exclusion", "Hit", "Recall", "rank"]
+__all__ = ["Exclusion", "Hit", "Recall", "Shelf", "rank", "was_empty"]

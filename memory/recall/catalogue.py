@@ -14,7 +14,8 @@ from django.db import connection
 from numpy.typing import ArrayLike, NDArray
 
 from kairo_core.models import Persona
-from memory.models import Passage, recallable
+from memory.models import PAGE, Kind, Passage, current
+from memory.recall.results import Shelf
 from memory.recall.vectors import vector_index
 
 Rows = NDArray[np.intp]
@@ -25,6 +26,7 @@ CHUNK = 5_000
 NOBODY = 0  # the row of an empty memory, which stands for a neighbour that is not there
 NO_THREAD = NO_SPEAKER = 0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SHELF_OF = {Kind.JOURNAL.value: Shelf.JOURNAL, PAGE: Shelf.DOCUMENTS}
 
 _PASSAGE = {"id": np.int64, "row": np.intp, "length": np.float32, "traits": np.uint16}
 _MEMORY = {
@@ -35,6 +37,7 @@ _MEMORY = {
     "speaker": np.intp,
     "time": np.float64,
     "live": np.bool_,
+    "shelf": np.uint8,
     "before": np.intp,
     "after": np.intp,
 }
@@ -86,6 +89,10 @@ class Catalogue:
         rows = np.minimum(known.searchsorted(passage_ids), len(known) - 1)
         return np.where(known[rows] == passage_ids, rows, NOBODY)
 
+    def on(self, shelf: Shelf) -> Mask:
+        """A flag for each memory that is current and on the shelf."""
+        return np.asarray(self.memories["live"] & (self.memories["shelf"] == int(shelf)))
+
     def said_by(self, speakers: list[int]) -> Mask:
         """A flag for each speaker's code."""
         flags = np.zeros(len(self.speakers), dtype=np.bool_)
@@ -112,9 +119,9 @@ class Catalogue:
 
     def _read_changes(self) -> None:
         changed = Passage.objects.filter(persona_id=self.persona_id, version__gt=self.version).order_by("pk")
-        rows = changed.annotate(live=recallable("memory__")).values_list(
+        rows = changed.annotate(live=current("memory__")).values_list(
             *("pk", "live", "length", "traits", "memory_id"),
-            *("memory__thread", "memory__position", "memory__speaker", "memory__said_at"),
+            *("memory__thread", "memory__position", "memory__speaker", "memory__said_at", "memory__kind"),
         )
         touched: set[int] = set()
         with connection.cursor() as cursor:
@@ -138,7 +145,7 @@ class Catalogue:
         self.passages.extend(id=ids, row=owners, length=lengths, traits=traits)
 
     def _append_memories(self, rows: list[tuple[Any, ...]], firsts: Rows) -> None:
-        _, live, _, _, ids, threads, positions, speakers, times = zip(*rows, strict=True)
+        _, live, _, _, ids, threads, positions, speakers, times, kinds = zip(*rows, strict=True)
         # SQLite gives a UUID as text, and a time without its zone.
         codes = {
             thread: self.threads.setdefault(thread and UUID(str(thread)), len(self.threads))
@@ -153,6 +160,7 @@ class Catalogue:
             speaker=[self.speakers.setdefault(speaker, len(self.speakers)) for speaker in speakers],
             time=[(time - epoch).total_seconds() for time in times],
             live=live,
+            shelf=[_SHELF_OF.get(kind, Shelf.MEMORIES) for kind in kinds],
             before=np.full(len(ids), NOBODY),
             after=np.full(len(ids), NOBODY),
         )
@@ -171,6 +179,15 @@ class Catalogue:
 
 _catalogues: OrderedDict[tuple[UUID, int], Catalogue] = OrderedDict()
 _catalogues_lock = threading.Lock()
+
+
+def was_empty(persona: Persona, shelf: Shelf) -> bool:
+    """Whether this process's last recall for the persona saw nothing on the shelf. It makes no query."""
+    catalogue = _catalogues.get((persona.uid, persona.pk))
+    if catalogue is None:
+        return False
+    with catalogue.lock:
+        return not catalogue.on(shelf).any()
 
 
 @contextmanager

@@ -1,7 +1,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from enum import IntEnum
 from uuid import UUID
+
+
+class Shelf(IntEnum):
+    """What a recall searches. It never mixes two, so the journal and documents come only when asked for."""
+
+    MEMORIES = 0
+    JOURNAL = 1
+    DOCUMENTS = 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from memory.recall.candidates import pick
 from memory.recall.catalogue import Catalogue, Mask, catalogue_of
 from memory.recall.query import read_query
 from memory.recall.relevance import relevant
-from memory.recall.results import Exclusion, Hit, Recall
+from memory.recall.results import Exclusion, Hit, Recall, Shelf
 from memory.recall.scorer import score
 from memory.recall.signals import gather
 
@@ -37,6 +37,7 @@ def rank(
     zone: tzinfo = UTC,
     exclude: Exclusion | None = None,
     only: QuerySet[Memory] | None = None,
+    shelf: Shelf = Shelf.MEMORIES,
 ) -> Recall:
     """The persona's best memories for `query`, best first. It writes nothing."""
     text = within(query, QUERY_CHARS, "A search query")
@@ -45,7 +46,7 @@ def rank(
     except EmbedderUnavailable as error:
         embedder, degraded = None, f"Recall ran on words alone. {error}"
     with catalogue_of(persona, embedder.name if embedder else "") as catalogue:
-        allowed = _allowed(catalogue, exclude, only)
+        allowed = _allowed(catalogue, shelf, exclude, only)
         if limit < 1 or not text.strip() or not allowed.any():
             return Recall([], degraded)
         asked = read_query(text, catalogue.speakers, now or timezone.now(), zone)
@@ -64,9 +65,11 @@ def rank(
     )
 
 
-def _allowed(catalogue: Catalogue, exclude: Exclusion | None, only: QuerySet[Memory] | None) -> Mask:
+def _allowed(
+    catalogue: Catalogue, shelf: Shelf, exclude: Exclusion | None, only: QuerySet[Memory] | None
+) -> Mask:
     memories = catalogue.memories
-    allowed: Mask = memories["live"].copy()
+    allowed = catalogue.on(shelf)
     if only is not None:
         allowed &= _among(catalogue, only.filter(persona_id=catalogue.persona_id))
     if exclude and exclude.ids:

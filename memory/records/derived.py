@@ -6,7 +6,7 @@ from kairo_core import hashing
 from kairo_core.words import estimate_tokens
 from memory.loading import rendering
 from memory.loading.priority import day_of, score
-from memory.models import Kind, Memory, Source
+from memory.models import PAGE, Kind, Memory, Source
 from memory.records.details import Details, gloss_of, parse
 
 COLUMNS = ("details", "gloss", "slot", "fingerprint", "footing", "emotion", "day", "tokens")
@@ -21,7 +21,7 @@ _PUNCTUATION = re.compile(r"[.,;:!?\"'’“”。，！？](?!\d)")
 
 def derive(memory: Memory) -> Details:
     """Raises `Invalid` for details that are not those of the memory's kind."""
-    details = parse(memory.kind, memory.details)
+    details = Details() if memory.kind == PAGE else parse(memory.kind, memory.details)
     memory.details, memory.gloss = details.model_dump(mode="json"), gloss_of(details)
     if memory.source_type != Source.FRAME:
         memory.slot = "/".join([memory.kind, *map(_plain, details.slot)])[:SLOT_CHARS] if details.slot else ""

@@ -1,0 +1,49 @@
+"""The pages of documents. Each is known by its origin, and indexed, embedded and ranked as a memory is."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from kairo_core.batches import batched
+from kairo_core.models import Persona
+from kairo_core.waking import wake
+from memory.capture import from_origins
+from memory.indexing import index, next_version, unindex
+from memory.models import PAGE, Memory, Source
+from memory.records.writing import EMBED
+
+BATCH = 50  # a transaction of this many pages keeps a turn waiting for a fraction of a second
+
+
+def add_pages(persona: Persona, texts: Mapping[str, str]) -> None:
+    """Stores each text under its origin."""
+    for origins in batched(texts, BATCH):
+        pages = [
+            Memory(persona=persona, kind=PAGE, source_type=Source.TOLD, origin=origin, text=texts[origin])
+            for origin in origins
+        ]
+        with transaction.atomic():
+            version = next_version(persona.pk)
+            index(persona.pk, Memory.objects.bulk_create(pages), version)
+    transaction.on_commit(lambda: wake(EMBED))
+
+
+def remove_pages(persona: Persona, origins: Iterable[str]) -> None:
+    for batch in batched(origins, BATCH):
+        with transaction.atomic():
+            pages = from_origins(persona, batch).filter(kind=PAGE)
+            unindex(persona.pk, pages, next_version(persona.pk))
+            pages.delete()
+
+
+def read_pages(persona: Persona, origins: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The origin and text of those that are stored, in the order given."""
+    for batch in batched(origins, BATCH):
+        texts = dict(from_origins(persona, batch).filter(kind=PAGE).values_list("origin", "text"))
+        yield from ((origin, texts[origin]) for origin in batch if origin in texts)
+
+
+def pages_under(persona: Persona, prefix: str) -> QuerySet[Memory]:
+    """The pages whose origin starts so."""
+    return Memory.objects.filter(persona=persona, kind=PAGE, origin__startswith=prefix)
