@@ -6,6 +6,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 import agent.accounts.admin
+import agent.background.admin
 import agent.imports.admin
 import agent.selfmodel.admin  # noqa: F401
 from agent.models import (

@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from agent.background import queue, running
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
 from agent.outbox import draining, recovery
@@ -25,11 +26,19 @@ def run_imports() -> bool:
 
 
 @shared_task
+@one_at_a_time
+def run_jobs() -> bool:
+    return running.run_next()
+
+
+@shared_task
 def sweep() -> None:
     """Finds the work that a crash, a lost message or another process left behind."""
     fail_expired(Turn.objects.all())
     recovery.probe()
     drain_outbox()
     sweep_imports()
+    if running.due().exists():
+        wake(queue.RUN)
     if pending_count(Persona.objects.all()):
         wake(EMBED)

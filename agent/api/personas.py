@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 
 from agent.corrections import correct_field
 from agent.models import Connection
+from agent.models.personas import Reflection
 from agent.personas import create_persona, update_persona
 from frames.api.serializers import SnapshotSerializer
 from frames.rules.judge import KEY_CHARS
@@ -41,12 +42,26 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
     how_to_answer = _text("how_to_answer", 2000)
     stance_authorship = serializers.BooleanField(source="settings.stance_authorship", required=False)
     always_self_model = serializers.BooleanField(source="settings.always_self_model", required=False)
+    reflection = serializers.ChoiceField(
+        Reflection.choices,
+        source="settings.reflection",
+        required=False,
+        help_text="`off` stops its background model work. With `auto`, what that finds needs no decision.",
+    )
+    daily_calls = serializers.IntegerField(
+        source="settings.daily_calls",
+        min_value=1,
+        max_value=1_000_000,
+        required=False,
+        help_text="The most background model calls in 24 hours.",
+    )
 
     class Meta:
         model = Persona
         fields = (
             "id", "slug", "name", "off_record", "created_at",
             "connection", "contract", "about_me", "how_to_answer", "stance_authorship", "always_self_model",
+            "reflection", "daily_calls",
         )  # fmt: skip
 
     def validate_slug(self, slug: str) -> str:

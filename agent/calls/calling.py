@@ -9,7 +9,7 @@ from agent.calls.binding import Binding
 from agent.llm.client import Cancellation, complete
 from agent.llm.errors import ModelError
 from agent.llm.replies import Reply
-from agent.models import Call, CallResult, Turn
+from agent.models import Call, CallResult, Job, Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.storage import outline, store_prompt
 from agent.selfmodel.exposing import write_receipt
@@ -28,6 +28,7 @@ class Caller:
     turn: Turn | None = None
     on_record: bool = True
     cancellation: Cancellation = field(default_factory=Cancellation)
+    job: Job | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,7 @@ def call_model(
 def _record_request(book: Book, caller: Caller, binding: Binding, prompt: Prompt) -> Call:
     call = Call(
         turn=caller.turn,
+        job=caller.job,
         purpose=caller.purpose,
         model=binding.profile.model[:200],
         revision=prompt.revision,

@@ -168,6 +168,68 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("kind", models.CharField(max_length=40)),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Queueing the same kind and key again changes nothing.", max_length=200
+                    ),
+                ),
+                ("arguments", models.JSONField(blank=True, default=dict)),
+                ("bulk", models.BooleanField(default=False, help_text="It waits behind every other job.")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "attempts",
+                    models.PositiveIntegerField(default=0, help_text="Since it last made progress."),
+                ),
+                ("error", models.TextField(blank=True)),
+                (
+                    "outcome",
+                    models.JSONField(blank=True, default=dict, help_text="Counts of what it has done."),
+                ),
+                (
+                    "holder",
+                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="While it runs, the end of its lease."
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -346,6 +408,23 @@ class Migration(migrations.Migration):
                 (
                     "always_self_model",
                     models.BooleanField(default=False, help_text="Shows it how its last turn went, unasked."),
+                ),
+                (
+                    "reflection",
+                    models.CharField(
+                        choices=[("off", "Off"), ("suggest", "Suggest"), ("auto", "Auto")],
+                        default="suggest",
+                        help_text="Whether it does background model work, and whether beliefs and the like wait for a decision.",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "daily_calls",
+                    models.PositiveIntegerField(
+                        default=100,
+                        help_text="Background model calls in 24 hours.",
+                        validators=[django.core.validators.MinValueValidator(1)],
+                    ),
                 ),
                 (
                     "connection",
@@ -736,6 +815,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to="agent.job",
+                    ),
+                ),
+                (
                     "turn",
                     models.ForeignKey(
                         blank=True,
@@ -1001,6 +1091,14 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="job",
+            index=models.Index(condition=models.Q(("ended_at", None)), fields=["due_at"], name="job_due"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(fields=("persona", "kind", "key"), name="one_job_per_key"),
+        ),
+        migrations.AddIndex(
             model_name="message",
             index=models.Index(fields=["session", "depth"], name="message_depth"),
         ),
@@ -1046,6 +1144,12 @@ class Migration(migrations.Migration):
             model_name="delivery",
             index=models.Index(
                 condition=models.Q(("status", "abandoned")), fields=["destination"], name="delivery_abandoned"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(
+                condition=models.Q(("job__isnull", False)), fields=["job", "at"], name="call_by_job"
             ),
         ),
         migrations.AddConstraint(

@@ -1,4 +1,5 @@
 from agent.accounts.models import Account, Token
+from agent.background.models import Job
 from agent.imports.models import Import, Offer
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
@@ -17,6 +18,7 @@ __all__ = [
     "Exposure",
     "HistoryBlock",
     "Import",
+    "Job",
     "Message",
     "Offer",
     "PersonaSettings",

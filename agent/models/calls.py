@@ -21,11 +21,19 @@ class Call(DetailedRow, Addressed):
     )
 
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, blank=True, related_name="calls")
+    job = models.ForeignKey(
+        "agent.Job", models.SET_NULL, null=True, blank=True, related_name="calls", db_index=False
+    )
     purpose = models.CharField(max_length=40)
     model = models.CharField(max_length=200)
     revision = models.PositiveBigIntegerField(null=True, blank=True, help_text="The frame that it was shown.")
     uncompiled_tokens = models.PositiveBigIntegerField(help_text="Estimated, had nothing been left out.")
     compiled_tokens = models.PositiveBigIntegerField(help_text="Estimated, as it was sent.")
+
+    class Meta(DetailedRow.Meta):
+        indexes = (
+            models.Index(fields=("job", "at"), condition=models.Q(job__isnull=False), name="call_by_job"),
+        )
 
 
 class CallResult(LedgerRow):

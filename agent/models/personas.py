@@ -7,6 +7,7 @@ from kairo_core.models import Addressed, Persona
 
 SMALLEST_WINDOW = 1024
 DEFAULT_WINDOW = 8192
+DAILY_CALLS = 100
 
 
 class Connection(Addressed):
@@ -33,6 +34,12 @@ class Connection(Addressed):
         return self.name
 
 
+class Reflection(models.TextChoices):
+    OFF = "off"
+    SUGGEST = "suggest"
+    AUTO = "auto"
+
+
 class PersonaSettings(models.Model):
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="settings")
     connection = models.ForeignKey(
@@ -48,6 +55,17 @@ class PersonaSettings(models.Model):
     stance_authorship = models.BooleanField(default=True, help_text="Whether it may take stances of its own.")
     always_self_model = models.BooleanField(
         default=False, help_text="Shows it how its last turn went, unasked."
+    )
+    reflection = models.CharField(
+        max_length=8,
+        choices=Reflection,
+        default=Reflection.SUGGEST,
+        help_text="Whether it does background model work, and whether beliefs and the like wait for a decision.",
+    )
+    daily_calls = models.PositiveIntegerField(
+        default=DAILY_CALLS,
+        validators=[MinValueValidator(1)],
+        help_text="Background model calls in 24 hours.",
     )
 
     class Meta:
