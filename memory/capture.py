@@ -13,7 +13,7 @@ from kairo_core.errors import Refused
 from kairo_core.limits import clean
 from kairo_core.models import Persona
 from memory.indexing import announce, index, next_version
-from memory.models import Epoch, Kind, Memory
+from memory.models import Epoch, Kind, Memory, Source
 
 BATCH = 500  # keeps each transaction short, and each query within SQLite's limit on parameters
 
@@ -27,6 +27,7 @@ class Utterance:
     text: str
     said_at: datetime
     external_id: str | None = None
+    imported: bool = False
 
 
 def capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
@@ -79,6 +80,7 @@ def _raw(persona: Persona, said: Utterance, epochs: list[Epoch]) -> Memory:
         text=clean(said.text),
         said_at=said.said_at,
         epoch=epoch_at(epochs, said.said_at),
+        source_type=Source.IMPORT if said.imported else Source.EXPERIENCE,
         origin=said.origin,
         thread=said.thread,
         position=said.position,

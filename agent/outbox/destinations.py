@@ -121,6 +121,7 @@ def utterance_of(message: Message) -> capture.Utterance:
         message.text.body,
         message.at,
         message.external_id,
+        imported=message.added_by_id is not None,
     )
 
 

@@ -152,6 +152,10 @@ class Migration(migrations.Migration):
                 ),
                 ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "processed_at",
+                    models.DateTimeField(blank=True, help_text="When consolidation read it.", null=True),
+                ),
+                (
                     "created_by",
                     models.CharField(
                         choices=[
@@ -600,6 +604,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("footing__isnull", False)),
                 fields=["persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"],
                 name="memory_loadable",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("processed_at", None), models.Q(("speaker", "assistant"), _negated=True)),
+                fields=["persona", "kind", "source_type", "said_at"],
+                name="memory_unprocessed",
             ),
         ),
         migrations.AddIndex(

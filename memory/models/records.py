@@ -44,6 +44,7 @@ class Memory(Addressed):
     said_at = models.DateTimeField(default=timezone.now)
     confirmed_at = models.DateTimeField(null=True, blank=True, help_text="When it was last said again.")
     stored_at = models.DateTimeField(default=timezone.now)
+    processed_at = models.DateTimeField(null=True, blank=True, help_text="When consolidation read it.")
 
     created_by = models.CharField(max_length=8, choices=Actor, default=Actor.SYSTEM)
     source_type = models.CharField(max_length=16, choices=Source, default=Source.EXPERIENCE)
@@ -109,6 +110,11 @@ class Memory(Addressed):
                 fields=("persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"),
                 condition=Q(footing__isnull=False),
                 name="memory_loadable",
+            ),
+            models.Index(
+                fields=("persona", "kind", "source_type", "said_at"),
+                condition=Q(processed_at=None) & ~Q(speaker="assistant"),
+                name="memory_unprocessed",
             ),
             models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
             models.Index(

@@ -1,0 +1,1 @@
+"""Turns what was said into what it means. The model is handed in, and is never called inside a transaction."""
