@@ -23,5 +23,6 @@ urlpatterns = [
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),
+    path("", include("agent.documents.api")),
     *router.urls,
 ]

@@ -89,6 +89,49 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("name", models.TextField()),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("text", "Text"), ("markdown", "Markdown"), ("pdf", "PDF")], max_length=16
+                    ),
+                ),
+                (
+                    "encoding",
+                    models.CharField(blank=True, help_text="What a text file was read as.", max_length=32),
+                ),
+                ("size", models.PositiveBigIntegerField(help_text="Of the file, in bytes.")),
+                ("pages", models.PositiveIntegerField()),
+                (
+                    "pages_without_text",
+                    models.PositiveIntegerField(default=0, help_text="Blank, scanned or damaged ones."),
+                ),
+                (
+                    "ready",
+                    models.BooleanField(default=False, help_text="False until the last page is stored."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Import",
             fields=[
                 (

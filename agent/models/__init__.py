@@ -1,5 +1,6 @@
 from agent.accounts.models import Account, Token
 from agent.background.models import Job
+from agent.documents.models import Document
 from agent.imports.models import Import, Offer
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
@@ -15,6 +16,7 @@ __all__ = [
     "CallResult",
     "Connection",
     "Delivery",
+    "Document",
     "Exposure",
     "HistoryBlock",
     "Import",

@@ -1,0 +1,1 @@
+"""The Reading Room: documents that the user gives a persona."""

@@ -1,0 +1,27 @@
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from agent.documents.actions import delete_document
+from agent.documents.models import Document
+from kairo_core.admin import PersonaRowAdmin
+from kairo_core.errors import Conflict
+
+
+@admin.register(Document)
+class DocumentAdmin(PersonaRowAdmin):
+    list_display = ("name", "persona", "format", "pages", "pages_without_text", "ready", "created_at")
+    list_filter = ("format", "ready")
+    list_select_related = ("persona",)
+    search_fields = ("name",)
+    actions = ("delete_with_text",)
+
+    @admin.action(description="Delete, with their text", permissions=["view"])
+    def delete_with_text(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
+        for document in documents:
+            try:
+                delete_document(document)
+            except Conflict as error:
+                self.message_user(request, f"{document}: {error}", messages.ERROR)
+            else:
+                self.message_user(request, f"Deleted {document}.")

@@ -1,0 +1,140 @@
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.exceptions import NotFound
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agent.documents import reading
+from agent.documents.actions import add_document, delete_document
+from agent.documents.extracting import refuse_oversized
+from agent.documents.models import Document
+from kairo_core.api.pagination import limit_of
+from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body, validated_query
+from kairo_core.errors import Refused
+from kairo_core.limits import QUERY_CHARS
+
+# What a multipart body has besides its file.
+ENVELOPE_BYTES = 65_536
+
+
+class DocumentParser(MultiPartParser):
+    """Refuses an oversized body before it is parsed."""
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        refuse_oversized(int((parser_context or {})["request"].META["CONTENT_LENGTH"]) - ENVELOPE_BYTES)
+        return super().parse(stream, media_type, parser_context)
+
+
+class DocumentSerializer(serializers.ModelSerializer[Document]):
+    id = serializers.UUIDField(source="uid")
+    format = serializers.CharField(help_text="`text`, `markdown` or `pdf`.")
+
+    class Meta:
+        model = Document
+        fields = (
+            "id",
+            "name",
+            "format",
+            "encoding",
+            "size",
+            "pages",
+            "pages_without_text",
+            "ready",
+            "created_at",
+        )
+
+
+class DocumentUploadSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(allow_empty_file=True, help_text="Text, Markdown or PDF.")
+    encoding = serializers.CharField(
+        default="", allow_blank=True, max_length=32, help_text="Of a text file. By default it is detected."
+    )
+
+    def validate_file(self, file: Any) -> Any:
+        if len(self.initial_data.getlist("file")) > 1:
+            raise serializers.ValidationError("Send one file at a time.")
+        return file
+
+
+class DocumentPageSerializer(serializers.Serializer[Any]):
+    document = serializers.UUIDField(source="document.uid")
+    name = serializers.CharField(source="document.name")
+    page = serializers.IntegerField()
+    text = serializers.CharField()
+
+
+class PassageQuerySerializer(serializers.Serializer[Any]):
+    q = serializers.CharField(max_length=QUERY_CHARS)
+    limit = serializers.IntegerField(min_value=1, required=False)
+
+
+class PassageSerializer(DocumentPageSerializer):
+    relevant = serializers.BooleanField(help_text="Whether a turn would bring it unasked.")
+
+
+class PassagesSerializer(serializers.Serializer[Any]):
+    results = PassageSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class Documents(PersonaMixin, generics.ListAPIView[Document]):
+    """A persona's documents, newest first."""
+
+    queryset = Document.objects.all()
+    serializer_class = DocumentSerializer
+    parser_classes = (DocumentParser,)
+    ordering = ("-created_at",)
+
+    @extend_schema(
+        request=DocumentUploadSerializer, responses={200: DocumentSerializer, 201: DocumentSerializer}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Adds a document, and answers once it can be searched. 200 if the persona has that very file already."""
+        persona, upload = self.persona, validated_body(request, DocumentUploadSerializer)
+        added = add_document(persona, upload["file"].name, upload["file"].read(), upload["encoding"])
+        code = status.HTTP_201_CREATED if added.is_new else status.HTTP_200_OK
+        return Response(DocumentSerializer(added.document).data, code)
+
+
+class Passages(PersonaMixin, generics.GenericAPIView[Any]):
+    @extend_schema(parameters=[PassageQuerySerializer], responses=PassagesSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The passages of a persona's documents that match best, one for a page."""
+        query = validated_query(request, PassageQuerySerializer)["q"]
+        found = reading.search(self.persona, query, limit_of(request, 10))
+        return Response(PassagesSerializer({"results": found, "next": None}).data)
+
+
+class DocumentDetail(OwnedMixin, generics.RetrieveDestroyAPIView[Document]):
+    queryset = Document.objects.select_related("persona")
+    serializer_class = DocumentSerializer
+
+    def perform_destroy(self, instance: Document) -> None:
+        delete_document(instance)
+
+
+class DocumentPage(OwnedMixin, generics.GenericAPIView[Document]):
+    queryset = Document.objects.select_related("persona")
+    serializer_class = DocumentPageSerializer
+
+    def get(self, request: Request, number: int, **route: Any) -> Response:
+        """The text of one page, counted from 1."""
+        try:
+            return Response(DocumentPageSerializer(reading.read_page(self.get_object(), number)).data)
+        except Refused as error:
+            raise NotFound(str(error)) from None
+
+
+urlpatterns = [
+    path("personas/<slug:slug>/documents/", Documents.as_view()),
+    path("personas/<slug:slug>/documents/search/", Passages.as_view()),
+    path("documents/<uuid:id>/", DocumentDetail.as_view()),
+    path("documents/<uuid:id>/pages/<int:number>/", DocumentPage.as_view()),
+]

@@ -1,0 +1,38 @@
+from django.db import models
+from django.utils import timezone
+
+from kairo_core.models import Addressed, PersonaRow
+
+NAME_CHARS = 200
+
+
+class Document(Addressed, PersonaRow):
+    """A file that the user gave. Its text is kept by `memory.pages`, and its bytes are not kept."""
+
+    class Format(models.TextChoices):
+        TEXT = "text"
+        MARKDOWN = "markdown"
+        PDF = "pdf", "PDF"
+
+    name = models.TextField()
+    format = models.CharField(max_length=16, choices=Format)
+    encoding = models.CharField(max_length=32, blank=True, help_text="What a text file was read as.")
+    size = models.PositiveBigIntegerField(help_text="Of the file, in bytes.")
+    pages = models.PositiveIntegerField()
+    pages_without_text = models.PositiveIntegerField(default=0, help_text="Blank, scanned or damaged ones.")
+    ready = models.BooleanField(default=False, help_text="False until the last page is stored.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def ref(self) -> str:
+        return f"document:{self.uid}"
+
+    def page_ref(self, number: int) -> str:
+        return f"{self.ref}#{number}"
+
+    @property
+    def page_refs(self) -> list[str]:
+        return [self.page_ref(number) for number in range(1, self.pages + 1)]

@@ -1,0 +1,129 @@
+import json
+from argparse import SUPPRESS
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from agent.documents import reading
+from agent.documents.actions import add_document, delete_document
+from agent.documents.api import DocumentPageSerializer, DocumentSerializer, PassageSerializer
+from agent.documents.models import Document
+from agent.terminal import printable
+from kairo_core import limits
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.errors import Refused
+
+SHORT_ID = 8
+MOST_PASSAGES = 10
+
+
+class Command(KairoCommand):
+    help = "Give a persona text, Markdown and PDF files; list, read, search or delete them."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        add = actions.add_parser("add", help="add files")
+        add.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        add.add_argument("--encoding", default="", help="of text files; by default it is detected")
+        listing = actions.add_parser("list", help="list the documents, newest first")
+        read = actions.add_parser("read", help="print a document's text")
+        delete = actions.add_parser("delete", help="delete a document and its text")
+        for action in (read, delete):
+            action.add_argument(
+                "document", metavar="DOCUMENT", help="its name, its id, or the start of its id"
+            )
+        read.add_argument("--page", type=int, metavar="N", help="only this page")
+        search = actions.add_parser("search", help="print the passages that match best")
+        search.add_argument("query", metavar="QUERY")
+        _add_options(parser)
+        for action in (add, listing, read, search, delete):
+            # Options may stand on either side of the action, so its defaults must not replace those given.
+            action.argument_default = SUPPRESS
+            _add_options(action)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.persona, self.as_json = chosen_persona(options), options["json"]
+        self.documents = Document.objects.filter(persona=self.persona).order_by("-created_at")
+        match options["action"]:
+            case "add":
+                self.add(options["files"], options["encoding"])
+            case "list":
+                self.list_documents()
+            case "read":
+                self.read(self.named(options["document"]), options["page"])
+            case "search":
+                self.search(options["query"])
+            case "delete":
+                delete_document(document := self.named(options["document"]))
+                self.show(DocumentSerializer(document), f"Deleted {document}.")
+
+    def add(self, paths: list[Path], encoding: str) -> None:
+        """A file that is refused does not keep the others out."""
+        refusals = []
+        for path in paths:
+            try:
+                document, is_new = add_document(self.persona, path.name, _bytes_of(path), encoding)
+            except Refused as error:
+                refusals.append(f"{path}: {error}")
+            else:
+                self.show(
+                    DocumentSerializer(document), _line(document) + ("" if is_new else ", already there")
+                )
+        if refusals:
+            raise CommandError(printable(" ".join(refusals)))
+
+    def list_documents(self) -> None:
+        for document in self.documents:
+            self.show(DocumentSerializer(document), _line(document))
+        if not (self.documents or self.as_json):
+            self.stdout.write("There are no documents. Add one with `kairo documents add FILE`.")
+
+    def read(self, document: Document, number: int | None) -> None:
+        whole = range(1, document.pages + 1)
+        for page in (
+            reading.pages_of(document, whole) if number is None else [reading.read_page(document, number)]
+        ):
+            self.show(DocumentPageSerializer(page), f"--- Page {page.page}\n{page.text}")
+
+    def search(self, query: str) -> None:
+        if not (passages := reading.search(self.persona, query, MOST_PASSAGES)):
+            raise Refused("No passage matches.")
+        for passage in passages:
+            self.show(PassageSerializer(passage), f"--- {passage.label}\n{passage.text}")
+
+    def named(self, wanted: str) -> Document:
+        found = [document for document in self.documents if document.name == wanted] or [
+            document for document in self.documents if wanted and str(document.uid).startswith(wanted.lower())
+        ]
+        if len(found) != 1:
+            fault = "Several documents match" if found else "There is no document"
+            raise Refused(f"{fault} {wanted!r}. `kairo documents list` gives the ids.")
+        return found[0]
+
+    def show(self, serializer: Any, line: str) -> None:
+        self.stdout.write(json.dumps(serializer.data) if self.as_json else printable(line))
+
+
+def _add_options(parser: CommandParser) -> None:
+    add_persona_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object for each result")
+
+
+def _bytes_of(path: Path) -> bytes:
+    """One byte past the limit shows that a file is too large."""
+    try:
+        with path.expanduser().open("rb") as file:
+            return file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise Refused(f"{error.strerror}.") from None
+
+
+def _line(document: Document) -> str:
+    facts = (
+        f"{document.pages:,} page{'' if document.pages == 1 else 's'}",
+        f"{document.pages_without_text:,} without text" if document.pages_without_text else "",
+        f"read as {document.encoding}" if document.encoding not in ("", "utf-8") else "",
+        "" if document.ready else "not finished",
+    )
+    return f"{str(document.uid)[:SHORT_ID]}  {document.name}: {', '.join(filter(None, facts))}"

@@ -1,0 +1,184 @@
+import json
+from datetime import timedelta
+from unittest.mock import DEFAULT, Mock
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import OperationalError
+
+from agent.accounts.users import add_user
+from agent.documents import actions
+from agent.documents import pdf as pdf_reading
+from agent.documents.models import Document
+from kairo_core import limits
+from kairo_core.index import word_tokens
+from kairo_core.words import terms
+from memory import pages
+from memory.models import WORDS, Memory, Passage
+from tests.chatting import client_of
+from tests.documents.files import DOCUMENTS, LEASE, pdf, upload
+
+DRAWING = b"0 0 100 100 re f"
+
+
+@pytest.fixture(autouse=True)
+def _words_only(settings):
+    settings.KAIRO_EMBEDDER = ""
+
+
+def found(api, query):
+    return [
+        (hit["name"], hit["page"]) for hit in api.get(f"{DOCUMENTS}search/", {"q": query}).json()["results"]
+    ]
+
+
+def nothing_is_stored():
+    return not (Document.objects.exists() or Memory.objects.exists() or Passage.objects.exists())
+
+
+def test_a_pdf_is_read_and_searched_by_its_own_page_numbers_until_it_is_deleted(api, persona):
+    added = upload(api, "lease.pdf", pdf(LEASE[0], DRAWING, LEASE[1], password="")).json()
+    url = f"/api/v1/documents/{added['id']}/"
+
+    assert (added["format"], added["pages"], added["pages_without_text"]) == ("pdf", 3, 1)
+    assert api.get(DOCUMENTS).json()["results"] == [added]
+    assert found(api, "ferret") == [("lease.pdf", 3)]
+    assert [api.get(f"{url}pages/{n}/").json().get("text") for n in range(5)] == [
+        None,
+        LEASE[0],
+        "",
+        LEASE[1],
+        None,
+    ]
+    for route in ("memories/", "recall/?q=ferrets", "load/"):
+        assert "ferrets" not in api.get(f"/api/v1/personas/kairo/{route}").text
+    stranger = client_of(add_user("sam"))
+    assert {
+        r.status_code for r in (stranger.get(url), stranger.get(f"{url}pages/1/"), stranger.delete(url))
+    } == {404}
+    assert found(stranger, "ferret") == []
+    assert client_of(persona.owner, entity="bot").get(f"{url}pages/1/").status_code == 403
+
+    assert api.delete(url).status_code == 204
+    assert nothing_is_stored()
+    assert found(api, "ferret") == []
+    assert not len(WORDS.postings(persona.pk, word_tokens(terms("ferrets")))[0])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "|--|--|\n|é|→|✓✓✓ ### *** $$$ ^^^"),
+        ("utf-8-sig", "Zoë’s notes"),
+        ("utf-16", "Zoë’s notes"),
+        ("utf-16-le", "Plain words, saved without a mark."),
+        ("cp1252", "Café menu: crème brûlée costs £5 – “the best”."),
+        ("cp1252", "The rent is €950 a month. Don’t be late."),
+        ("cp1252", "A reunião é amanhã às três, não esqueça."),
+        ("cp1250", "Umowa najmu została zawarta na rok. Zażółć gęślą jaźń."),
+        ("cp1251", "Договор аренды квартиры заключён на один год."),
+        ("shift_jis", "契約は一年間有効です。家賃は毎月支払います。"),
+        ("gbk", "合同有效期为一年，租金每月支付。"),
+    ],
+)
+def test_text_is_read_in_the_encoding_that_it_was_saved_in(api, encoding, text):
+    upload(api, "notes.txt", text.replace("\n", "\r\n").encode(encoding))
+    assert Memory.objects.get().text == text
+
+
+def test_a_named_encoding_is_used_or_refused(api):
+    assert "is not in the encoding utf-8" in upload(api, "a.txt", b"\xa35", encoding="utf-8").text
+    assert "There is no encoding" in upload(api, "a.txt", b"\xa35", encoding="zlib").text
+    assert upload(api, "a.txt", b"\xa35", encoding="cp1250").json()["encoding"] == "cp1250"
+    assert Memory.objects.get().text == "Ł5"
+
+
+def test_long_text_is_cut_into_pages_between_paragraphs_and_is_stored_once(api):
+    paragraphs = [f"Clause {n}. " + "The parties agree. " * 20 + "End." for n in range(40)]
+    text = "\n\n".join(paragraphs)
+    first, again = upload(api, "terms.md", text), upload(api, "terms.md", text)
+
+    assert (first.status_code, again.status_code, again.json()["id"]) == (201, 200, first.json()["id"])
+    assert (first.json()["format"], first.json()["pages"]) == ("markdown", 6)
+    assert "\n\n".join(Memory.objects.order_by("pk").values_list("text", flat=True)) == text
+    assert upload(api, "terms.md", text.replace("Clause 39", "Clause 99")).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"", "empty"),
+        ("a.txt", b" \r\n\f ", "empty"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8, "none of them"),
+        ("a.bin", bytes(500), "none of them"),
+        ("a.docx", b"PK\x03\x04word", "Save it as PDF"),
+        ("a.pdf", b"<html>Sign in</html>", "is not one"),
+        ("a.pdf", pdf(*LEASE)[:300], "damaged"),
+        ("a.pdf", pdf(*LEASE, password="secret"), "password"),
+        ("a.pdf", pdf(DRAWING), "OCR"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_is_refused_with_the_cause(api, name, content, message):
+    response = upload(api, name, content)
+    assert response.status_code == 400
+    assert message in response.json()["detail"]
+    assert nothing_is_stored()
+
+
+@pytest.mark.parametrize("size", [2**20 + 1, 2**21])
+def test_an_oversized_file_is_refused_with_the_limit(api, monkeypatch, size):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 2**20)
+    response = upload(api, "a.txt", b"a" * size)
+    assert (response.status_code, "at most 1 MiB" in response.text) == (413, True)
+    assert nothing_is_stored()
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "content", "message"),
+    [
+        ("SECONDS", 1, b"BT (a) Tj ET " * 2_000_000, "too complex"),
+        ("MEMORY_BYTES", 100 * 2**20, b" " * 70_000_000, "too complex"),
+        ("MOST_CHARS", 10, LEASE[0], "10 characters"),
+    ],
+    ids=("time", "memory", "text"),
+)
+def test_a_small_pdf_that_costs_too_much_is_stopped(api, monkeypatch, limit, value, content, message):
+    monkeypatch.setattr(pdf_reading, limit, value)
+    response = upload(api, "a.pdf", pdf(content))
+    assert (response.status_code, message in response.text) == (413, True)
+    assert nothing_is_stored()
+
+
+def test_a_failure_halfway_leaves_nothing_and_a_crash_leaves_what_can_be_deleted(api, persona, monkeypatch):
+    monkeypatch.setattr(pages, "BATCH", 1)
+    monkeypatch.setattr(pages, "index", Mock(wraps=pages.index, side_effect=[DEFAULT, OperationalError]))
+    with pytest.raises(OperationalError):
+        actions.add_document(persona, "lease.txt", "\f".join(LEASE).encode())
+    assert nothing_is_stored()
+
+    monkeypatch.undo()
+    url = f"/api/v1/documents/{upload(api, 'lease.txt', LEASE[1]).json()['id']}/"
+    Document.objects.update(ready=False)
+    assert found(api, "ferrets") == []
+    assert api.delete(url).status_code == 409
+    Document.objects.update(created_at=Document.objects.get().created_at - timedelta(hours=1))
+    assert api.delete(url).status_code == 204
+    assert nothing_is_stored()
+
+
+def test_the_command_adds_what_it_can_and_names_the_rest(persona, tmp_path, capsys):
+    def run(*arguments):
+        call_command("documents", *arguments)
+        return capsys.readouterr().out
+
+    (lease := tmp_path / "lease\x1b[2J.txt").write_text("\f".join(LEASE))
+    with pytest.raises(CommandError, match=r"missing\.txt: No such file"):
+        run("add", str(tmp_path / "missing.txt"), str(lease))
+
+    assert "lease [2J.txt: 3 pages" in capsys.readouterr().out
+    short_id = json.loads(run("list", "--json"))["id"][:8]
+    assert run("read", short_id, "--page", "2") == f"--- Page 2\n{LEASE[1]}\n"
+    assert "page 3\nThe deposit" in run("search", "deposit")
+    assert "Deleted" in run("delete", "lease [2J.txt")
+    assert "no documents" in run("list")
