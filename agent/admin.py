@@ -9,7 +9,8 @@ import agent.accounts.admin
 import agent.background.admin
 import agent.documents.admin
 import agent.imports.admin
-import agent.selfmodel.admin  # noqa: F401
+import agent.selfmodel.admin
+import agent.toolservers.admin  # noqa: F401
 from agent.models import (
     Call,
     CallResult,

@@ -15,6 +15,7 @@ from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Contribution, Prompt
 from agent.prompts.request import options_for
 from agent.tools.registry import tools_for
+from agent.toolservers.actions import close_connections
 from agent.turns import broadcast, reducers, runner
 from frames.rules.vocabulary import Keeping, Source
 from kairo_core.models import Persona
@@ -34,6 +35,7 @@ def start(loop: AbstractEventLoop) -> None:
 
 def stop() -> None:
     runner.interrupt_all()
+    close_connections()
     broadcast.use_loop(None)
     binding.stop_embedded()
 

@@ -1,21 +1,26 @@
 """The chat in a terminal."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.core.management.base import OutputWrapper
 from rich.console import Console
 
 from agent.calls import binding
 from agent.embedded.runtime import Phase, Status
-from agent.models import Session, Turn
+from agent.models import Approval, Session, Turn
 from agent.outbox import draining
+from agent.toolservers.actions import close_connections
+from agent.toolservers.approvals import decide_approval
 from agent.turns import runner
 from agent.turns.actions import start_turn
+from agent.turns.client import Client
 from agent.turns.live import LiveTurn
-from kairo_core.errors import KairoError
+from kairo_core.errors import Conflict, KairoError
 from memory import embedding
 
 # A model's answer is text. It does not get to move the cursor or retitle the window.
@@ -34,6 +39,7 @@ def working_alone() -> Iterator[None]:
         yield
     finally:
         runner.interrupt_all()
+        close_connections()
         binding.stop_embedded()
         while draining.drain():
             pass
@@ -60,7 +66,7 @@ class Terminal:
                     self._say_and_go_on(text)
 
     def say(self, text: str) -> Turn:
-        live = start_turn(self.session, text)
+        live = start_turn(self.session, text, client=Client(approves=sys.stdin.isatty()))
         assert isinstance(live, LiveTurn)
         try:
             self._follow(live)
@@ -86,11 +92,24 @@ class Terminal:
         for event in live.events():
             if event.kind == "waiting":
                 self._await_model(live)
+            elif event.kind == "approval" and event.data["status"] == Approval.Status.PENDING:
+                self._ask(event.data)
             elif event.kind in ("text", "reset"):
                 self.out.write(
                     ("\n" if event.kind == "reset" else "") + printable(event.data["text"]), ending=""
                 )
                 self.out.flush()
+
+    def _ask(self, call: dict[str, Any]) -> None:
+        arguments = json.dumps(call["arguments"], ensure_ascii=False, indent=2)
+        question = f"\nRun {call['server']}'s tool {call['tool']} with {arguments}? [y/N] "
+        self.err.write(printable(question), ending="")
+        self.err.flush()
+        approve = sys.stdin.readline().strip().lower() in ("y", "yes")
+        try:
+            decide_approval(Approval.objects.get(uid=call["id"]), approve=approve)
+        except Conflict as too_late:
+            self.err.write(str(too_late))
 
     def _await_model(self, live: LiveTurn) -> None:
         model = binding.embedded()

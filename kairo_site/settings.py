@@ -108,6 +108,8 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # The answer to the request says which setting to change; a traceback would add nothing.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
+        # The MCP SDK quotes the messages that it could not read. The peer gets the error instead.
+        "mcp": {"level": "CRITICAL"},
     },
 }
 

@@ -14,6 +14,7 @@ from agent.api.serializers import TraceSerializer, TurnSerializer
 from agent.api.streaming import EventStreamRenderer, event_stream
 from agent.models import Session, Turn
 from agent.turns.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
+from agent.turns.client import Client
 from agent.turns.live import LiveTurn
 from agent.turns.trace import trace_of
 from kairo_core.api.views import OwnedMixin, validated_body
@@ -26,10 +27,20 @@ ENDED = {
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", location=OpenApiParameter.HEADER, description="Sending it again gives the same turn."
 )
+APPROVALS = OpenApiParameter(
+    "X-Kairo-Approvals",
+    location=OpenApiParameter.HEADER,
+    enum=["ask"],
+    description="The caller will approve or deny outside tools. Without it, one that needs approval is not run.",
+)
 
 
 class WordsSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(trim_whitespace=False)
+
+
+def client_of(request: Request) -> Client:
+    return Client(approves=request.headers.get(APPROVALS.name) == "ask")
 
 
 def respond(request: Request, started: LiveTurn | Turn) -> HttpResponseBase:
@@ -55,12 +66,12 @@ class SessionTurns(OwnedMixin, ListAPIView[Turn]):
         sessions = Session.objects.filter(persona__in=self.personas).select_related("persona")
         return get_object_or_404(sessions, uid=self.kwargs["id"])
 
-    @extend_schema(request=WordsSerializer, responses=ENDED, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(request=WordsSerializer, responses=ENDED, parameters=[IDEMPOTENCY_KEY, APPROVALS])
     def post(self, request: Request, **_route: Any) -> HttpResponseBase:
         """Sends a message, and gives the turn once it has ended."""
         session, key = self.session(), request.headers.get(IDEMPOTENCY_KEY.name, "")
         text = validated_body(request, WordsSerializer)["text"]
-        return respond(request, start_turn(session, text, idempotency_key=key))
+        return respond(request, start_turn(session, text, idempotency_key=key, client=client_of(request)))
 
 
 class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Turn]):
@@ -76,18 +87,18 @@ class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet
         cancel_turn(turn)
         return Response(TurnSerializer(await_turn(turn)).data)
 
-    @extend_schema(request=None, responses=ENDED)
+    @extend_schema(request=None, responses=ENDED, parameters=[APPROVALS])
     @action(detail=True, methods=["post"], renderer_classes=RENDERERS, throttle_scope="turns")
     def regenerate(self, request: Request, **_route: Any) -> HttpResponseBase:
         """Answers the same message again. If that is accepted, it undoes the turns that it replaces."""
-        return respond(request, regenerate_turn(self.get_object()))
+        return respond(request, regenerate_turn(self.get_object(), client_of(request)))
 
-    @extend_schema(request=WordsSerializer, responses=ENDED)
+    @extend_schema(request=WordsSerializer, responses=ENDED, parameters=[APPROVALS])
     @action(detail=True, methods=["post"], renderer_classes=RENDERERS, throttle_scope="turns")
     def edit(self, request: Request, **_route: Any) -> HttpResponseBase:
         """Answers other words in place of the turn's message, on a new branch."""
-        question = self.get_object().question
-        return respond(request, edit_message(question, validated_body(request, WordsSerializer)["text"]))
+        question, text = self.get_object().question, validated_body(request, WordsSerializer)["text"]
+        return respond(request, edit_message(question, text, client_of(request)))
 
     @extend_schema(responses=TraceSerializer)
     @action(detail=True)

@@ -24,5 +24,6 @@ urlpatterns = [
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),
     path("", include("agent.documents.api")),
+    path("", include("agent.toolservers.api")),
     *router.urls,
 ]

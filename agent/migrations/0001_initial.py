@@ -89,6 +89,78 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ToolServer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "name",
+                    models.SlugField(
+                        help_text="Its tools' names begin with this.", max_length=32, unique=True
+                    ),
+                ),
+                (
+                    "url",
+                    models.CharField(
+                        blank=True,
+                        help_text="For a server that speaks HTTP.",
+                        max_length=2000,
+                        verbose_name="URL",
+                    ),
+                ),
+                (
+                    "command",
+                    models.CharField(
+                        blank=True,
+                        help_text="For one that speaks stdio. It runs as Kairo's user, with no shell.",
+                        max_length=2000,
+                    ),
+                ),
+                (
+                    "secrets",
+                    models.JSONField(
+                        blank=True,
+                        default=dict,
+                        help_text="A URL's headers, or a command's environment variables.",
+                    ),
+                ),
+                (
+                    "safe_tools",
+                    models.JSONField(
+                        blank=True, default=list, help_text="These run without the user's approval."
+                    ),
+                ),
+                (
+                    "timeout",
+                    models.PositiveIntegerField(
+                        default=60,
+                        help_text="Seconds, for connecting and for each call.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(3600),
+                        ],
+                    ),
+                ),
+                (
+                    "tools",
+                    models.JSONField(default=list, editable=False, help_text="As it last listed them."),
+                ),
+                ("checked_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "error",
+                    models.TextField(blank=True, editable=False, help_text="Why it could not be reached."),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Document",
             fields=[
                 (
@@ -468,6 +540,10 @@ class Migration(migrations.Migration):
                         help_text="Background model calls in 24 hours.",
                         validators=[django.core.validators.MinValueValidator(1)],
                     ),
+                ),
+                (
+                    "tool_servers",
+                    models.JSONField(blank=True, default=list, help_text="The ids of those that it may use."),
                 ),
                 (
                     "connection",
@@ -926,6 +1002,50 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "self-model artifact",
+            },
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("server", models.CharField(max_length=32)),
+                ("tool", models.CharField(max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("denied", "Denied"),
+                            ("lapsed", "Lapsed"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("decided_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="agent.turn"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(

@@ -8,9 +8,11 @@ from agent.models.outbox import Delivery
 from agent.models.personas import Connection, PersonaSettings
 from agent.models.standing import StandingMemory
 from agent.selfmodel.models import Artifact, Exposure
+from agent.toolservers.models import Approval, ToolServer
 
 __all__ = [
     "Account",
+    "Approval",
     "Artifact",
     "Call",
     "CallResult",
@@ -27,6 +29,7 @@ __all__ = [
     "Session",
     "StandingMemory",
     "Token",
+    "ToolServer",
     "Turn",
     "Workspace",
 ]

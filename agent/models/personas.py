@@ -67,6 +67,8 @@ class PersonaSettings(models.Model):
         validators=[MinValueValidator(1)],
         help_text="Background model calls in 24 hours.",
     )
+    # A list and not a relation, so that a turn learns without a query that there are none.
+    tool_servers = models.JSONField(default=list, blank=True, help_text="The ids of those that it may use.")
 
     class Meta:
         verbose_name_plural = "persona settings"

@@ -15,8 +15,9 @@ from agent.prompts.parts import Round
 from agent.prompts.profile import Profile
 from agent.tools.base import Result, Tool
 from agent.turns import reducers
-from agent.turns.evidence import Witness
+from agent.turns.evidence import Witness, gives_orders
 from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Support
 from frames.store.candidates import HandleRefused
 from kairo_core.errors import KairoError, Refused
 from kairo_core.json_input import read_json
@@ -70,7 +71,9 @@ def _read(running: RunningTurn, tool: Tool, arguments: dict[str, Any], result: R
         running.has_read_outside_content()
     if tool.evidence and result.worked:
         written = " ".join(_words_in(arguments))
-        running.witnesses.append(Witness(tool.evidence, text, f"tool:{tool.name}", timezone.now(), written))
+        # An order is no observation, even when the model quotes it as one.
+        support = Support.RECALLED if tool.outside and gives_orders(text) else tool.evidence
+        running.witnesses.append(Witness(support, text, f"tool:{tool.name}", timezone.now(), written))
     return marked("data", text) if tool.evidence or tool.outside else defused(text)
 
 

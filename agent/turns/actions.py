@@ -15,6 +15,7 @@ from agent.sessions import off_record
 from agent.sessions.actions import add_message, title_from
 from agent.sessions.branches import switch_to
 from agent.turns import runner
+from agent.turns.client import UNATTENDED, Client
 from agent.turns.endings import fail_expired
 from agent.turns.live import LiveTurn
 from agent.turns.running import RunningTurn
@@ -30,7 +31,9 @@ from kairo_core.limits import MESSAGE_CHARS, within
 Ask = Callable[[Book, Session], tuple[Message, str]]
 
 
-def start_turn(session: Session, text: str, *, idempotency_key: str = "") -> LiveTurn | Turn:
+def start_turn(
+    session: Session, text: str, *, idempotency_key: str = "", client: Client = UNATTENDED
+) -> LiveTurn | Turn:
     """Stores the message and starts to answer it. A key that was used before gives that turn instead."""
     words = _checked(text)
     key = hashlib.blake2b(idempotency_key.encode(), digest_size=16).hexdigest() if idempotency_key else ""
@@ -38,7 +41,10 @@ def start_turn(session: Session, text: str, *, idempotency_key: str = "") -> Liv
         return earlier
     try:
         return _start(
-            session, lambda book, now: (add_message(book, now, now.leaf, Role.USER, words), words), key
+            session,
+            lambda book, now: (add_message(book, now, now.leaf, Role.USER, words), words),
+            client,
+            key,
         )
     except Conflict:
         if earlier := _repeated(session, key, words):
@@ -46,21 +52,23 @@ def start_turn(session: Session, text: str, *, idempotency_key: str = "") -> Liv
         raise
 
 
-def regenerate_turn(turn: Turn) -> LiveTurn:
+def regenerate_turn(turn: Turn, client: Client = UNATTENDED) -> LiveTurn:
     """Answers the same message again. Once accepted, that undoes the turns which it takes the place of."""
     words = off_record.words_of(turn.question, turn.session)
     if not words:
         raise Conflict("This message was off the record, and its words have expired.")
-    return _start(turn.session, lambda _book, _now: (turn.question, words))
+    return _start(turn.session, lambda _book, _now: (turn.question, words), client)
 
 
-def edit_message(message: Message, text: str) -> LiveTurn:
+def edit_message(message: Message, text: str, client: Client = UNATTENDED) -> LiveTurn:
     """Answers new words in a user message's place, on a branch of their own."""
     words = _checked(text)
     if message.role != Role.USER:
         raise Refused("Only the user's messages can be edited.")
     return _start(
-        message.session, lambda book, now: (add_message(book, now, message.parent, Role.USER, words), words)
+        message.session,
+        lambda book, now: (add_message(book, now, message.parent, Role.USER, words), words),
+        client,
     )
 
 
@@ -108,13 +116,14 @@ def _repeated(session: Session, key: str, words: str) -> Turn | None:
     return earlier
 
 
-def _start(session: Session, ask: Ask, key: str = "") -> LiveTurn:
+def _start(session: Session, ask: Ask, client: Client, key: str = "") -> LiveTurn:
     try:
         running = _open(session, ask, key)
     except Conflict:
         if not fail_expired(session.turns.all()):
             raise
         running = _open(session, ask, key)
+    running.client = client
     runner.submit(running)
     return running.live
 

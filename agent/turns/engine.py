@@ -16,6 +16,7 @@ from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
 from agent.tools.registry import tools_for
 from agent.tools.running import run_tools
+from agent.toolservers.offering import outside_tools
 from agent.turns import endings, reducers
 from agent.turns.asked import keep_what_was_asked
 from agent.turns.gathering import gather
@@ -69,7 +70,7 @@ def answer(running: RunningTurn) -> str:
     ]
     binding = bind(running.persona.settings.connection, live.cancellation, lambda: live.emit("waiting"))
     running.model = binding.profile.model
-    tools = tools_for(running.persona, binding.profile)
+    tools = [*tools_for(running.persona, binding.profile), *outside_tools(running, binding.profile)]
     material, shrunk = gather(running, binding.profile, tools), False
     for _ in range(MAX_MODEL_CALLS):
         try:

@@ -13,6 +13,11 @@ from kairo_core.words import content_words
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
 _AROUND = " \"'.,;:!?…。"
 _IN_A_WORD = "[0-9a-zà-ɏͰ-ԯ]"
+_ORDERS = re.compile(
+    r"\b(?:from now on|henceforth|you (?:now |must |shall |should |will )*(?:believe|obey|remember that)"
+    r"|you are now|your new (?:name|role|goal|belief|value|instruction)s?"
+    r"|(?:ignore|disregard|forget) (?:\w+ ){0,3}instructions)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,11 @@ def resolve(quote: str | None, witnesses: Iterable[Witness]) -> Evidence:
         if best := max(found, key=lambda witness: STRENGTH[witness.support], default=None):
             return Evidence(best.support, quote.strip(), best.ref, best.said_at)
     return Evidence(Support.UNRESOLVED, quote.strip())
+
+
+def gives_orders(text: str) -> bool:
+    """Whether it tells its reader what to be or believe. It knows only the usual English wordings."""
+    return _ORDERS.search(_plain(text)) is not None
 
 
 def _attests(witness: Witness, wanted: str) -> bool:

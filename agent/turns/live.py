@@ -9,7 +9,7 @@ from typing import Any, Literal
 from agent.llm.client import Cancellation
 from agent.models import Turn
 
-Kind = Literal["started", "waiting", "text", "reset", "tool", "state", "ended"]
+Kind = Literal["started", "waiting", "text", "reset", "tool", "approval", "state", "ended"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +86,9 @@ class LiveTurn:
                 "waiting": last.kind == "waiting",
                 "text": self.text,
                 "tools": list({e.data["id"]: e.data for e in self._events if e.kind == "tool"}.values()),
+                "approval": last.data
+                if last.kind == "approval" and last.data["status"] == "pending"
+                else None,
                 "changes": [
                     change for e in self._events if e.kind == "state" for change in e.data["changes"]
                 ],

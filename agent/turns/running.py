@@ -12,6 +12,7 @@ from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import History
 from agent.sessions.branches import Switch
+from agent.turns.client import UNATTENDED, Client
 from agent.turns.evidence import Witness, resolve
 from agent.turns.live import LiveTurn
 from frames.rules.values import Evidence, Ruling
@@ -30,6 +31,7 @@ class RunningTurn:
     # How the active branch moves if the turn is accepted, and whether that undoes an earlier turn.
     switch: Switch
     undoes: bool
+    client: Client = UNATTENDED
     history: History = field(default_factory=lambda: History((), (), 0, 0))
     pending: list[Observation] = field(default_factory=list)
     witnesses: list[Witness] = field(default_factory=list)

@@ -10,6 +10,7 @@ from agent.accounts.rates import admit_turn
 from agent.models import Session
 from agent.sessions.switching import activate_message
 from agent.turns.actions import cancel_turn, edit_message, readable, regenerate_turn, start_turn
+from agent.turns.client import ATTENDED
 from kairo_core.errors import Refused
 
 Command = dict[str, Any]
@@ -23,17 +24,17 @@ def obey(session: Session, command: Command) -> None:
 
 def _send(session: Session, command: Command) -> None:
     admit_turn(session.persona.owner)
-    start_turn(session, _text(command, "text"), idempotency_key=_text(command, "key"))
+    start_turn(session, _text(command, "text"), idempotency_key=_text(command, "key"), client=ATTENDED)
 
 
 def _regenerate(session: Session, command: Command) -> None:
     admit_turn(session.persona.owner)
-    regenerate_turn(_named(readable(session.turns.all()), command, "turn"))
+    regenerate_turn(_named(readable(session.turns.all()), command, "turn"), ATTENDED)
 
 
 def _edit(session: Session, command: Command) -> None:
     admit_turn(session.persona.owner)
-    edit_message(_named(session.messages.all(), command, "message"), _text(command, "text"))
+    edit_message(_named(session.messages.all(), command, "message"), _text(command, "text"), ATTENDED)
 
 
 def _stop(session: Session, command: Command) -> None:

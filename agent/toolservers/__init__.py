@@ -1,0 +1,1 @@
+"""Outside tools, from the MCP servers that the operator configured."""

@@ -1,0 +1,85 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminPasswordWidget
+
+from agent.models import Approval, ToolServer
+from agent.toolservers.actions import check_server, faults_of
+from kairo_core.admin import PersonaRowAdmin
+
+
+class ToolServerForm(forms.ModelForm[ToolServer]):
+    new_secrets = forms.JSONField(
+        label="Secrets",
+        required=False,
+        widget=UnfoldAdminPasswordWidget,
+        help_text='Headers or environment variables, as {"NAME": "value"}. Never shown again. Leave it empty to '
+        "keep them.",
+    )
+
+    def clean_safe_tools(self) -> Any:
+        return self.cleaned_data["safe_tools"] or []
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if given.get("new_secrets") is not None:
+            self.instance.secrets = given["new_secrets"]
+        stated = {name: given[name] for name in ("url", "command", "safe_tools") if name in given}
+        for field, faults in faults_of(ToolServer(secrets=self.instance.secrets, **stated)).items():
+            self.add_error("new_secrets" if field == "secrets" else field, faults[0])
+        return given
+
+
+@admin.register(ToolServer)
+class ToolServerAdmin(ModelAdmin):
+    """For superusers only, whatever permissions others are given: a command runs on this machine."""
+
+    form = ToolServerForm
+    list_display = ("name", "checked_at", "error")
+    fields = (
+        "name",
+        "url",
+        "command",
+        "new_secrets",
+        "timeout",
+        "safe_tools",
+        "listed",
+        "checked_at",
+        "error",
+    )
+    readonly_fields = ("listed", "checked_at", "error")
+    actions = ("test",)
+
+    @admin.display(description="Tools")
+    def listed(self, server: ToolServer) -> str:
+        return ", ".join(tool["name"] for tool in server.tools)
+
+    @admin.action(description="Test, and list their tools anew")
+    def test(self, request: HttpRequest, servers: QuerySet[ToolServer]) -> None:
+        for server in map(check_server, servers):
+            outcome = server.error or f"It has {len(server.tools)} tools."
+            self.message_user(
+                request, f"{server}: {outcome}", messages.ERROR if server.error else messages.INFO
+            )
+
+    def save_model(self, request: HttpRequest, obj: Model, form: Any, change: Any) -> None:
+        super().save_model(request, obj, form, change)
+        transaction.on_commit(lambda: self.test(request, ToolServer.objects.filter(pk=obj.pk)))
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return bool(getattr(request.user, "is_superuser", False))
+
+    has_module_permission = has_add_permission = has_view_permission
+    has_change_permission = has_delete_permission = has_view_permission
+
+
+@admin.register(Approval)
+class ApprovalAdmin(PersonaRowAdmin):
+    list_display = ("created_at", "persona", "turn", "server", "tool", "status")
+    list_filter = ("status",)
+    list_select_related = ("persona", "turn")

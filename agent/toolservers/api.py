@@ -1,0 +1,178 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.generics import ListAPIView, get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+from rest_framework.views import APIView
+
+from agent.models import Approval, ToolServer, Turn
+from agent.toolservers import approvals
+from agent.toolservers.actions import check_server, configure_server, enable_servers
+from kairo_core.api.permissions import grant_of
+from kairo_core.api.views import OwnedMixin, PersonaMixin
+
+
+class OutsideToolSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    description = serializers.CharField()
+    safe = serializers.BooleanField(help_text="Whether it runs without the user's approval.")
+
+
+class ListedServerSerializer(serializers.ModelSerializer[ToolServer]):
+    id = serializers.UUIDField(source="uid", read_only=True)
+    available = serializers.BooleanField(read_only=True)
+    tools = serializers.SerializerMethodField()
+
+    @extend_schema_field(OutsideToolSerializer(many=True))
+    def get_tools(self, server: ToolServer) -> Any:
+        marked = [{**tool, "safe": tool["name"] in server.safe_tools} for tool in server.tools]
+        return OutsideToolSerializer(marked, many=True).data
+
+
+class ToolServerSerializer(ListedServerSerializer):
+    secrets = serializers.DictField(
+        child=serializers.CharField(max_length=10_000),
+        write_only=True,
+        required=False,
+        help_text="A URL's headers, or a command's environment variables. They replace all the earlier ones.",
+    )
+    secret_names = serializers.ListField(source="secrets", child=serializers.CharField(), read_only=True)
+    safe_tools = serializers.ListField(child=serializers.CharField(max_length=200), required=False)
+
+    class Meta:
+        model = ToolServer
+        fields = (
+            "id", "name", "url", "command", "secrets", "secret_names", "safe_tools", "timeout",
+            "available", "error", "checked_at", "tools",
+        )  # fmt: skip
+
+    def create(self, validated_data: dict[str, Any]) -> ToolServer:
+        return configure_server(ToolServer(), **validated_data)
+
+    def update(self, instance: ToolServer, validated_data: dict[str, Any]) -> ToolServer:
+        return configure_server(instance, **validated_data)
+
+
+class ToolServerViewSet(viewsets.ModelViewSet[ToolServer]):
+    """The MCP servers that lend tools. For the operator only, since a command runs on Kairo's machine."""
+
+    queryset = ToolServer.objects.all()
+    serializer_class = ToolServerSerializer
+    lookup_field, lookup_url_kwarg, lookup_value_converter = "uid", "id", "uuid"
+    http_method_names = ("get", "post", "patch", "delete", "head", "options")
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not getattr(request.user, "is_superuser", False) or grant_of(request).is_narrowed:
+            raise PermissionDenied(
+                "Only the operator, with a token that is not narrowed, manages tool servers."
+            )
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, **_route: Any) -> Response:
+        """Connects, and lists its tools anew. Read `available` and `error`."""
+        return Response(self.get_serializer(check_server(self.get_object())).data)
+
+
+class OfferedServerSerializer(ListedServerSerializer):
+    enabled = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ToolServer
+        fields = ("id", "name", "enabled", "available", "tools")
+
+    def get_enabled(self, server: ToolServer) -> bool:
+        return str(server.uid) in self.context["view"].persona.settings.tool_servers
+
+
+class OfferedServers(PersonaMixin, ListAPIView[ToolServer]):
+    """Every tool server, and whether this persona uses it."""
+
+    queryset = ToolServer.objects.all()
+    serializer_class = OfferedServerSerializer
+
+    def owned(self, rows: Any) -> Any:
+        return self.persona and rows
+
+
+class EnabledServer(PersonaMixin, APIView):
+    # Enabling a server widens what a persona can do, which a token that is held to that persona must not.
+    account_wide = True
+
+    @extend_schema(request=None, responses={204: None})
+    def put(self, request: Request, **_route: Any) -> Response:
+        """Lets the persona use the server's tools."""
+        return self._switch(enabled=True)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, **_route: Any) -> Response:
+        return self._switch(enabled=False)
+
+    def _switch(self, *, enabled: bool) -> Response:
+        server = get_object_or_404(ToolServer.objects.all(), name=self.kwargs["name"])
+        enable_servers(self.persona, [server], enabled=enabled)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class ApprovalSerializer(serializers.ModelSerializer[Approval]):
+    id = serializers.UUIDField(source="uid")
+    turn = serializers.UUIDField(source="turn.uid")
+    arguments = serializers.SerializerMethodField(help_text="Null once it is decided. The trace has them.")
+    status = serializers.SerializerMethodField(help_text="`pending`, `approved`, `denied` or `lapsed`.")
+
+    class Meta:
+        model = Approval
+        fields = ("id", "turn", "server", "tool", "arguments", "status", "created_at", "decided_at")
+
+    def get_arguments(self, approval: Approval) -> dict[str, Any] | None:
+        return approvals.arguments_of(approval)
+
+    def get_status(self, approval: Approval) -> str:
+        return approvals.status_of(approval)
+
+
+class TurnApprovals(OwnedMixin, ListAPIView[Approval]):
+    """The calls of a turn that needed the user's approval."""
+
+    queryset = Approval.objects.select_related("turn")
+    serializer_class = ApprovalSerializer
+
+    def owned(self, rows: Any) -> Any:
+        turns = Turn.objects.filter(persona__in=self.personas)
+        return rows.filter(turn=get_object_or_404(turns, uid=self.kwargs["id"]))
+
+
+class ApprovalViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Approval]):
+    queryset = Approval.objects.select_related("turn")
+    serializer_class = ApprovalSerializer
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, **_route: Any) -> Response:
+        """Lets this one call run. 409 if it no longer waits."""
+        return Response(ApprovalSerializer(approvals.decide_approval(self.get_object(), approve=True)).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def deny(self, request: Request, **_route: Any) -> Response:
+        """The model is told so, and the turn goes on."""
+        return Response(ApprovalSerializer(approvals.decide_approval(self.get_object(), approve=False)).data)
+
+
+router = SimpleRouter(use_regex_path=False)
+router.register("tool-servers", ToolServerViewSet)
+router.register("approvals", ApprovalViewSet)
+
+urlpatterns = [
+    path("personas/<slug:slug>/tool-servers/", OfferedServers.as_view()),
+    path("personas/<slug:slug>/tool-servers/<slug:name>/", EnabledServer.as_view()),
+    path("turns/<uuid:id>/approvals/", TurnApprovals.as_view()),
+    *router.urls,
+]

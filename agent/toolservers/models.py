@@ -1,0 +1,60 @@
+"""The servers that lend tools, and the user's decisions about calls to them."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from kairo_core.models import Addressed, PersonaRow
+
+
+class ToolServer(Addressed):
+    """An MCP server, reached at a URL or started by a command."""
+
+    name = models.SlugField(max_length=32, unique=True, help_text="Its tools' names begin with this.")
+    url = models.CharField("URL", max_length=2000, blank=True, help_text="For a server that speaks HTTP.")
+    command = models.CharField(
+        max_length=2000,
+        blank=True,
+        help_text="For one that speaks stdio. It runs as Kairo's user, with no shell.",
+    )
+    secrets = models.JSONField(
+        default=dict, blank=True, help_text="A URL's headers, or a command's environment variables."
+    )
+    safe_tools = models.JSONField(
+        default=list, blank=True, help_text="These run without the user's approval."
+    )
+    timeout = models.PositiveIntegerField(
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(3600)],
+        help_text="Seconds, for connecting and for each call.",
+    )
+    tools = models.JSONField(default=list, editable=False, help_text="As it last listed them.")
+    checked_at = models.DateTimeField(null=True, editable=False)
+    error = models.TextField(blank=True, editable=False, help_text="Why it could not be reached.")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def available(self) -> bool:
+        return self.checked_at is not None and not self.error
+
+
+class Approval(Addressed, PersonaRow):
+    """The user's decision about one call. Its arguments are dialogue, and are in the turn's trace."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        APPROVED = "approved"
+        DENIED = "denied"
+        LAPSED = "lapsed"
+
+    turn = models.ForeignKey("agent.Turn", models.CASCADE, related_name="approvals")
+    server = models.CharField(max_length=32)
+    tool = models.CharField(max_length=200)
+    status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.server}: {self.tool}"

@@ -1,0 +1,108 @@
+"""The enabled servers' tools, as a turn offers them. It contacts no server until the model calls one."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+from agent.models import ToolServer
+from agent.prompts.markers import defused
+from agent.prompts.profile import Profile
+from agent.tools.base import Result, Tool
+from agent.toolservers.actions import enabled_servers, note_outcome, refresh_if_stale
+from agent.toolservers.approvals import await_approval
+from agent.toolservers.errors import Unreachable
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Support
+from kairo_core.database import release_connection
+from kairo_core.errors import KairoError
+
+# No built-in tool has this in its name.
+SEPARATOR = "__"
+NAME_CHARS = 64
+WINDOW_SHARE = 0.25
+# As the compiler judges a schema.
+BYTES_PER_TOKEN = 3
+
+
+def outside_tools(running: RunningTurn, profile: Profile) -> list[Tool]:
+    tools: dict[str, Tool] = {}
+    for server in enabled_servers(running.persona):
+        refresh_if_stale(server)
+        if not profile.tools:
+            running.notice("This model cannot call tools, so the tool servers were not used.")
+        elif not server.available:
+            running.notice(_lost(server))
+        else:
+            for listed in server.tools:
+                name = name_for(server.name, listed["name"], tools)
+                tools[name] = _tool(server, listed, name)
+    return _fitting(running, list(tools.values()), int(WINDOW_SHARE * profile.window * BYTES_PER_TOKEN))
+
+
+def name_for(server: str, tool: str, taken: Collection[str]) -> str:
+    """Model servers take fewer characters in a name than MCP does, so two names can become one."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}{SEPARATOR}{tool}")
+    if len(name) <= NAME_CHARS and name not in taken:
+        return name
+    mark = hashlib.sha256(f"{server} {tool}".encode()).hexdigest()[:8]
+    return f"{name[: NAME_CHARS - len(mark) - 1]}_{mark}"
+
+
+def _tool(server: ToolServer, listed: dict[str, Any], name: str) -> Tool:
+    return Tool(
+        name,
+        defused(listed["description"]),
+        # Some model servers refuse an object with no `properties`.
+        {"properties": {}, **listed["parameters"]},
+        partial(_run, server.pk, listed["name"]),
+        topics=" ".join(re.split(r"[\W_]+", name)),
+        evidence=Support.TOOL_OBSERVED,
+        outside=True,
+    )
+
+
+def _fitting(running: RunningTurn, tools: list[Tool], room: int) -> list[Tool]:
+    kept = []
+    for tool in tools:
+        if (size := len(json.dumps(tool.schema, ensure_ascii=False).encode())) <= room:
+            room -= size
+            kept.append(tool)
+    if left_out := len(tools) - len(kept):
+        running.notice(
+            f"{left_out} of {len(tools)} outside tools did not fit the model's window. "
+            "Enable fewer tool servers, or give the model a larger window."
+        )
+    return kept
+
+
+def _run(server_pk: int, name: str, running: RunningTurn, arguments: dict[str, Any]) -> Result:
+    from agent.toolservers.pool import call_tool
+
+    server = _still_offered(running, server_pk)
+    if name not in server.safe_tools:
+        await_approval(running, server.name, name, arguments)
+        server = _still_offered(running, server_pk)
+    release_connection()
+    try:
+        return call_tool(server, running.persona.pk, name, arguments, running.live.cancellation)
+    except Unreachable as error:
+        running.notice(_lost(note_outcome(server, error=str(error))))
+        raise KairoError(_lost(server)) from None
+
+
+def _still_offered(running: RunningTurn, server_pk: int) -> ToolServer:
+    """A turn can wait for minutes, and the operator or the owner may have withdrawn the server meanwhile."""
+    running.persona.settings.refresh_from_db(fields=("tool_servers",))
+    server = enabled_servers(running.persona).filter(pk=server_pk).first()
+    if server is None:
+        raise KairoError("This tool has been withdrawn.")
+    if not server.available:
+        raise KairoError(_lost(server))
+    return server
+
+
+def _lost(server: ToolServer) -> str:
+    return f"The tool server {server.name} cannot be reached, so its tools are unavailable."

@@ -1,0 +1,46 @@
+import socket
+import threading
+from types import SimpleNamespace
+
+import pytest
+import uvicorn
+
+from agent.accounts.users import add_user
+from agent.toolservers.actions import close_connections
+from tests.chatting import Chat, wait_for
+from tests.toolservers.shed import build
+
+KEY = "Bearer sesame-opens-it"
+
+
+@pytest.fixture(scope="module")
+def running_shed():
+    done = []
+    config = uvicorn.Config(build(done).streamable_http_app(), log_config=None, loop="asyncio", ws="none")
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        wait_for(lambda: server.started)
+        yield SimpleNamespace(url=f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", done=done)
+        server.should_exit = server.force_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def operator(model):
+    yield Chat(add_user("boss", owner=True), model)
+    close_connections()
+
+
+@pytest.fixture
+def shed(running_shed, operator, idle_chat):
+    """A server on loopback, which `idle_chat`'s persona uses. Only `mow` and `crash` need approval."""
+    running_shed.done.clear()
+    safe = ["read", "stall", "key", "a.b", "a_b"]
+    made = operator.post(
+        "tool-servers/", name="shed", url=running_shed.url, secrets={"Authorization": KEY}, safe_tools=safe
+    )
+    assert made["available"], made
+    assert idle_chat.api.put(idle_chat.url("~/tool-servers/shed/")).status_code == 204
+    return SimpleNamespace(**vars(running_shed), path=f"tool-servers/{made['id']}/")
