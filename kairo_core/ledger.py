@@ -7,10 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from kairo_core import hashing
 from kairo_core.batches import batched
 from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
+from kairo_core.statements import insert, prepared, update
 
 SALT_BYTES = 16
 COUNTERS = ("revision", "frame", "seq", "hash", "texts")
@@ -30,16 +32,15 @@ class Book:
 
     def store(self, bodies: Sequence[str]) -> list[Text]:
         """A text of its own for each body, which can later be erased alone."""
-        return Text.objects.bulk_create([self._new_text(body, lookup=None) for body in bodies])
+        return insert([self._new_text(body, lookup=None) for body in bodies])
 
     def share(self, bodies: Iterable[str]) -> Mapping[str, Text]:
         """Texts by their body. Each is stored once, however often it is referred to."""
         wanted = {body: hashing.lookup(body) for body in bodies if body not in self._shared}
         for lookups in batched(wanted.values()):
-            found = Text.objects.filter(persona=self.persona, lookup__in=lookups)
-            self._shared.update((text.body, text) for text in found)
+            self._shared.update((text.body, text) for text in _looked_up(self.persona.pk, lookups))
         missing = [self._new_text(body, key) for body, key in wanted.items() if body not in self._shared]
-        self._shared.update((text.body, text) for text in Text.objects.bulk_create(missing))
+        self._shared.update((text.body, text) for text in insert(missing))
         return self._shared
 
     def append(self, *rows: LedgerRow) -> None:
@@ -47,8 +48,8 @@ class Book:
             self.head.seq += 1
             row.persona, row.seq = self.persona, self.head.seq
             row.hash = self.head.hash = hashing.link(self.head.hash, row)
-        for model, group in groupby(rows, lambda row: row._meta.model):
-            model._default_manager.bulk_create(group)
+        for _, group in groupby(rows, type):
+            insert(list(group))
 
     def rewrite(self, bodies: Mapping[Text, str], **facts: Any) -> Erasure:
         """Gives texts new bodies, and appends the receipt by which `verify` accepts them.
@@ -81,11 +82,23 @@ class Book:
 def ledger(persona: Persona) -> Iterator[Book]:
     """A transaction that holds the persona's lock. Keep it short: no model, tool or embedding inside."""
     with transaction.atomic(durable=True):
-        head = Head.objects.select_for_update().get(pk=persona.pk)
+        if not (heads := _locked_head(persona.pk)):
+            raise Head.DoesNotExist(f"The persona {persona.slug} has been deleted.")
+        head = heads[0]
         before = _counters(head)
         yield Book(persona, head)
         if (after := _counters(head)) != before:
-            Head.objects.filter(pk=persona.pk).update(**after)
+            update(Head, {"pk": persona.pk}, **after)
+
+
+@prepared
+def _locked_head(persona: int) -> QuerySet[Head]:
+    return Head.objects.select_for_update().filter(pk=persona)
+
+
+@prepared
+def _looked_up(persona: int, lookups: list[int]) -> QuerySet[Text]:
+    return Text.objects.filter(persona=persona, lookup__in=lookups)
 
 
 def _counters(head: Head) -> dict[str, Any]:

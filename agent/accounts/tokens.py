@@ -11,6 +11,7 @@ from agent.accounts.models import Token
 from kairo_core.errors import Refused
 from kairo_core.limits import within
 from kairo_core.models import Persona
+from kairo_core.statements import prepared
 
 MARK = "kairo_"
 VISIBLE_CHARS = len(MARK) + 8
@@ -43,8 +44,12 @@ def issue_token(
 
 def find_token(secret: str) -> Token | None:
     """The live token of an active user, with that user, in one query."""
-    live = Token.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
-    return next(iter(live.select_related("user")), None)
+    return next(iter(_live(_digest(secret))), None)
+
+
+@prepared
+def _live(digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, revoked_at=None, user__is_active=True).select_related("user")
 
 
 def revoke_tokens(tokens: QuerySet[Token]) -> int:

@@ -1,11 +1,13 @@
 from typing import Any
+from uuid import UUID
 
-from django.http import HttpResponseBase
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.generics import ListAPIView, get_object_or_404
+from rest_framework.generics import ListAPIView
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +19,9 @@ from agent.turns.actions import await_turn, cancel_turn, edit_message, readable,
 from agent.turns.client import Client
 from agent.turns.live import LiveTurn
 from agent.turns.trace import trace_of
+from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin, validated_body
+from kairo_core.statements import prepared
 
 RENDERERS = (JSONRenderer, EventStreamRenderer)
 ENDED = {
@@ -50,6 +54,11 @@ def respond(request: Request, started: LiveTurn | Turn) -> HttpResponseBase:
     return Response(TurnSerializer(await_turn(started)).data, status.HTTP_201_CREATED)
 
 
+@prepared
+def _session_of(owner: int, uid: UUID) -> QuerySet[Session]:
+    return Session.objects.filter(persona__owner=owner, uid=uid).select_related("persona")
+
+
 class SessionTurns(OwnedMixin, ListAPIView[Turn]):
     """A session's turns, oldest first, on every branch."""
 
@@ -63,8 +72,11 @@ class SessionTurns(OwnedMixin, ListAPIView[Turn]):
         return rows.filter(session=self.session())
 
     def session(self) -> Session:
-        sessions = Session.objects.filter(persona__in=self.personas).select_related("persona")
-        return get_object_or_404(sessions, uid=self.kwargs["id"])
+        narrowed_to = grant_of(self.request).persona_id
+        for session in _session_of(self.request.user.pk, self.kwargs["id"]):
+            if narrowed_to in (None, session.persona_id):
+                return session
+        raise Http404("No Session matches the given query.")
 
     @extend_schema(request=WordsSerializer, responses=ENDED, parameters=[IDEMPOTENCY_KEY, APPROVALS])
     def post(self, request: Request, **_route: Any) -> HttpResponseBase:

@@ -10,6 +10,7 @@ from agent.models import Delivery, Turn
 from agent.sessions.branches import Switch
 from agent.turns.running import RunningTurn
 from kairo_core.ledger import Book
+from kairo_core.statements import insert
 from kairo_core.waking import wake
 
 Destination = Delivery.Destination
@@ -22,7 +23,7 @@ def enqueue(book: Book, turn: Turn | None, payloads: Mapping[Destination, Mappin
         for destination, payload in payloads.items()
         if (kept := {name: value for name, value in payload.items() if value})
     ]
-    if Delivery.objects.bulk_create(rows):
+    if insert(rows):
         transaction.on_commit(lambda: wake(DRAIN))
 
 

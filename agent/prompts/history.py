@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from agent.models import Message, Session
 from agent.models.conversations import Role
@@ -11,6 +13,7 @@ from agent.prompts.markers import defused, excerpt
 from agent.prompts.parts import MESSAGE_TOKENS, Piece, Said, Stored
 from agent.sessions import off_record
 from agent.sessions.branches import path_to
+from kairo_core.statements import prepared
 from kairo_core.words import estimate_tokens
 
 # An overflow drops history down to this share of its budget. Each drop costs the prefix cache, so it is large.
@@ -19,6 +22,7 @@ KEPT_AFTER_A_DROP = 0.5
 TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
 BETWEEN_MESSAGES = "\n\n"
+COLUMNS = ("pk", "parent_id", "seq", "depth", "role", "partial", "text__body", "text__number", "text__digest")
 
 
 class Earlier(NamedTuple):
@@ -95,23 +99,19 @@ def _unanswered(messages: Sequence[Earlier]) -> tuple[int, ...]:
     return tuple(message.seq for message in since_an_answer if message.role == Role.USER)[::-1]
 
 
+@prepared
+def _between(session: int, start: int, end: int) -> QuerySet[Message, Any]:
+    return Message.objects.filter(session=session, depth__gte=start, depth__lt=end).values_list(*COLUMNS)
+
+
 def _branch(session: Session, question: Message, from_depth: int) -> list[Earlier]:
-    above = session.messages.filter(depth__gte=from_depth, depth__lt=question.depth)
-    columns = (
-        "pk",
-        "parent_id",
-        "seq",
-        "depth",
-        "role",
-        "partial",
-        "text__body",
-        "text__number",
-        "text__digest",
-    )
-    path = path_to(question.parent_id, map(Earlier._make, above.values_list(*columns)))
+    path = path_to(question.parent_id, map(Earlier._make, _between(session.pk, from_depth, question.depth)))
     if session.on_record:
         return path
-    words, uids = off_record.held(session), dict(above.values_list("pk", "uid"))
+    words, uids = (
+        off_record.held(session),
+        dict(session.messages.filter(depth__gte=from_depth).values_list("pk", "uid")),
+    )
     return [message._replace(body=words[uids[message.pk]]) for message in path if uids[message.pk] in words]
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from django.db.models import QuerySet
+
 from agent.llm.replies import ToolCall
 from agent.models import Call, HistoryBlock
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Piece, Prompt, Round, Said, Stored, joined
@@ -17,6 +19,7 @@ from frames.rules.vocabulary import Source
 from kairo_core.batches import batched
 from kairo_core.ledger import Book
 from kairo_core.models import Text
+from kairo_core.statements import prepared
 from kairo_core.words import estimate_tokens
 
 BLOCK_MESSAGES = 16
@@ -178,13 +181,18 @@ def _store_blocks(book: Book, lines: Sequence[Line]) -> str:
     for run in batched(lines, BLOCK_MESSAGES):
         previous, digest = digest, _digest(digest, run)
         blocks.append((digest, previous, run))
-    if blocks and not HistoryBlock.objects.filter(persona=book.persona, digest=digest).exists():
+    if blocks and not _block_named(book.persona.pk, digest):
         rows = (
             HistoryBlock(persona=book.persona, digest=own, previous=previous, messages=_numbered(run))
             for own, previous, run in blocks
         )
         HistoryBlock.objects.bulk_create(rows, ignore_conflicts=True)
     return digest
+
+
+@prepared
+def _block_named(persona: int, digest: str) -> QuerySet[HistoryBlock, Any]:
+    return HistoryBlock.objects.filter(persona=persona, digest=digest).values_list("pk")
 
 
 def _history(call: Call) -> list[list[Any]]:

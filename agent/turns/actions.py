@@ -18,6 +18,7 @@ from agent.turns import runner
 from agent.turns.client import UNATTENDED, Client
 from agent.turns.endings import fail_expired
 from agent.turns.live import LiveTurn
+from agent.turns.recalling import query_of
 from agent.turns.running import RunningTurn
 from frames.rules.promotion import Conditions
 from frames.store import candidates
@@ -26,6 +27,8 @@ from kairo_core.database import release_connection
 from kairo_core.errors import Conflict, Refused
 from kairo_core.ledger import Book, ledger
 from kairo_core.limits import MESSAGE_CHARS, within
+from kairo_core.statements import insert, prepared, update
+from memory.embedding import anticipate
 
 # Gives the question to answer and its words, under the persona's lock.
 Ask = Callable[[Book, Session], tuple[Message, str]]
@@ -39,6 +42,7 @@ def start_turn(
     key = hashlib.blake2b(idempotency_key.encode(), digest_size=16).hexdigest() if idempotency_key else ""
     if earlier := _repeated(session, key, words):
         return earlier
+    anticipate(query_of(words))
     try:
         return _start(
             session,
@@ -129,19 +133,21 @@ def _start(session: Session, ask: Ask, client: Client, key: str = "") -> LiveTur
 
 
 def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
-    related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
     with ledger(asked_in.persona) as book:
-        session, now = Session.objects.select_related(*related).get(pk=asked_in.pk), timezone.now()
+        if not (found := _with_all_it_needs(asked_in.pk)):
+            raise Conflict("This session has been deleted.")
+        session, now = found[0], timezone.now()
         if _is_taken(session, key):
             raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
         question, words = ask(book, session)
-        turn = Turn.objects.create(
+        turn = Turn(
             persona=book.persona,
             session=session,
             question=question,
             idempotency_key=key,
             lease_until=now + runner.LEASE,
         )
+        insert([turn])
         switch = switch_to(session, question)
         replaced = _accepted_among(session, switch.left)
         handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, undoing=replaced)
@@ -150,14 +156,27 @@ def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
     return RunningTurn(LiveTurn(turn), replace(handle, conditions=conditions), words, switch, bool(replaced))
 
 
+@prepared
+def _with_all_it_needs(session: int) -> QuerySet[Session]:
+    related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
+    return Session.objects.select_related(*related).filter(pk=session)
+
+
+@prepared
+def _running_in(session: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(session=session, status=Turn.Status.RUNNING)
+
+
 def _is_taken(session: Session, key: str) -> bool:
-    if session.turns.filter(status=Turn.Status.RUNNING).exists():
+    if _running_in(session.pk):
         return True
     return bool(key) and session.turns.filter(idempotency_key__gt="", idempotency_key=key).exists()
 
 
 def _accepted_among(session: Session, seqs: tuple[int, ...]) -> list[UUID]:
     """Newest first."""
+    if not seqs:
+        return []
     accepted = session.turns.filter(status=Turn.Status.ACCEPTED).order_by("-pk")
     batches = batched(reversed(seqs))
     return [
@@ -171,4 +190,4 @@ def _touch(session: Session, leaf: Message | None, words: str) -> None:
     session.leaf, session.updated_at = leaf or session.leaf, timezone.now()
     if not session.title and session.on_record:
         session.title = title_from(words)
-    session.save(update_fields=("leaf", "title", "updated_at"))
+    update(Session, {"pk": session.pk}, leaf=session.leaf, title=session.title, updated_at=session.updated_at)

@@ -19,6 +19,7 @@ from frames.store import settlement
 from frames.store.candidates import Handle
 from kairo_core.database import with_retries
 from kairo_core.ledger import Book, ledger
+from kairo_core.statements import prepared, update
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +73,9 @@ def _settle(running: RunningTurn, answer: str) -> Turn:
         frame = settlement.commit(book, _under_present_settings(handle, running.authored_kinds))
         message = _answer_message(book, running, answer, partial=False)
         turn = _ended(running.turn, Turn.Status.ACCEPTED, answer=message, revision=frame.revision)
-        Session.objects.filter(pk=turn.session_id).update(
+        update(
+            Session,
+            {"pk": turn.session_id},
             leaf=message,
             history_from=running.history.from_depth,
             history_dropped=running.history.dropped_tokens,
@@ -113,7 +116,12 @@ def _discard(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
 
 def _ended_elsewhere(turn: Turn) -> Turn | None:
     """The sweep took it, or an earlier try committed and then lost its connection."""
-    return Turn.objects.filter(pk=turn.pk).exclude(status=Turn.Status.RUNNING).first()
+    return next(iter(_if_ended(turn.pk)), None)
+
+
+@prepared
+def _if_ended(turn: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(pk=turn).exclude(status=Turn.Status.RUNNING)
 
 
 def _ended(turn: Turn, status: Turn.Status, **outcome: object) -> Turn:
@@ -122,7 +130,7 @@ def _ended(turn: Turn, status: Turn.Status, **outcome: object) -> Turn:
     ended.status, ended.lease_until, ended.ended_at = status, None, timezone.now()
     for column, value in outcome.items():
         setattr(ended, column, value)
-    ended.save(update_fields=ENDING_COLUMNS)
+    update(Turn, {"pk": turn.pk}, **{column: getattr(ended, column) for column in ENDING_COLUMNS})
     return ended
 
 

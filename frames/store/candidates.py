@@ -25,6 +25,7 @@ from kairo_core import hashing
 from kairo_core.errors import Conflict
 from kairo_core.ledger import Book
 from kairo_core.models import Text
+from kairo_core.statements import insert, prepared, update
 
 SESSION_IDLE = timedelta(days=7)
 
@@ -90,7 +91,7 @@ def begin(
     """Opens a candidate on the committed frame. `undoing` names the turns that it replaces, newest first."""
     now, secret = timezone.now(), os.urandom(16)
     stored = reading.newest(book.persona, book.head)
-    candidate = Candidate.objects.create(
+    candidate = Candidate(
         uid=uid,
         persona=book.persona,
         session=place.session if place else None,
@@ -98,6 +99,7 @@ def begin(
         secret=_hashed(secret),
         created_at=now,
     )
+    insert([candidate])
     edit = Edit(stored.snapshot, book.next_revision)
     for turn in undoing:
         edit.undo(own_changes(book.persona, turn), now)
@@ -126,8 +128,15 @@ def propose(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[
 
 
 def _check(book: Book, handle: Handle) -> None:
-    if not held(book, handle).exists():
+    if not _open_candidate(handle.candidate.pk, book.persona.pk, _hashed(handle.secret)):
         raise HandleRefused
+
+
+@prepared
+def _open_candidate(pk: int, persona: int, secret: bytes) -> QuerySet[Candidate, Any]:
+    return Candidate.objects.filter(pk=pk, persona=persona, status=Status.OPEN, secret=secret).values_list(
+        "pk"
+    )
 
 
 def _ruled(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[Handle, list[Ruling]]:
@@ -141,11 +150,16 @@ def _ruled(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[H
     return _written(book, handle, edit), rulings
 
 
-def held(book: Book, handle: Handle) -> QuerySet[Candidate]:
-    """The handle's candidate, if the handle is still good."""
-    return Candidate.objects.filter(
-        pk=handle.candidate.pk, persona=book.persona, status=Status.OPEN, secret=_hashed(handle.secret)
-    )
+def close(book: Book, handle: Handle, status: Status) -> None:
+    """Ends the handle's candidate, if the handle is still good."""
+    held = {
+        "pk": handle.candidate.pk,
+        "persona": book.persona,
+        "status": Status.OPEN,
+        "secret": _hashed(handle.secret),
+    }
+    if not update(Candidate, held, status=status, secret=b""):
+        raise HandleRefused
 
 
 def court_for(handle: Handle, base: Snapshot, removed: Mapping[Address, datetime]) -> Court:

@@ -14,6 +14,7 @@ from frames.rules.vocabulary import Decision, Dimension, Keeping, Kind, Reason, 
 from kairo_core import hashing
 from kairo_core.ledger import Book
 from kairo_core.limits import FIELD_VALUE_CHARS
+from kairo_core.statements import prepared
 
 Words = tuple[str | None, str | None, str | None]
 
@@ -69,6 +70,16 @@ def readable(deltas: QuerySet[Delta]) -> QuerySet[Delta]:
 def read_rulings(deltas: QuerySet[Delta]) -> dict[int, Ruling]:
     """The rulings by their rows' keys, in the queryset's order."""
     return {row[0]: _ruling(*row[1:]) for row in deltas.values_list(*COLUMNS)}
+
+
+def standing_rulings(persona: int) -> dict[int, Ruling]:
+    """Those that wrote the fields of the newest frame."""
+    return {row[0]: _ruling(*row[1:]) for row in _standing(persona)}
+
+
+@prepared
+def _standing(persona: int) -> QuerySet[Delta, Any]:
+    return Delta.objects.filter(version__persona=persona, version__until=None).values_list(*COLUMNS)
 
 
 def _words(ruling: Ruling, keeping: Keeping) -> Words:

@@ -11,7 +11,7 @@ from frames.models import Delta, FieldVersion, Frame, Status
 from frames.rules.overlay import Difference, Snapshot, differences
 from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Decision, Dimension
-from frames.store.deltas import read_rulings
+from frames.store.deltas import read_rulings, standing_rulings
 from kairo_core import hashing
 from kairo_core.errors import Refused
 from kairo_core.models import Head, Persona
@@ -41,7 +41,7 @@ class Described:
 
 def newest(persona: Persona, head: Head) -> Stored:
     """For use under the persona's lock, where no commit can come between the head and the fields."""
-    rulings = read_rulings(Delta.objects.filter(version__persona=persona, version__until=None))
+    rulings = standing_rulings(persona.pk)
     rows = {ruling.revision or 0: pk for pk, ruling in rulings.items()}
     return Stored(Snapshot(head.frame, _fields(rulings.values())), rows)
 

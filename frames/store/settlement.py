@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from uuid import UUID, uuid4
 
-from django.db.models import Case, Value, When
 from django.utils import timezone
 
 from frames.models import Candidate, Delta, EventKind, FieldVersion, Frame, Status
@@ -17,11 +16,10 @@ from frames.rules.vocabulary import Decision, Reason, Source
 from frames.store import reading
 from frames.store.candidates import (
     Handle,
-    HandleRefused,
     Observation,
     begin,
+    close,
     court_for,
-    held,
     idle_scopes,
     observe,
 )
@@ -30,6 +28,7 @@ from kairo_core import hashing
 from kairo_core.errors import Refused
 from kairo_core.ledger import Book
 from kairo_core.models import Persona
+from kairo_core.statements import insert, update
 
 ENDINGS = {
     Status.COMMITTED: (Decision.COMMITTED, Reason.TURN_ACCEPTED),
@@ -50,8 +49,7 @@ def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Fra
     court = court_for(handle, newest, removed)
     # Before this candidate counts as settled, or its own session would never have been idle.
     idle = idle_scopes(newest.fields.values(), court.now) if _found_idle_sessions(handle) else set()
-    if not held(book, handle).update(status=status, secret=b""):
-        raise HandleRefused
+    close(book, handle, status)
     merged = merge(handle.overlay, newest, rivals, court, book.next_revision, idle)
     rows |= write_rulings(book, handle.candidate, merged.rulings, handle.keeping, at=court.now, settling=True)
     return _store(book, handle.candidate, merged, rows, status)
@@ -128,20 +126,17 @@ def _store(book: Book, candidate: Candidate, merged: Edit, rows: Mapping[int, in
         for change in changed
         if change.before
     }
-    if ended:
-        endings = [When(pk=rows[old], then=Value(rows[new])) for old, new in ended.items()]
-        versions = FieldVersion.objects.filter(pk__in=[rows[old] for old in ended])
-        versions.update(until=revision, ended_by=Case(*endings))
-    FieldVersion.objects.bulk_create(
-        FieldVersion(persona=book.persona, delta_id=rows[new], since=revision) for new in added
-    )
-    frame = Frame.objects.create(
+    for old, new in ended.items():
+        update(FieldVersion, {"pk": rows[old]}, until=revision, ended_by=rows[new])
+    insert([FieldVersion(persona=book.persona, delta_id=rows[new], since=revision) for new in added])
+    frame = Frame(
         persona=book.persona,
         revision=revision,
         previous=merged.base.revision,
         candidate=candidate,
         digest=digest(field.revision for field in merged.fields.values()),
     )
+    insert([frame])
     decision, reason = ENDINGS[status]
     outcome = hashing.detail(adds=added, ends=list(ended), digest=frame.digest)
     book.append(

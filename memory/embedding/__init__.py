@@ -1,5 +1,15 @@
 from memory.embedding.backlog import embed_pending, pending_count
 from memory.embedding.loader import get_embedder, warm
 from memory.embedding.model import Embedder, EmbedderUnavailable
+from memory.embedding.queries import anticipate, query_vector
 
-__all__ = ["Embedder", "EmbedderUnavailable", "embed_pending", "get_embedder", "pending_count", "warm"]
+__all__ = [
+    "Embedder",
+    "EmbedderUnavailable",
+    "anticipate",
+    "embed_pending",
+    "get_embedder",
+    "pending_count",
+    "query_vector",
+    "warm",
+]

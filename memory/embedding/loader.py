@@ -73,6 +73,12 @@ def embedder_name() -> str:
     return files.name_of(source) if source else ""
 
 
+def loaded_embedder() -> Embedder | None:
+    """The embedder, if it is ready. It neither loads nor waits."""
+    load = _load
+    return load.embedder if load and load.source == settings.KAIRO_EMBEDDER else None
+
+
 def get_embedder(*, await_download: bool = False) -> Embedder:
     """The embedder, or `EmbedderUnavailable`. It always waits for a load from disk."""
     load = _current()

@@ -14,7 +14,7 @@ from django.db import connection
 from numpy.typing import ArrayLike, NDArray
 
 from kairo_core.models import Persona
-from memory.models import PAGE, Kind, Passage, current
+from memory.models import PAGE, Kind
 from memory.recall.results import Shelf
 from memory.recall.vectors import vector_index
 
@@ -41,6 +41,13 @@ _MEMORY = {
     "before": np.intp,
     "after": np.intp,
 }
+# Written out, since the ORM's conversion of each value would take longer than all the rest of a first recall.
+_CHANGES = """
+    SELECT p.id, m.forgotten_at IS NULL AND m.superseded_at IS NULL AND NOT m.replaced, p.length, p.traits,
+           m.id, m.thread, m.position, m.speaker, m.said_at, m.kind
+    FROM memory_passage p JOIN memory_memory m ON m.id = p.memory_id
+    WHERE p.persona_id = %s AND p.version > %s ORDER BY p.id
+"""
 
 
 class Table:
@@ -118,15 +125,9 @@ class Catalogue:
         self.version = version
 
     def _read_changes(self) -> None:
-        changed = Passage.objects.filter(persona_id=self.persona_id, version__gt=self.version).order_by("pk")
-        rows = changed.annotate(live=current("memory__")).values_list(
-            *("pk", "live", "length", "traits", "memory_id"),
-            *("memory__thread", "memory__position", "memory__speaker", "memory__said_at", "memory__kind"),
-        )
         touched: set[int] = set()
         with connection.cursor() as cursor:
-            # The ORM's conversion of each value would take longer than all the rest of a first recall.
-            cursor.execute(*rows.query.sql_with_params())
+            cursor.execute(_CHANGES, [self.persona_id, self.version])
             while chunk := cursor.fetchmany(CHUNK):
                 last = int(self.passages["id"][-1])
                 if new := [row for row in chunk if row[0] > last]:
