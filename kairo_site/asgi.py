@@ -4,10 +4,10 @@ import asyncio
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kairo_site.settings")
-django_application = get_asgi_application()
+django.setup(set_prefix=False)
 
 # These import models, which the line above has made ready.
 from channels.db import database_sync_to_async  # noqa: E402
@@ -16,6 +16,7 @@ from channels.routing import ProtocolTypeRouter  # noqa: E402
 from agent import lifecycle  # noqa: E402
 from agent.web.routing import urlpatterns as socket_routes  # noqa: E402
 from kairo_site.assets import with_static_files  # noqa: E402
+from kairo_site.bodies import Handler  # noqa: E402
 from kairo_site.sockets import guarded  # noqa: E402
 
 
@@ -31,7 +32,7 @@ async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
 
 application = ProtocolTypeRouter(
     {
-        "http": with_static_files(django_application),
+        "http": with_static_files(Handler()),
         "websocket": guarded(socket_routes),
         "lifespan": lifespan,
     }

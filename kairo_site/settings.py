@@ -40,6 +40,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+FILE_UPLOAD_TEMP_DIR = home.make_home(KAIRO_HOME / "uploads")
 
 INSTALLED_APPS = [
     "kairo_site",

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.calls.binding import model_status
+from agent.models import Import
 from agent.outbox.draining import abandoned, pending
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count
@@ -23,7 +24,8 @@ class ModelStatusSerializer(serializers.Serializer[Any]):
 
 
 class StatusSerializer(serializers.Serializer[Any]):
-    backlog = serializers.IntegerField(help_text="Outbox rows and embeddings still to do.")
+    backlog = serializers.IntegerField(help_text="Imports, outbox rows and embeddings still to do.")
+    imports = serializers.IntegerField(help_text="Queued or running.")
     deliveries = serializers.IntegerField()
     embeddings = serializers.IntegerField()
     abandoned = serializers.IntegerField(help_text="Outbox rows that were given up.")
@@ -35,11 +37,13 @@ class StatusView(OwnedMixin, APIView):
     @extend_schema(responses=StatusSerializer)
     def get(self, request: Request) -> Response:
         """The caller's pending work, and the default model."""
-        # In this order, since a delivery makes embeddings before it is marked as done.
+        # In this order, since each makes work of the later kinds before it is marked as done.
+        imports = self.owned(Import.objects.filter(ended_at=None)).count()
         deliveries = self.owned(pending()).count()
         embeddings = pending_count(self.personas)
         status = {
-            "backlog": deliveries + embeddings,
+            "backlog": imports + deliveries + embeddings,
+            "imports": imports,
             "deliveries": deliveries,
             "embeddings": embeddings,
             "abandoned": self.owned(abandoned()).count(),
