@@ -9,12 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast, Concat
+
 from kairo_core.batches import batched
 from kairo_core.models import Persona
 from memory.capture import from_origins
 from memory.models import Memory
 
-MOST_NODES = 200
+MOST_LINKS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +62,35 @@ def sources_of(persona: Persona, memory: Memory) -> list[Memory]:
     return [found.get(ref) or Memory() for ref in refs if ref in found or ref.startswith("message:")]
 
 
+def versions_of(memory: Memory) -> list[Memory]:
+    """The memory, the one that it is a revision of, and so on back."""
+    versions, front = [], [memory]
+    while front:
+        versions += front
+        cited = {ref for version in front for ref in version.derived_from}
+        earlier = Memory.objects.filter(superseded_by__in=front)
+        front = [version for version in earlier if version.ref in cited and version not in versions]
+    return versions
+
+
+def citing(memories: QuerySet[Memory], source: Memory) -> list[Memory]:
+    """Those of `memories` that name the source directly. It reads every one of them, so keep them few."""
+    cited = memories.annotate(
+        refs=Concat(Cast("derived_from", TextField()), Cast("source_episodes", TextField()))
+    )
+    names = filter(None, (source.ref, source.origin))
+    return list(dict.fromkeys(memory for ref in names for memory in cited.filter(refs__contains=f'"{ref}"')))
+
+
 def lineage(memory: Memory) -> Lineage:
-    seen, links, loose, front = {memory.pk: memory}, [], [], [memory]
-    while front and len(seen) < MOST_NODES:
-        cited = [(child, ref) for child in front for ref in refs_of(child)][:MOST_NODES]
+    seen, front = {memory.pk: memory}, [memory]
+    links: list[Link] = []
+    loose: list[str] = []
+    complete = True
+    while front and complete:
+        cited = [(child, ref) for child in front for ref in refs_of(child)]
+        complete = len(links) + len(cited) <= MOST_LINKS
+        cited = cited[: MOST_LINKS - len(links)]
         found, front = resolve(memory.persona, (ref for _, ref in cited)), []
         for child, ref in cited:
             source = found.get(ref)
@@ -72,4 +100,4 @@ def lineage(memory: Memory) -> Lineage:
             elif source.pk not in seen:
                 seen[source.pk] = source
                 front.append(source)
-    return Lineage(list(seen.values()), links, list(dict.fromkeys(loose)), complete=not front)
+    return Lineage(list(seen.values()), links, list(dict.fromkeys(loose)), complete)

@@ -7,6 +7,7 @@ from enum import Enum
 from django.db import transaction
 from django.utils import timezone
 
+from kairo_core.errors import Invalid
 from kairo_core.models import Persona
 from memory.indexing import next_version
 from memory.models import Actor, Kind, Memory, Trust
@@ -35,6 +36,13 @@ class Act(Enum):
         self.words, self.threshold = words, threshold
 
 
+def checked_share(value: float, name: str) -> float:
+    """NaN is refused too, which a serializer's bounds let through."""
+    if not 0 <= value <= 1:
+        raise Invalid({name: ["It must be a number from 0 to 1."]})
+    return value
+
+
 def seed(persona: Persona) -> None:
     rows = (Trust(persona=persona, source=source, score=score) for source, score in SEEDS.items())
     Trust.objects.bulk_create(rows, ignore_conflicts=True)
@@ -61,7 +69,7 @@ def passed_on(persona: Persona, chain: Sequence[str], domain: str = GENERAL) -> 
 
 
 def assess(persona: Persona, source: str, domain: str, score: float, by: Actor) -> Trust:
-    assessed = {"score": score, "assessed_at": timezone.now(), "assessed_by": by}
+    assessed = {"score": checked_share(score, "score"), "assessed_at": timezone.now(), "assessed_by": by}
     return Trust.objects.update_or_create(persona=persona, source=source, domain=domain, defaults=assessed)[0]
 
 

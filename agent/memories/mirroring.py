@@ -11,6 +11,7 @@ from frames.store import reading
 from memory.models import Actor, FrameRecord, Kind, Memory
 from memory.models import Source as MemorySource
 from memory.records import copies
+from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
 from memory.records.writing import Writer, writing
 
@@ -82,7 +83,7 @@ def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
 def _draft(field: Field) -> Draft:
     kind, details = COPIED_AS.get(field.address.dimension, OTHERWISE)
     evidence = field.provenance.evidence
-    quoted = {"quote": evidence.quote} if evidence and kind != Kind.GOAL else {}
+    quoted = {"quote": evidence.quote[:LINE_CHARS]} if evidence and kind != Kind.GOAL else {}
     return Draft(
         kind=kind,
         text=text_of(field.address.key, field.value),

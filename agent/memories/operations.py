@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
 from memory.records import forgetting, recording, sharing, suggesting
+from memory.records.details import Name
 from memory.records.drafts import Draft
 
 BY = Actor.PERSONA
+TEXT_CHARS = 8000
+
+# The recall tool shows an id as `memory:<id>`.
+MemoryId = Annotated[UUID, BeforeValidator(lambda given: str(given).strip().removeprefix("memory:"))]
 
 
 class Arguments(BaseModel):
@@ -51,7 +56,7 @@ def operation(arguments: type[Given]) -> Callable[[Callable[[Context, Given], ob
 
 
 class One(Arguments):
-    id: UUID
+    id: MemoryId
 
     def memory(self, context: Context) -> Memory:
         memory = Memory.objects.filter(persona=context.persona, uid=self.id).first()
@@ -71,13 +76,18 @@ class Keeping(Arguments):
     suggest: bool = False
 
 
-class Revision(One):
-    text: str | None = None
+class Evidenced(One):
+    # Set from the quote that Kairo resolved, whatever the model gives.
+    evidence: list[str] = Field(default_factory=list)
+
+
+class Revision(Evidenced):
+    text: str | None = Field(None, max_length=TEXT_CHARS)
     details: dict[str, Any] = Field(default_factory=dict)
 
 
-class Reinforcement(One):
-    evidence: list[str] = Field(default_factory=list)
+class Doubt(One):
+    confidence: float
 
 
 class Use(One):
@@ -85,7 +95,9 @@ class Use(One):
 
 
 class Grants(One):
-    access_grants: list[str]
+    access_grants: list[Name] | None = None
+    subject_ids: list[Name] | None = None
+    consent_grants: list[Name] | None = None
 
 
 class Verdict(Arguments):
@@ -110,13 +122,23 @@ def keep(context: Context, asked: Keeping) -> object:
 @operation(Revision)
 def revise(context: Context, asked: Revision) -> object:
     """Supersede a memory with new text or details, such as a goal's status."""
-    return recording.revise(asked.own(context), BY, asked.text, asked.details, origin=context.origin)
+    return recording.revise(
+        asked.own(context), BY, asked.text, asked.details, origin=context.origin, evidence=asked.evidence
+    )
 
 
-@operation(Reinforcement)
-def reinforce(context: Context, asked: Reinforcement) -> object:
+@operation(Evidenced)
+def reinforce(context: Context, asked: Evidenced) -> object:
     """Raise your confidence in a memory that the user has just confirmed."""
     return recording.reinforce(asked.memory(context), BY, asked.evidence)
+
+
+@operation(Doubt)
+def doubt(context: Context, asked: Doubt) -> object:
+    """Lower your confidence in a memory."""
+    if asked.confidence > (memory := asked.memory(context)).confidence:
+        raise Refused(f"Its confidence is {memory.confidence:.2f}. Only evidence raises it: use reinforce.")
+    return recording.set_confidence(memory, BY, asked.confidence)
 
 
 @operation(One)
@@ -153,8 +175,8 @@ def use_playbook(context: Context, asked: Use) -> object:
 
 @operation(Grants)
 def share(context: Context, asked: Grants) -> object:
-    """Name the outside entities that may read a memory."""
-    return sharing.share(asked.memory(context), BY, access_grants=asked.access_grants)
+    """Name the outside entities that may read a memory, whom it is about, and who of those agreed."""
+    return sharing.share(asked.memory(context), BY, **asked.model_dump(exclude={"id"}))
 
 
 @operation(Verdict)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 
 from agent.memories.operations import Arguments, Context, Given, One, Operation
 from agent.prompts.markers import excerpt, item
+from kairo_core.errors import Refused
 from memory import provenance, trust
-from memory.models import Kind, Memory, Suggestion, Trust, current
+from memory.models import Actor, Kind, Memory, Suggestion, Trust, current
 from memory.privacy import visible_to
 from memory.records.forgetting import candidates
 
@@ -26,7 +27,7 @@ def listed(memories: Iterable[Memory]) -> str:
     lines = (
         item(
             f"{memory.uid} {memory.kind} {memory.said_at.date()}",
-            excerpt(f"{memory.full_text} {memory.advice}", LINE_TOKENS),
+            excerpt(memory.full_text, LINE_TOKENS),
         )
         for memory in memories
     )
@@ -42,17 +43,17 @@ class Listing(Arguments):
 def newest(context: Context, asked: Listing) -> str:
     """The newest memories of one kind, with their ids."""
     own = visible_to(context.persona).filter(kind=asked.kind)
-    chosen = own.filter(forgotten_by="persona") if asked.forgotten else own.filter(current())
+    chosen = own.filter(forgotten_by=Actor.PERSONA) if asked.forgotten else own.filter(current())
     return listed(chosen.order_by("-said_at")[:SHOWN])
 
 
 @reading(One)
 def sources(context: Context, asked: One) -> str:
     """Where a memory came from."""
+    if (memory := asked.memory(context)).forgotten_at:
+        raise Refused("That memory is forgotten.")
     return listed(
-        [memory for memory in provenance.lineage(asked.memory(context)).memories if not memory.forgotten_at][
-            :SHOWN
-        ]
+        [source for source in provenance.lineage(memory).memories if not source.forgotten_at][:SHOWN]
     )
 
 

@@ -1,7 +1,9 @@
 """A session's standing memory. It is loaded once, so that the system message and the server's cache of it hold."""
 
 from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
+from agent.accounts.models import zone_of
 from agent.models import Session, StandingMemory
 from agent.prompts.markers import defused, marked
 from agent.prompts.parts import Contribution, Stored
@@ -21,7 +23,7 @@ def standing_memory(session: Session, profile: Profile) -> StandingMemory:
     corrected = Stack.objects.filter(persona=OuterRef("persona")).values("corrected")
     held = (
         session.standing_memories.select_related("text")
-        .annotate(corrected=Subquery(corrected))
+        .annotate(corrected=Coalesce(Subquery(corrected), 0))
         .order_by("-pk")
         .first()
     )
@@ -54,7 +56,9 @@ def _loaded(session: Session, profile: Profile) -> StandingMemory:
     corrected = Stack.objects.filter(persona=persona).values_list("corrected", flat=True).first() or 0
     # What the frame holds is shown by its projection, which is never out of date.
     memories = Memory.objects.filter(persona=persona, in_frame=False)
-    loaded = load(memories.exclude(source_type=MemorySource.SEED) if profile.compact else memories, budget)
+    if profile.compact:
+        memories = memories.exclude(source_type=MemorySource.SEED)
+    loaded = load(memories, budget, zone=zone_of(persona.owner))
     body = "\n\n" + (
         f"You remember:\n{defused(loaded.text)}"
         if profile.compact

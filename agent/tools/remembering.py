@@ -15,7 +15,9 @@ from frames.rules.vocabulary import Keeping, Reason, Support
 from kairo_core.errors import Refused
 from kairo_core.limits import FIELD_VALUE_CHARS
 from memory.models import Kind, Source
+from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
+from memory.records.likeness import CLAIMS
 from memory.records.recording import MOST_PER_TURN
 
 NEEDS_A_QUOTE = "Not kept: it needs a quote from the user or an outside tool."
@@ -53,22 +55,29 @@ def supporting(running: RunningTurn, quote: str) -> Evidence:
 def drafted(
     running: RunningTurn, kind: Kind, text: str, details: dict[str, Any], evidence: Evidence
 ) -> Draft:
-    """A memory with the provenance that the resolver found. Off the record the quote is dialogue, and is left out."""
-    quoted = (
-        {"quote": evidence.quote if running.session.on_record else ""}
-        if kind in (Kind.NOTE, Kind.BELIEF)
-        else {}
-    )
+    """A memory with the provenance that the resolver found."""
     told = evidence.support is Support.TOOL_OBSERVED
+    heard = Source.EXPERIENCE if evidence.support is Support.USER_STATED else Source.INFERENCE
     return Draft(
         kind=kind,
         text=text,
-        details=details | quoted,
+        details=details | quoted(running, kind, evidence),
         said_at=evidence.said_at,
-        source_type=Source.TOLD if told else Source.EXPERIENCE if evidence.ref else Source.INFERENCE,
+        source_type=Source.TOLD if told else heard,
         source_entity=evidence.ref if told else "",
-        derived_from=[evidence.ref] if evidence.ref and running.session.on_record else [],
+        derived_from=cited(running, evidence),
     )
+
+
+def quoted(running: RunningTurn, kind: str, evidence: Evidence) -> dict[str, str]:
+    """Off the record the quote is dialogue, and is left out."""
+    return (
+        {"quote": evidence.quote[:LINE_CHARS] if running.session.on_record else ""} if kind in CLAIMS else {}
+    )
+
+
+def cited(running: RunningTurn, evidence: Evidence) -> list[str]:
+    return [evidence.ref] if evidence.ref and running.session.on_record else []
 
 
 def intend(running: RunningTurn, intent: Intent) -> Result:

@@ -11,7 +11,7 @@ from agent.memories.intents import Intent
 from agent.memories.operations import OPERATIONS, Arguments, Context, Operation
 from agent.memories.readings import READINGS
 from agent.tools.base import Result, compact_schema, tool, validated
-from agent.tools.remembering import NEEDS_A_QUOTE, drafted, intend, supporting
+from agent.tools.remembering import NEEDS_A_QUOTE, cited, drafted, intend, quoted, supporting
 from agent.turns.running import RunningTurn
 from frames.rules.promotion import FIRST_HAND
 from frames.rules.values import Evidence
@@ -24,6 +24,7 @@ from memory.records.details import DETAILS
 NEED_EVIDENCE = frozenset({Kind.BELIEF, Kind.NOTE, Kind.ENTITY_MODEL})
 # These let something out or vouch for it, so the user's own words must ask for them.
 AT_THE_USERS_WORD = frozenset({"share", "reinforce"})
+WAITS = "It has no quote from the user or a tool, so it will wait as a suggestion."
 
 
 class Looking(BaseModel):
@@ -39,9 +40,9 @@ class Tending(BaseModel):
 
 class Adding(Arguments):
     kind: Kind
-    text: str = Field(min_length=1, max_length=8000)
+    text: str = Field(min_length=1, max_length=operations.TEXT_CHARS)
     details: dict[str, Any] = Field(default_factory=dict)
-    derived_from: list[str] = Field(default_factory=list, description="Ids of memories")
+    derived_from: list[operations.MemoryId] = Field(default_factory=list, description="Ids of memories")
 
 
 class Help(Arguments):
@@ -73,38 +74,27 @@ def tend_memory(running: RunningTurn, asked: Tending) -> Result:
     arguments = validated(_named(OPERATIONS, asked.action).arguments, asked.arguments)
     if asked.action in AT_THE_USERS_WORD and not backed:
         raise Refused("That needs a quote from the user.")
-    if isinstance(arguments, operations.Reinforcement):
-        arguments.evidence = [evidence.ref]
-    rewords_a_claim = isinstance(arguments, operations.Revision) and (
-        arguments.memory(Context(running.persona)).kind in NEED_EVIDENCE
-    )
-    if rewords_a_claim and evidence.support not in FIRST_HAND:
-        raise Refused(NEEDS_A_QUOTE)
+    if isinstance(arguments, operations.Evidenced):
+        arguments.evidence = cited(running, evidence)
+    if isinstance(arguments, operations.Revision):
+        kind = arguments.memory(Context(running.persona)).kind
+        if kind in NEED_EVIDENCE and evidence.support not in FIRST_HAND:
+            raise Refused(NEEDS_A_QUOTE)
+        arguments.details |= quoted(running, kind, evidence)
     return intend(running, Intent(asked.action, arguments, backed))
 
 
 def _keep(running: RunningTurn, asked: Adding, evidence: Evidence) -> Result:
     if asked.kind == Kind.RAW:
         raise Refused("Raw memories are what was said, and are captured by Kairo.")
-    context = Context(running.persona)
-    cited = [
-        validated(operations.One, {"id": ref.removeprefix("memory:")}).memory(context)
-        for ref in asked.derived_from
-    ]
+    sources = [operations.One(id=uid).memory(Context(running.persona)).ref for uid in asked.derived_from]
     draft = drafted(running, asked.kind, asked.text, asked.details, evidence)
-    draft = draft.model_copy(
-        update={"derived_from": [*draft.derived_from, *(memory.ref for memory in cited)]}
-    )
-    waits = asked.kind in NEED_EVIDENCE and evidence.support not in FIRST_HAND
-    backed = evidence.support is Support.USER_STATED or (
-        evidence.support in FIRST_HAND and asked.kind == Kind.NOTE
-    )
+    draft = draft.model_copy(update={"derived_from": [*draft.derived_from, *sources]})
+    first_hand = evidence.support in FIRST_HAND
+    waits = asked.kind in NEED_EVIDENCE and not first_hand
+    backed = evidence.support is Support.USER_STATED or (first_hand and asked.kind == Kind.NOTE)
     result = intend(running, Intent("keep", operations.Keeping(draft=draft, suggest=waits), backed))
-    return (
-        Result("It has no quote from the user or a tool, so it will wait as a suggestion.")
-        if waits
-        else result
-    )
+    return Result(WAITS) if waits else result
 
 
 def _named(known: Mapping[str, Operation], name: str) -> Operation:
@@ -122,11 +112,14 @@ def _help(kind: Kind | None) -> str:
 
     def lines(known: Mapping[str, Operation]) -> str:
         return "".join(
-            f"{name}({', '.join(shapes[name].model_fields)}): {op.description}\n"
-            for name, op in known.items()
+            f"{name}({_parameters(shapes[name])}): {op.description}\n" for name, op in known.items()
         )
 
     return (
         f"review_memory at:\nhelp(kind): The details that a kind has.\n{lines(READINGS)}"
         f"tend_memory actions:\n{lines(OPERATIONS)}Kinds: {', '.join(Kind.values)}"
     )
+
+
+def _parameters(shape: type[Arguments]) -> str:
+    return ", ".join(name for name in shape.model_fields if name != "evidence")

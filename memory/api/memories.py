@@ -21,7 +21,7 @@ from kairo_core.limits import QUERY_CHARS
 from kairo_core.words import terms
 from memory import provenance
 from memory.api import serializers as shapes
-from memory.models import WORDS, Actor, Kind, Memory, Passage, Source, Suggestion
+from memory.models import WORDS, Actor, Kind, Memory, Passage, Source, Suggestion, current
 from memory.privacy import shown_to
 from memory.records import forgetting, recording, sharing, suggesting
 from memory.records.details import DETAILS
@@ -35,11 +35,25 @@ class MemoryFilter(filters.FilterSet):
     source_type = filters.ChoiceFilter(choices=Source.choices)
     forgotten = filters.BooleanFilter("forgotten_at", "isnull", exclude=True)
     superseded = filters.BooleanFilter("superseded_at", "isnull", exclude=True)
+    current = filters.BooleanFilter(method="standing", label="Neither forgotten, superseded nor replaced")
     protected = filters.BooleanFilter()
+    created_by = filters.ChoiceFilter(choices=Actor.choices)
+    source_entity = filters.CharFilter()
+    type = filters.CharFilter(method="with_detail", label="Of a note, goal, narrative or entity model")
+    status = filters.CharFilter(method="with_detail", label="Of a goal")
+    scope = filters.CharFilter(method="with_detail", label="Of a belief or summary")
+    domain = filters.CharFilter(method="with_detail", label="Of a belief or episode")
+    entity = filters.CharFilter(method="with_detail", label="Of a relationship or entity model")
     epoch = filters.UUIDFilter("epoch__uid")
     said_after = filters.IsoDateTimeFilter("said_at", "gte")
     said_before = filters.IsoDateTimeFilter("said_at", "lt")
     q = filters.CharFilter(method="with_words", max_length=QUERY_CHARS, label="Words that it must all have")
+
+    def standing(self, memories: QuerySet[Memory], _name: str, wanted: bool) -> QuerySet[Memory]:
+        return memories.filter(current() if wanted else ~current())
+
+    def with_detail(self, memories: QuerySet[Memory], name: str, value: str) -> QuerySet[Memory]:
+        return memories.filter(**{f"details__{name}__iexact": value})
 
     def with_words(self, memories: QuerySet[Memory], _name: str, words: str) -> QuerySet[Memory]:
         holding = WORDS.having_all(self.request.parser_context["view"].persona.pk, word_tokens(terms(words)))
@@ -69,9 +83,10 @@ class MemoryList(PersonaMixin, ListAPIView[Memory]):
         persona, draft = self.persona, Draft(**validated_body(request, shapes.DraftSerializer))
         if entity := grant_of(request).entity:
             return respond(suggesting.contribute(persona, entity, draft), entity, status.HTTP_201_CREATED)
-        cited = [ref for ref in (*draft.derived_from, *draft.source_episodes) if ref.startswith("memory:")]
-        if unknown := sorted(set(cited) - provenance.resolve(persona, cited).keys()):
-            raise Invalid({"derived_from": [f"This persona has no {unknown[0]}."]})
+        for field in ("derived_from", "source_episodes"):
+            cited = [ref for ref in getattr(draft, field) if ref.startswith("memory:")]
+            if unknown := sorted(set(cited) - provenance.resolve(persona, cited).keys()):
+                raise Invalid({field: [f"This persona has no {ref}." for ref in unknown]})
         return respond(recording.record(persona, draft, Actor.OWNER).memory, code=status.HTTP_201_CREATED)
 
 
@@ -82,7 +97,9 @@ def respond(result: Memory | Suggestion, entity: str = "", code: int = status.HT
 
 
 class EvidenceSerializer(serializers.Serializer[Any]):
-    evidence = shapes.names(help_text="References. One that the memory already cites raises nothing.")
+    evidence = shapes.names(
+        shapes.ReferenceField, help_text="References. One that the memory already cites raises nothing."
+    )
 
 
 class ConfidenceSerializer(serializers.Serializer[Any]):

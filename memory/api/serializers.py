@@ -1,17 +1,32 @@
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 from rest_framework import serializers as s
 
-from kairo_core.limits import MESSAGE_CHARS
 from memory import trust
 from memory.models import Change, Kind, Memory, Source, Suggestion, Trust
 from memory.privacy import PRIVATE_DETAILS
 from memory.records.forgetting import salience
 
+# A client's clock may run ahead. Any further, and the memory would outrank what is really said later.
+CLOCK_SKEW = timedelta(minutes=5)
 
-def names(**options: Any) -> s.ListField:
-    return s.ListField(child=s.CharField(max_length=200), max_length=200, required=False, **options)
+
+class ReferenceField(s.CharField):
+    """A bare id names a memory."""
+
+    def to_internal_value(self, data: Any) -> str:
+        given = super().to_internal_value(data)
+        with suppress(ValueError):
+            return f"memory:{UUID(given.removeprefix('memory:'))}"
+        return given
+
+
+def names(child: type[s.CharField] = s.CharField, **options: Any) -> s.ListField:
+    return s.ListField(child=child(max_length=200), max_length=200, required=False, **options)
 
 
 class SharedMemorySerializer(s.ModelSerializer[Memory]):
@@ -40,7 +55,7 @@ class SharedMemorySerializer(s.ModelSerializer[Memory]):
 class MemorySerializer(SharedMemorySerializer):
     hidden = ()
 
-    superseded_by = s.UUIDField(source="superseded_by.uid", allow_null=True)
+    superseded_by = s.SerializerMethodField()
     epoch = s.UUIDField(source="epoch.uid", allow_null=True)
     session = s.UUIDField(source="thread", allow_null=True)
     salience = s.SerializerMethodField()
@@ -53,6 +68,10 @@ class MemorySerializer(SharedMemorySerializer):
             "forgotten_at", "forgotten_by", "superseded_at", "superseded_by", "replaced", "in_frame",
             "times_accessed", "last_accessed_at", "origin", "session", "speaker",
         )  # fmt: skip
+
+    def get_superseded_by(self, memory: Memory) -> UUID | None:
+        """A memory that stands again still names the replaced answer's, in case that comes back."""
+        return memory.superseded_by.uid if memory.superseded_at and memory.superseded_by else None
 
     def get_salience(self, memory: Memory) -> float:
         return round(salience(memory, timezone.now()), 4)
@@ -70,19 +89,26 @@ class GrantsSerializer(s.Serializer[Any]):
 
 class DraftSerializer(GrantsSerializer):
     kind = s.ChoiceField(Kind.choices)
-    text = s.CharField(max_length=MESSAGE_CHARS)
+    text = s.CharField(trim_whitespace=False)
     details = s.DictField(required=False, help_text="Those of its kind, as `memory-kinds/` lists them.")
     said_at = s.DateTimeField(required=False)
     confidence = s.FloatField(min_value=0, max_value=1, required=False)
     protected = s.BooleanField(required=False, help_text="By default, what its kind has.")
     source_type = s.ChoiceField([Source.EXPERIENCE, Source.TOLD, Source.INFERENCE], required=False)
     source_entity = s.CharField(max_length=200, allow_blank=True, required=False)
-    derived_from = names(help_text="References such as `memory:<id>` and `message:<id>`.")
-    source_episodes = names()
+    derived_from = names(ReferenceField, help_text="Ids of memories, or references such as `message:<id>`.")
+    source_episodes = names(ReferenceField)
+
+    def validate_said_at(self, said_at: datetime) -> datetime:
+        if said_at > timezone.now() + CLOCK_SKEW:
+            raise s.ValidationError("That is in the future.")
+        if said_at.year < 1000:
+            raise s.ValidationError("That is too long ago.")
+        return said_at
 
 
 class RevisionSerializer(s.Serializer[Any]):
-    text = s.CharField(max_length=MESSAGE_CHARS, required=False)
+    text = s.CharField(trim_whitespace=False, required=False)
     details = s.DictField(required=False, help_text="Those that change.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from operator import attrgetter
 from typing import NamedTuple
 from uuid import UUID
@@ -50,7 +50,9 @@ class Loaded:
     echoes: list[Item]
 
 
-def load(memories: QuerySet[Memory], budget: int = DEFAULT_BUDGET, now: datetime | None = None) -> Loaded:
+def load(
+    memories: QuerySet[Memory], budget: int = DEFAULT_BUDGET, now: datetime | None = None, zone: tzinfo = UTC
+) -> Loaded:
     """The best of one persona's `memories`, in at most `budget` tokens of rendered text. It writes nothing."""
     ranked = _ranked(memories.filter(footing__isnull=False), budget, now or timezone.now())
     everything = sum(entry.tokens for entry in ranked) + sum(
@@ -59,7 +61,7 @@ def load(memories: QuerySet[Memory], budget: int = DEFAULT_BUDGET, now: datetime
     chosen = _choose(ranked, budget if everything <= budget else int((1 - ECHO_SHARE) * budget))
     missed = [entry for entry in ranked if entry.pk not in chosen][:MOST_ECHOES]
     rows = _rows([*chosen, *(entry.pk for entry in missed)])
-    items = [_item(entry, rows[entry.pk]) for entry in chosen.values() if entry.pk in rows]
+    items = [_item(entry, rows[entry.pk], zone) for entry in chosen.values() if entry.pk in rows]
     items.sort(key=attrgetter("priority"), reverse=True)
     # The stored sizes chose them. The text itself is what counts, and a memory may have changed since.
     while estimate_tokens(text := _rendered(items)) > budget:
@@ -99,15 +101,21 @@ def _stood_in_for(loadable: QuerySet[Memory]) -> list[int]:
 
 
 def _choose(ranked: Sequence[Ranked], budget: int) -> dict[int, Ranked]:
-    """First each kind's best within its own reserve, and then the best of the rest."""
+    """First the best of each kind, then more of each within its own reserve, and then the best of the rest."""
     chosen: dict[int, Ranked] = {}
     spent: defaultdict[str, int] = defaultdict(int)
-    reserve = RESERVED * budget / max(len({entry.kind for entry in ranked}), 1)
-    for limit in (reserve, budget):
-        for entry in ranked:
-            cost = entry.tokens + (0 if spent[entry.kind] else _heading_tokens(entry.kind))
-            within_limit = spent[entry.kind] + cost <= limit or (not chosen and entry is ranked[0])
-            if cost <= budget and within_limit and entry.pk not in chosen:
+    leaders = list({entry.kind: entry for entry in reversed(ranked)}.values())
+    headings = {entry.kind: _heading_tokens(entry.kind) for entry in leaders}
+    share = budget / max(len(leaders), 1)
+    for entries, limit in (
+        (ranked[:1], budget),
+        (leaders, share),
+        (ranked, RESERVED * share),
+        (ranked, budget),
+    ):
+        for entry in entries:
+            cost = entry.tokens + (0 if spent[entry.kind] else headings[entry.kind])
+            if cost <= budget and spent[entry.kind] + cost <= limit and entry.pk not in chosen:
                 chosen[entry.pk] = entry
                 spent[entry.kind] += cost
                 budget -= cost
@@ -123,7 +131,6 @@ class Row(NamedTuple):
     text: str
     gloss: str
     said_at: datetime
-    advice: str
 
 
 def _rows(keys: Iterable[int]) -> Mapping[int, Row]:
@@ -131,8 +138,8 @@ def _rows(keys: Iterable[int]) -> Mapping[int, Row]:
     return {pk: Row._make(row) for batch in batched(keys) for pk, *row in columns.filter(pk__in=batch)}
 
 
-def _item(entry: Ranked, row: Row) -> Item:
-    line = rendering.line(entry.kind, row.text + row.gloss, row.said_at, row.advice)
+def _item(entry: Ranked, row: Row, zone: tzinfo) -> Item:
+    line = rendering.line(entry.kind, row.text, row.gloss, row.said_at.astimezone(zone))
     return Item(row.uid, entry.kind, line, entry.priority, entry.tokens)
 
 

@@ -5,7 +5,7 @@ from textwrap import shorten
 
 from memory.models import Kind
 
-LONGEST_LINE = 2000
+LONGEST_PART = 2000
 ECHO_CHARS = 60
 DATED = frozenset({Kind.CHECKPOINT, Kind.EPISODE, Kind.NOTE})
 
@@ -28,16 +28,17 @@ def heading(title: str) -> str:
     return f"{title}:\n"
 
 
-def line(kind: str, text: str, said_at: datetime, advice: str = "") -> str:
-    """Always one line, so that no memory can pass for a heading."""
-    words = " ".join(text[: 2 * LONGEST_LINE].split())
-    if len(words) > LONGEST_LINE:
-        words = words[:LONGEST_LINE].rsplit(" ", 1)[0] + "…"
+def line(kind: str, text: str, gloss: str, said_at: datetime) -> str:
+    """Always one line, so that no memory can pass for a heading. A long text cannot push out its gloss."""
     date = f"{said_at.date()} " if kind in DATED else ""
-    caution = f" [{' '.join(advice.split())}]" if advice else ""
-    return f"- {date}{words}{caution}\n"
+    return f"- {date}{_clipped(text)} {_clipped(gloss)}".rstrip() + "\n"
 
 
 def echo(text: str) -> str:
     opening = shorten(text[: 4 * ECHO_CHARS], ECHO_CHARS, placeholder="…", break_on_hyphens=False)
     return f"- {opening if opening != '…' else ' '.join(text[:ECHO_CHARS].split()) + '…'}\n"
+
+
+def _clipped(text: str) -> str:
+    words = " ".join(text[: 2 * LONGEST_PART].split())
+    return words if len(words) <= LONGEST_PART else words[:LONGEST_PART].rsplit(" ", 1)[0] + "…"

@@ -8,8 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from kairo_core.errors import Invalid
 from memory.models import Kind
 
+LINE_CHARS = 4000
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
-Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LINE_CHARS)]
 Lines = Annotated[list[Line], Field(default_factory=list, max_length=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
@@ -169,7 +171,11 @@ class Goal(Details):
         return GOAL_HALF_LIVES.get(self.type, HALF_LIFE_DAYS)
 
     def gloss(self) -> dict[str, Any]:
-        return {"about": self.description, "status": "" if self.status == "active" else self.status}
+        return {
+            "type": "" if self.type == "task" else self.type,
+            "about": self.description,
+            "status": "" if self.status == "active" else self.status,
+        }
 
 
 class Drive(Details):

@@ -9,8 +9,10 @@ from kairo_core.errors import Invalid
 from kairo_core.limits import MESSAGE_CHARS, within
 from memory.models import Actor, Kind, Memory, Source
 from memory.records.derived import derive
+from memory.trust import checked_share
 
 CONFIDENCE = 0.8
+MOST_CONFIDENCE_HISTORY = 200
 
 
 class Draft(BaseModel):
@@ -38,6 +40,7 @@ class Draft(BaseModel):
         """Raises `Invalid` or `OverLimit`."""
         if not self.text.strip():
             raise Invalid({"text": ["A memory needs some text."]})
+        checked_share(self.confidence, "confidence")
         given = self.model_dump(exclude_none=True) | {"text": within(self.text, MESSAGE_CHARS, "A memory")}
         memory = Memory(**{"said_at": now, **given}, stored_at=now, created_by=by)
         details = derive(memory)
@@ -53,4 +56,5 @@ def note_confidence(memory: Memory, reason: str, by: Actor, now: datetime) -> No
         "reason": reason,
         "by": by.value,
     }
-    memory.confidence_history = [*memory.confidence_history, entry]
+    first, *later = *memory.confidence_history, entry
+    memory.confidence_history = [first, *later[1 - MOST_CONFIDENCE_HISTORY :]]

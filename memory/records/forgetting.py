@@ -12,16 +12,17 @@ from django.utils import timezone
 
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from memory.capture import from_origins
 from memory.models import Actor, Change, Kind, Memory, current
+from memory.provenance import resolve, versions_of
 from memory.records import derived
 from memory.records.details import GOAL_HALF_LIVES, HALF_LIFE_DAYS
-from memory.records.recording import retire
-from memory.records.writing import Writer, writing
+from memory.records.recording import keep_the_latest
+from memory.records.writing import writing
 
 LOW_SALIENCE = 0.1
 # Raw messages are many and cost nothing until they are recalled. The journal is the persona's own.
 NEVER_OFFERED = (Kind.RAW, Kind.JOURNAL)
+FACTS = (Kind.NOTE, Kind.BELIEF, Kind.ENTITY_MODEL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,22 +76,29 @@ def forget(memory: Memory, by: Actor) -> Memory:
             return memory
         if memory.protected and by != Actor.OWNER:
             raise Conflict("This memory is protected. Unprotect it first.")
-        for forgotten in (memory, *_quoted_from(memory).filter(forgotten_at=None)):
+        quoted = [raw for raw in _quoted_from(memory) if by == Actor.OWNER or not raw.protected]
+        for forgotten in (memory, *(raw for raw in quoted if not raw.forgotten_at)):
             forgotten.forgotten_at, forgotten.forgotten_by = writer.now, by
             writer.save(forgotten, Change.Action.FORGOTTEN)
         return memory
 
 
 def recover(memory: Memory, by: Actor) -> Memory:
-    """Lifts a tombstone, and those that were set with it."""
+    """Lifts a tombstone, and those that were set with it. A message waits for the last fact that quotes it."""
     with writing(memory.persona, by) as writer:
         memory = writer.fresh(memory)
         if memory.forgotten_at is None:
             return memory
-        for recovered in (*_quoted_from(memory).filter(forgotten_at=memory.forgotten_at), memory):
-            recovered.forgotten_at, recovered.forgotten_by = None, ""
-            writer.save(recovered, Change.Action.RECOVERED)
-        _keep_one_in_its_slot(writer, memory)
+        for raw in _quoted_from(memory):
+            if raw.forgotten_at == memory.forgotten_at:
+                other = _another_forgotten_quoting(raw, memory)
+                raw.forgotten_at, raw.forgotten_by = (
+                    (other.forgotten_at, other.forgotten_by) if other else (None, "")
+                )
+                writer.save(raw, None if other else Change.Action.RECOVERED)
+        memory.forgotten_at, memory.forgotten_by = None, ""
+        writer.save(memory, Change.Action.RECOVERED)
+        keep_the_latest(writer, memory)
         return memory
 
 
@@ -107,21 +115,16 @@ def note_access(persona: Persona, ids: Iterable[UUID], at: datetime) -> None:
             Memory.objects.filter(pk=memory.pk).update(**columns)
 
 
-def _quoted_from(memory: Memory) -> QuerySet[Memory]:
+def _quoted_from(memory: Memory) -> list[Memory]:
     """A revision was quoted from whatever the memory that it revised was."""
-    refs, versions = [], [memory]
-    while versions:
-        refs += [ref for version in versions for ref in version.derived_from]
-        earlier = Memory.objects.filter(superseded_by__in=versions)
-        versions = [version for version in earlier if version.ref in refs]
-    quotes = memory.kind in (Kind.NOTE, Kind.BELIEF) or memory.in_frame
-    return from_origins(memory.persona, refs if quotes else ()).filter(kind=Kind.RAW)
+    if memory.kind not in FACTS and not memory.in_frame:
+        return []
+    refs = [ref for version in versions_of(memory) for ref in version.derived_from]
+    return [source for source in set(resolve(memory.persona, refs).values()) if source.kind == Kind.RAW]
 
 
-def _keep_one_in_its_slot(writer: Writer, memory: Memory) -> None:
-    """Another memory may have taken the slot meanwhile. The one that was said later holds."""
-    if memory.slot and memory.is_current:
-        rivals = Memory.objects.filter(current(), persona=writer.persona, slot__gt="", slot=memory.slot)
-        *older, latest = sorted([memory, *rivals.exclude(pk=memory.pk)], key=lambda rival: rival.last_said_at)
-        for loser in older:
-            retire(writer, loser, latest)
+def _another_forgotten_quoting(raw: Memory, memory: Memory) -> Memory | None:
+    """One that was forgotten earlier would have taken the message with it."""
+    since = Memory.objects.filter(persona=memory.persona, forgotten_at__gte=memory.forgotten_at)
+    others = since.exclude(kind=Kind.RAW).exclude(pk=memory.pk).select_related("persona")
+    return next((other for other in others.order_by("forgotten_at") if raw in _quoted_from(other)), None)

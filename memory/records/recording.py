@@ -1,19 +1,19 @@
 """Adding, reinforcing and revising memories."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
+from operator import attrgetter
 from typing import Any
-
-from django.db.models import Q, QuerySet
 
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import privacy, trust
 from memory.capture import from_origins
 from memory.models import Actor, Change, Kind, Memory, Source
-from memory.provenance import sources_of
+from memory.provenance import refs_of, sources_of
+from memory.records import likeness
 from memory.records.drafts import Draft, note_confidence
 from memory.records.writing import Writer, writing
 
@@ -24,6 +24,8 @@ MOST_PER_TURN = 32
 CARRIED_OVER = (
     "kind", "confidence", "protected", "source_episodes", "subject_ids", "access_grants", "consent_grants",
 )  # fmt: skip
+# Correcting the account of an event does not move the event.
+KEEP_THEIR_DATE = (Kind.EPISODE, Kind.JOURNAL, Kind.SUMMARY)
 
 
 class Outcome(StrEnum):
@@ -47,26 +49,17 @@ def record(persona: Persona, draft: Draft, by: Actor) -> Recorded:
         if draft.origin and (known := from_origins(persona, [draft.origin]).first()):
             return Recorded(known, Outcome.UNCHANGED)
         memory = draft.as_memory(by, writer.now)
-        alike = list(_alike(persona, memory))
-        if by != Actor.OWNER and (settled := next((old for old in alike if _settles(old, memory)), None)):
-            return Recorded(settled, Outcome.UNCHANGED)
-        standing = [old for old in alike if old.is_current]
-        if same := next((old for old in standing if _says_the_same(old, memory)), None):
-            grew = _reinforce(writer, same, memory.derived_from, memory.said_at)
-            return Recorded(same, Outcome.REINFORCED if grew else Outcome.UNCHANGED)
+        alike = likeness.alike(persona, memory)
+        if by != Actor.OWNER and (settled := [old for old in alike if likeness.settles(old, memory)]):
+            return Recorded(settled[0], Outcome.UNCHANGED)
+        rivals = [old for old in alike if old.is_current]
+        if same := next((old for old in rivals if likeness.repeats(old, memory, draft.details)), None):
+            return _repeat(writer, same, memory, protect=bool(draft.protected))
+        if rivals and memory.kind == Kind.RELATIONSHIP and "sentiment" not in draft.details:
+            memory.details["sentiment"] = rivals[0].details["sentiment"]
         privacy.inherit(memory, sources_of(persona, memory), stated=draft.access_grants is not None)
-        rivals = [old for old in standing if memory.slot and old.slot == memory.slot]
         memory.advice = memory.advice or trust.advice_on(persona, memory, contradicts=bool(rivals))
         return _take_slot(writer, memory, rivals)
-
-
-def stands_alone(persona: Persona, memory: Memory, entity: str) -> bool:
-    """Whether recording it would touch, or give away, nothing that the entity did not write itself."""
-    own = (
-        old.source_entity == entity and old.is_current and entity in privacy.audience(old)
-        for old in _alike(persona, memory)
-    )
-    return all(own)
 
 
 def revise(
@@ -76,29 +69,27 @@ def revise(
     details: Mapping[str, Any] | None = None,
     *,
     origin: str = "",
+    evidence: Iterable[str] = (),
+    told_by: str = "",
+    advice: str = "",
 ) -> Memory:
     """Supersedes a memory with a new one. The old one is kept. Details that are not given carry over."""
     with writing(memory.persona, by) as writer:
         old = _changeable(writer.fresh(memory))
-        kept = {name: getattr(old, name) for name in CARRIED_OVER}
-        reworded = text is not None and text != old.text
-        draft = Draft(
-            **kept,
-            text=old.text if text is None else text,
-            details={
-                **old.details,
-                **({"quote": ""} if reworded and "quote" in old.details else {}),
-                **(details or {}),
-            },
-            source_type=Source.FRAME if old.source_type == Source.FRAME else Source.EXPERIENCE,
-            derived_from=[old.ref],
-            origin=origin,
-        )
+        if old.kind == Kind.RAW:
+            raise Conflict("A raw memory is what was said, and cannot be revised. Forget it, or add a note.")
+        draft = _revised(old, old.text if text is None else text, details or {})
         new = draft.as_memory(by, writer.now)
+        if (new.text, new.details) == (old.text, old.details):
+            return old
+        new.origin, new.derived_from = origin, [old.ref, *evidence]
+        new.times_accessed, new.last_accessed_at = old.times_accessed, old.last_accessed_at
+        if told_by:
+            new.source_entity, new.advice = told_by, advice
         if old.source_type == Source.FRAME:
             new.slot, new.in_frame = old.slot, old.in_frame
-        others = _alike(memory.persona, new).exclude(pk=old.pk)
-        _supersede(writer, [old, *(other for other in others if other.is_current)], new)
+        others = [rival for rival in likeness.rivals(writer.persona, new) if rival != old]
+        _supersede(writer, [old, *others], new)
         return new
 
 
@@ -113,7 +104,7 @@ def reinforce(memory: Memory, by: Actor, evidence: Iterable[str] = ()) -> Memory
 def set_confidence(memory: Memory, by: Actor, confidence: float) -> Memory:
     with writing(memory.persona, by) as writer:
         memory = _changeable(writer.fresh(memory))
-        memory.confidence = confidence
+        memory.confidence = trust.checked_share(confidence, "confidence")
         note_confidence(memory, "assessed", by, writer.now)
         writer.save(memory, Change.Action.UPDATED)
         return memory
@@ -141,6 +132,17 @@ def take_back(persona: Persona, origins: Iterable[str], taken: bool) -> None:
                 for earlier in memory.supersedes.all() if memory.superseded_at is None else ():
                     earlier.superseded_at = None if taken else writer.now
                     writer.save(earlier, Change.Action.RESTORED if taken else Change.Action.SUPERSEDED)
+                keep_the_latest(writer, memory)
+
+
+def keep_the_latest(writer: Writer, memory: Memory) -> None:
+    """For a memory that comes back: another may have taken its place meanwhile. The one said later holds."""
+    if memory.is_current:
+        *older, latest = sorted(
+            [memory, *likeness.rivals(writer.persona, memory)], key=attrgetter("last_said_at")
+        )
+        for loser in older:
+            retire(writer, loser, latest)
 
 
 def retire(writer: Writer, memory: Memory, successor: Memory | None) -> None:
@@ -148,40 +150,43 @@ def retire(writer: Writer, memory: Memory, successor: Memory | None) -> None:
     writer.save(memory, Change.Action.SUPERSEDED)
 
 
-def _alike(persona: Persona, memory: Memory) -> QuerySet[Memory]:
-    """The memories with its words or its slot. Each half has its own partial index."""
-    own = Memory.objects.filter(persona=persona)
-    same_words = own.filter(fingerprint=memory.fingerprint) if memory.fingerprint else own.none()
-    same_slot = own.filter(slot__gt="", slot=memory.slot, superseded_at=None) if memory.slot else own.none()
-    return Memory.objects.filter(
-        Q(pk__in=same_words.values("pk")) | Q(pk__in=same_slot.values("pk"))
-    ).order_by("-pk")
+def _revised(old: Memory, text: str, details: Mapping[str, Any]) -> Draft:
+    """The same words keep their source, and the advice on it. New words owe nothing to the old quote."""
+    kept = {name: getattr(old, name) for name in CARRIED_OVER}
+    if text == old.text:
+        kept |= {"source_type": old.source_type, "source_entity": old.source_entity, "advice": old.advice}
+    elif "quote" in old.details:
+        details = {"quote": "", **details}
+    if old.source_type == Source.FRAME:
+        kept["source_type"] = Source.FRAME
+    said_at = old.said_at if old.kind in KEEP_THEIR_DATE else None
+    return Draft(**kept, text=text, details={**old.details, **details}, said_at=said_at)
 
 
-def _settles(old: Memory, new: Memory) -> bool:
-    """Whether `old` was taken back after `new` was said. Reprocessing must not undo that."""
-    taken_back = old.forgotten_at or old.superseded_at
-    if taken_back is None or new.said_at > taken_back:
-        return False
-    if old.fingerprint != new.fingerprint or old.fingerprint is None:
-        return bool(old.forgotten_at)
-    corrected = old.superseded_by is not None and old.ref in old.superseded_by.derived_from
-    return bool(old.forgotten_at) or corrected or new.said_at <= old.last_said_at
+def _repeat(writer: Writer, same: Memory, again: Memory, *, protect: bool) -> Recorded:
+    """The memory that is there takes what the repetition adds: evidence, protection, or a slot."""
+    if protect and not same.protected:
+        same.protected = True
+        writer.save(same, Change.Action.PROTECTED)
+    # Neither an outsider nor the model can vouch for a thing by saying it twice.
+    unbacked = writer.by == Actor.OUTSIDE or (again.source_type == Source.INFERENCE and not refs_of(again))
+    grew = not unbacked and _reinforce(writer, same, refs_of(again), again.said_at, again.source_episodes)
+    if again.kind in likeness.CLAIMS and again.slot and not same.slot:
+        same.details |= {name: again.details[name] for name in ("subject", "attribute")}
+        writer.save(same, Change.Action.UPDATED)
+        keep_the_latest(writer, same)
+    return Recorded(same, Outcome.REINFORCED if grew else Outcome.UNCHANGED)
 
 
-def _says_the_same(old: Memory, new: Memory) -> bool:
-    return (
-        new.fingerprint is not None
-        and old.fingerprint == new.fingerprint
-        and old.gloss == (new.gloss or old.gloss)
-    )
-
-
-def _reinforce(writer: Writer, memory: Memory, evidence: list[str], said_at: datetime) -> bool:
-    fresh = [ref for ref in evidence if ref not in memory.derived_from]
+def _reinforce(
+    writer: Writer, memory: Memory, evidence: list[str], said_at: datetime, episodes: Container[str] = ()
+) -> bool:
+    cited = set(refs_of(memory))
+    fresh = [ref for ref in dict.fromkeys(evidence) if ref not in cited]
     if evidence and not fresh:
         return False
-    memory.derived_from = [*memory.derived_from, *fresh]
+    memory.derived_from += [ref for ref in fresh if ref not in episodes]
+    memory.source_episodes += [ref for ref in fresh if ref in episodes]
     memory.confidence += REINFORCEMENT * (1 - memory.confidence)
     memory.confirmed_at = max(memory.last_said_at, said_at)
     if memory.kind == Kind.BELIEF:
@@ -196,6 +201,7 @@ def _take_slot(writer: Writer, memory: Memory, rivals: list[Memory]) -> Recorded
         memory.superseded_at, memory.superseded_by = writer.now, later
         writer.add([memory])
         return Recorded(memory, Outcome.OUTDATED)
+    memory.protected = memory.protected or any(old.protected for old in rivals)
     _supersede(writer, rivals, memory)
     return Recorded(memory, Outcome.ADDED)
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from django.db.models import TextField
-from django.db.models.functions import Cast, Concat
-
 from memory import privacy
 from memory.models import Actor, Change, Memory, Reader
+from memory.provenance import citing, versions_of
 from memory.records.writing import Writer, writing
 
 
@@ -41,11 +39,8 @@ def _store(writer: Writer, memory: Memory) -> None:
 def _narrow_derived(writer: Writer, source: Memory) -> None:
     """Only a memory with readers can lose one, so the search for references stays small."""
     readable = Memory.objects.filter(pk__in=Reader.objects.filter(persona=writer.persona).values("memory"))
-    cited = readable.annotate(
-        refs=Concat(Cast("derived_from", TextField()), Cast("source_episodes", TextField()))
-    )
-    for ref in filter(None, (source.ref, source.origin)):
-        for memory in cited.filter(refs__contains=f'"{ref}"'):
+    for version in versions_of(source):
+        for memory in citing(readable.exclude(pk=source.pk), version):
             before = privacy.audience(memory)
             privacy.inherit(memory, [source], stated=True)
             if privacy.audience(memory) != before:

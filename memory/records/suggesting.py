@@ -35,12 +35,11 @@ def suggest(
     """One that was made before is not made again, so what was dismissed stays dismissed."""
     with writing(persona, Actor.SYSTEM) as writer:
         if draft:
-            draft.as_memory(writer.by, writer.now)
-        words = (draft.kind, draft.text, str(draft.details) if target else "") if draft else ()
-        key = fingerprint(action, target.ref if target else "", source_entity, *words)
-        return Suggestion.objects.filter(
-            persona=persona, fingerprint=key
-        ).first() or Suggestion.objects.create(
+            # Accepting it next year must not make it newer than what was said meanwhile.
+            draft = draft.model_copy(update={"said_at": draft.as_memory(writer.by, writer.now).said_at})
+        key = fingerprint(action, target.ref if target else "", source_entity, *_words_of(draft, target))
+        known = Suggestion.objects.filter(persona=persona, fingerprint=key).first()
+        return known or Suggestion.objects.create(
             persona=persona,
             action=action,
             target=target,
@@ -76,7 +75,7 @@ def decide(suggestion: Suggestion, by: Actor, *, accept: bool) -> Suggestion:
 
 
 def contribute(persona: Persona, entity: str, draft: Draft) -> Memory | Suggestion:
-    """An outside entity's write. It carries the entity's name and trust, and displaces nothing of the persona's."""
+    """An outside entity's write. It carries the entity's name and trust, and displaces only the entity's own."""
     score = trust.score_of(persona, entity, str(draft.details.get("domain", trust.GENERAL)))
     signed = Draft(
         kind=draft.kind,
@@ -89,12 +88,11 @@ def contribute(persona: Persona, entity: str, draft: Draft) -> Memory | Suggesti
         subject_ids=draft.subject_ids,
         access_grants=[entity],
     )
-    with writing(persona, Actor.OUTSIDE) as writer:
-        memory = signed.as_memory(writer.by, writer.now)
-        if draft.kind in OPEN_TO_OUTSIDERS and recording.stands_alone(persona, memory, entity):
-            return recording.record(persona, signed, writer.by).memory
-        advice = trust.advice_on(persona, memory, contradicts=bool(memory.slot))
-        return suggest(persona, signed, source_entity=entity, advice=advice)
+    if draft.kind in OPEN_TO_OUTSIDERS:
+        return recording.record(persona, signed, Actor.OUTSIDE).memory
+    memory = signed.as_memory(Actor.OUTSIDE, timezone.now())
+    advice = trust.advice_on(persona, memory, contradicts=bool(memory.slot))
+    return suggest(persona, signed, source_entity=entity, advice=advice)
 
 
 def request_forgetting(memory: Memory, entity: str) -> Suggestion:
@@ -117,10 +115,23 @@ def request_revision(
     )
 
 
+def _words_of(draft: Draft | None, target: Memory | None) -> tuple[str, ...]:
+    if draft is None:
+        return ()
+    return draft.kind, draft.text, str(draft.details if target else draft.details.get("entity", ""))
+
+
 def _carry_out(suggestion: Suggestion, by: Actor) -> Memory:
     if suggestion.target is None:
         draft = Draft.model_validate({**suggestion.draft, "advice": suggestion.advice})
         return recording.record(suggestion.persona, draft, by).memory
     if suggestion.action == Action.FORGET:
         return forgetting.forget(suggestion.target, by)
-    return recording.revise(suggestion.target, by, suggestion.draft["text"], suggestion.draft.get("details"))
+    return recording.revise(
+        suggestion.target,
+        by,
+        suggestion.draft["text"],
+        suggestion.draft.get("details"),
+        told_by=suggestion.source_entity,
+        advice=suggestion.advice,
+    )

@@ -16,8 +16,6 @@ from memory.privacy import readers_of
 from memory.records.derived import derive
 
 EMBED = "memory.tasks.embed_backlog"
-# After one of these, a session's standing memory may hold something that it should not.
-TAKES_BACK = frozenset({Change.Action.FORGOTTEN, Change.Action.SUPERSEDED})
 
 
 class Writer:
@@ -45,10 +43,8 @@ class Writer:
 
     def save(self, memory: Memory, action: Change.Action | None) -> None:
         """Stores a memory that `fresh` gave, or that was read under this lock."""
-        row, indexed = (
-            Memory.objects.filter(pk=memory.pk),
-            Memory.objects.values_list("text", "gloss").get(pk=memory.pk),
-        )
+        row = Memory.objects.filter(pk=memory.pk)
+        indexed = row.values_list("text", "gloss").get()
         derive(memory)
         if reworded := indexed != (memory.text, memory.gloss):
             indexing.unindex(self.persona.pk, row, self.version)
@@ -60,7 +56,8 @@ class Writer:
             indexing.announce(row, self.version)
         if action:
             Change.objects.create(persona=self.persona, memory=memory, action=action, by=self.by, at=self.now)
-        if action == Change.Action.FORGOTTEN or (action in TAKES_BACK and self.by == Actor.OWNER):
+        # A session's standing memory must drop these. The persona's own updates reach it through recall.
+        if memory.forgotten_at or memory.replaced or (memory.superseded_at and self.by == Actor.OWNER):
             Stack.objects.filter(persona=self.persona).update(corrected=self.version)
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memory.capture import Utterance, capture
 from memory.embedding import EmbedderUnavailable, get_embedder
+from tests.memory.stack import Stack
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
@@ -42,3 +43,8 @@ def say(persona):
         return said
 
     return say
+
+
+@pytest.fixture
+def stack(persona, no_embedder):
+    return Stack(persona)
