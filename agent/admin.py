@@ -9,6 +9,7 @@ import agent.accounts.admin
 import agent.background.admin
 import agent.documents.admin
 import agent.imports.admin
+import agent.memories.admin
 import agent.selfmodel.admin
 import agent.toolservers.admin  # noqa: F401
 from agent.models import (
