@@ -9,6 +9,8 @@ from kairo_core.errors import KairoError, Refused
 from kairo_core.models import Persona
 
 DEFAULT_PERSONA = "kairo"
+# A log gets a line now and then, and a terminal a bar that moves.
+LOGGED_SECONDS, SHOWN_SECONDS = 5.0, 0.2
 
 
 class KairoCommand(BaseCommand):
@@ -24,6 +26,13 @@ class KairoCommand(BaseCommand):
             return super().execute(*args, **options)
         except KairoError as error:
             raise CommandError(str(error)) from error
+
+    def bar(self, doing: str, **options: Any) -> Any:
+        """Shows progress on standard error, once the work has taken a moment."""
+        from tqdm import tqdm  # It is slow to import, and most commands are quick.
+
+        seconds = SHOWN_SECONDS if self.stderr.isatty() else LOGGED_SECONDS
+        return tqdm(desc=doing, file=self.stderr._out, mininterval=seconds, miniters=0, delay=0.5, **options)
 
 
 def add_persona_arguments(parser: CommandParser) -> None:

@@ -13,14 +13,15 @@ TOO_DEEP = f"JSON may be nested at most {JSON_DEPTH} levels deep."
 def read_json(source: str | bytes) -> Any:
     """The value, with every string cleaned."""
     try:
-        return _cleaned(json.loads(source), JSON_DEPTH)
+        return cleaned(json.loads(source))
     except RecursionError:
         raise OverLimit(TOO_DEEP) from None
     except ValueError as error:
         raise Refused(f"This is not valid JSON: {error}.") from None
 
 
-def _cleaned(value: Any, levels: int) -> Any:
+def cleaned(value: Any, levels: int = JSON_DEPTH) -> Any:
+    """Raises `ValueError` for a number that is not finite."""
     match value:
         case str():
             return clean(value)
@@ -29,7 +30,7 @@ def _cleaned(value: Any, levels: int) -> Any:
         case dict() | list() if levels == 0:
             raise OverLimit(TOO_DEEP)
         case dict():
-            return {clean(key): _cleaned(item, levels - 1) for key, item in value.items()}
+            return {clean(key): cleaned(item, levels - 1) for key, item in value.items()}
         case list():
-            return [_cleaned(item, levels - 1) for item in value]
+            return [cleaned(item, levels - 1) for item in value]
     return value

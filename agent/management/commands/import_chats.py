@@ -2,20 +2,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
-from filelock import FileLock, Timeout
-from tqdm import tqdm
 
 from agent.imports.actions import import_path
 from agent.imports.models import Import
 from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
 from kairo_core.models import Persona
+from kairo_core.serving import home_is_served
 from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
 
 PARTLY_READ = 3
-# A log gets a line now and then, and a terminal a bar that moves.
-LOGGED_SECONDS, SHOWN_SECONDS = 5.0, 0.2
 
 
 class Command(KairoCommand):
@@ -46,7 +42,7 @@ class Command(KairoCommand):
             )
 
     def _import(self, persona: Persona, path: Path) -> Import:
-        with self._bar("Importing", unit="B", unit_scale=True) as bar:
+        with self.bar("Importing", unit="B", unit_scale=True) as bar:
 
             def show(row: Import) -> None:
                 bar.total = row.total_bytes
@@ -69,30 +65,18 @@ class Command(KairoCommand):
     def _embed(self, persona: Persona) -> None:
         if not (waiting := pending_count([persona])):
             return
-        if _server_is_running():
+        if home_is_served():
             self.stderr.write(f"The words can be searched now. The server is embedding {waiting:,} passages.")
             return
         self.stderr.write("The words can be searched now. If you stop the embedding, the server finishes it.")
         try:
-            with self._bar("Embedding", total=waiting, unit=" passages") as bar:
+            with self.bar("Embedding", total=waiting, unit=" passages") as bar:
                 while done := embed_pending(persona):
                     bar.update(done)
         except EmbedderUnavailable as error:
             self.stderr.write(f"The embeddings must wait: {error}")
 
-    def _bar(self, doing: str, **options: Any) -> Any:
-        seconds = SHOWN_SECONDS if self.stderr.isatty() else LOGGED_SECONDS
-        return tqdm(desc=doing, file=self.stderr._out, mininterval=seconds, miniters=0, delay=0.5, **options)
-
 
 def _plain(line: str) -> str:
     """A name inside a zip does not get to break the line or steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in line)
-
-
-def _server_is_running() -> bool:
-    try:
-        with FileLock(Path(settings.KAIRO_HOME) / "serve.lock", blocking=False):
-            return False
-    except Timeout:
-        return True
