@@ -5,14 +5,16 @@ from datetime import date
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.http import Http404
+from django.urls import reverse
 from django.utils import timezone
 
 from agent.accounts.models import zone_of
 from agent.calls.binding import model_status
 from agent.embedded.state import Status
-from agent.models import Session
+from agent.models import Session, Workspace
 from kairo_core.access import personas_of
 from kairo_core.limits import clean
 from kairo_core.models import Persona
@@ -20,20 +22,31 @@ from kairo_core.models import Persona
 PAGE_SESSIONS = 40
 
 
+class NoPersona(Http404):
+    """The user has none at all."""
+
+
 @dataclass(frozen=True, slots=True)
 class Listing:
     """Sessions, each with the heading that goes above it, if it is the first of its day."""
 
     rows: list[tuple[str, Session]]
-    has_more: bool
+    # Where the next page is, if there is one.
+    more: str
 
 
-def shell_context(user: User, persona: Persona) -> dict[str, Any]:
-    """What templates/shell.html needs."""
+def shell_context(user: User, persona: Persona, session: Session | None = None) -> dict[str, Any]:
+    """What templates/shell.html needs. Only the open session's workspace comes with its chats."""
+    in_use = Exists(Session.objects.filter(workspace=OuterRef("pk"), temporary=False))
+    opened = session.workspace_id if session else None
     return {
         "persona": persona,
         "personas": personas_of(user).order_by("name"),
         "listing": listing(user, persona),
+        "workspaces": [
+            (workspace, listing(user, persona, workspace) if workspace.pk == opened else None)
+            for workspace in Workspace.objects.filter(in_use, persona=persona).order_by("name")
+        ],
     }
 
 
@@ -45,17 +58,21 @@ def chosen_persona(user: User, slug: str | None) -> Persona:
         slug = sessions.values_list("persona__slug", flat=True).first()
     if persona := (personas.filter(slug=clean(slug)) if slug else personas).first():
         return persona
-    raise Http404
+    raise Http404 if slug else NoPersona
 
 
 def model_of(persona: Persona) -> Status:
     return model_status(persona.settings.connection)
 
 
-def listing(user: User, persona: Persona, after: Session | None = None) -> Listing:
-    sessions = (
-        Session.objects.filter(persona=persona).select_related("persona").order_by("-updated_at", "-pk")
-    )
+def listing(
+    user: User, persona: Persona, workspace: Workspace | None = None, after: Session | None = None
+) -> Listing:
+    """The chats of one workspace, or those that are in none. A temporary chat is never listed."""
+    # As an expression, since SQLite would take the index on `workspace` and then sort every chat.
+    placed = Session.objects.alias(place=Coalesce("workspace", 0, output_field=BigIntegerField()))
+    sessions = placed.filter(persona=persona, place=workspace.pk if workspace else 0, temporary=False)
+    sessions = sessions.select_related("persona").order_by("-updated_at", "-pk")
     if after:
         sessions = sessions.filter(
             Q(updated_at__lt=after.updated_at) | Q(updated_at=after.updated_at, pk__lt=after.pk)
@@ -64,13 +81,18 @@ def listing(user: User, persona: Persona, after: Session | None = None) -> Listi
     today = timezone.localdate(timezone=zone)
 
     def heading(session: Session | None) -> str:
-        return day_heading(timezone.localdate(session.updated_at, zone), today) if session else ""
+        if session is None or workspace:
+            return ""
+        return day_heading(timezone.localdate(session.updated_at, zone), today)
 
     rows = [
         (heading(session) if heading(session) != heading(above) else "", session)
         for above, session in zip([after, *found], found[:PAGE_SESSIONS], strict=False)
     ]
-    return Listing(rows, len(found) > PAGE_SESSIONS)
+    if len(found) <= PAGE_SESSIONS:
+        return Listing(rows, "")
+    query = {"workspace": str(workspace.uid) if workspace else "", "after": str(rows[-1][1].uid)}
+    return Listing(rows, reverse("sidebar-sessions", args=[persona.slug], query=query))
 
 
 def day_heading(day: date, today: date) -> str:

@@ -5,14 +5,18 @@ from typing import Any
 from uuid import UUID
 
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from agent.accounts.models import zone_of
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.sessions.reading import Said, onward_from, page_ending_at
 from agent.turns import broadcast, runner
+from agent.web.grounds import Grounds, grounds_of
 from agent.web.markdown import render_markdown
-from agent.web.tool_use import ToolUse, tools_used
+from agent.web.state import provisional
+from agent.web.tool_use import ToolUse
 
 PAGE_MESSAGES = 20
 # A longer message shows its beginning, and a link to the whole.
@@ -22,7 +26,7 @@ SHOWN_CHARS = 50_000
 @dataclass(frozen=True, slots=True)
 class Bubble:
     said: Said
-    tools: list[ToolUse]
+    grounds: Grounds | None
 
     @property
     def words(self) -> str:
@@ -64,8 +68,20 @@ class Thread:
     def old_answer_stands(self) -> bool:
         return self.setback is not None and self.setback.question_id != self.session.leaf_id
 
+    @property
+    def failed_model(self) -> str:
+        """The model that the failed turn last called, if that call is what failed."""
+        if self.setback is None or not self.setback.error:
+            return ""
+        calls = self.setback.calls.order_by("-pk").values_list(
+            "model", "result__text", "result__first_token_ms"
+        )
+        model, *output = calls.first() or ("",)
+        return model if all(part is None for part in output) else ""
+
     def html(self) -> str:
-        return render_to_string("chat/thread.html", {"thread": self})
+        with timezone.override(zone_of(self.session.persona.owner)):
+            return render_to_string("chat/thread.html", {"thread": self})
 
 
 def last_turn(session: Session | int) -> Turn | None:
@@ -106,6 +122,10 @@ def progress_html(snapshot: dict[str, Any]) -> str:
     return render_to_string("chat/progress.html", context)
 
 
+def changes_html(snapshot: dict[str, Any]) -> str:
+    return render_to_string("chat/provisional.html", {"items": provisional(snapshot["changes"])})
+
+
 def _onward(session: Session, message: Message, steps: int, least: int) -> Thread:
     onward = onward_from(session, message)
     after = onward.keys[1 : steps + 1]
@@ -116,8 +136,8 @@ def _onward(session: Session, message: Message, steps: int, least: int) -> Threa
 
 def _ending_at(session: Session, end: Message | None, size: int = PAGE_MESSAGES) -> Thread:
     page = page_ending_at(session, end, size) if size else []
-    used = tools_used([said.turn for said in page if said.turn])
-    bubbles = [Bubble(said, used.get(said.turn.uid, []) if said.turn else []) for said in page]
+    grounds = grounds_of(session.persona, [said.turn for said in page if said.turn])
+    bubbles = [Bubble(said, grounds[said.turn.uid] if said.turn else None) for said in page]
     return Thread(session, bubbles, has_older=bool(page and page[0].parent))
 
 

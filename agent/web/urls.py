@@ -1,13 +1,21 @@
 from django.urls import path
 
-from agent.web import views
+from agent.web import personas, search, views, why
 
 urlpatterns = [
     path("", views.new_chat, name="chat"),
     path("c/<uuid:session>/", views.chat, name="chat-session"),
+    path("m/<uuid:message>/", views.message, name="message"),
     path("m/<uuid:message>/text/", views.message_text, name="message-text"),
+    path("why/<uuid:turn>/", why.why, name="why"),
+    path("origin/<uuid:memory>/", why.origin, name="memory-origin"),
+    path("origin/<uuid:document>/<int:number>/", why.cited_page, name="cited-page"),
+    path("search/", search.search, name="search"),
+    path("personas/new/", personas.new_persona, name="new-persona"),
     path("parts/messages/<uuid:message>/older/", views.older, name="older-messages"),
     path("parts/messages/<uuid:message>/newer/", views.newer, name="newer-messages"),
+    path("parts/personas/<slug:slug>/sidebar/", views.sidebar, name="sidebar"),
     path("parts/personas/<slug:slug>/sessions/", views.sessions, name="sidebar-sessions"),
     path("parts/personas/<slug:slug>/model/", views.model, name="model-status"),
+    path("parts/personas/<slug:slug>/state/", views.state, name="state"),
 ]

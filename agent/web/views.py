@@ -1,35 +1,28 @@
 """The chat page, and the pieces of it that its scripts ask for. None changes anything."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
-from agent.models import Message, Session
-from agent.sessions.off_record import words_of
+from agent.models import Message, Session, Workspace
+from agent.sessions.off_record import LIFETIME_SECONDS, words_of
 from agent.web import shell, thread
-from kairo_core.access import personas_of
+from agent.web.pages import in_shell, owned, page, persona_of, user_of, uuid_or_none
+from agent.web.state import in_mind
 from kairo_core.limits import MESSAGE_CHARS
 from kairo_core.models import Persona
-
-View = Callable[..., HttpResponse]
-
-
-def page(view: View) -> View:
-    return never_cache(require_safe(login_required(view)))
 
 
 @page
 def new_chat(request: HttpRequest) -> HttpResponse:
-    if not personas_of(request.user).exists():
-        return render(request, "chat/no_persona.html")
-    return _chat_page(request, shell.chosen_persona(_user(request), request.GET.get("persona")))
+    persona = persona_of(request)
+    return _chat_page(
+        request, persona, temporary="temporary" in request.GET, workspace=_workspace(request, persona)
+    )
 
 
 @page
@@ -37,11 +30,28 @@ def chat(request: HttpRequest, session: UUID) -> HttpResponse:
     if (found := _sessions(request).filter(uid=session).first()) is None:
         return render(request, "chat/not_found.html", status=404)
     shown = thread.newest(found, thread.last_turn(found))
-    linked = found.messages.filter(uid=_uuid(request.GET.get("m"))).first() if "m" in request.GET else None
+    linked = found.messages.filter(uid=uuid_or_none(request.GET["m"])).first() if "m" in request.GET else None
     if linked and all(bubble.said.message != linked for bubble in shown.bubbles):
         shown = thread.around(found, linked)
-    is_lost = "m" in request.GET and linked is None
-    return _chat_page(request, found.persona, session=found, thread=shown, linked=linked, is_lost=is_lost)
+    return _chat_page(
+        request,
+        found.persona,
+        session=found,
+        temporary=found.temporary,
+        workspace=found.workspace,
+        thread=shown,
+        linked=linked,
+        is_lost="m" in request.GET and linked is None,
+    )
+
+
+@page
+def message(request: HttpRequest, message: UUID) -> HttpResponse:
+    """Leads to the message in its chat, so that a link needs only the message's id."""
+    found = owned(request, Message.objects.filter(uid=message))
+    if (session := found.values_list("session__uid", flat=True).first()) is None:
+        return render(request, "chat/not_found.html", status=404)
+    return redirect(reverse("chat-session", args=[session], query={"m": str(message)}))
 
 
 @page
@@ -63,44 +73,51 @@ def message_text(request: HttpRequest, message: UUID) -> HttpResponse:
 
 
 @page
+def sidebar(request: HttpRequest, slug: str) -> HttpResponse:
+    persona = shell.chosen_persona(user_of(request), slug)
+    return in_shell(request, "chat/sidebar.html", persona, session=_asked_session(request, "session"))
+
+
+@page
 def sessions(request: HttpRequest, slug: str) -> HttpResponse:
-    user, after = _user(request), None
-    persona = shell.chosen_persona(user, slug)
-    if "after" in request.GET:
-        after = get_object_or_404(_sessions(request), uid=_uuid(request.GET["after"]))
-    context = {"persona": persona, "listing": shell.listing(user, persona, after), "after": after}
-    return render(request, "chat/sessions.html", context)
+    persona, after = shell.chosen_persona(user_of(request), slug), _asked_session(request, "after")
+    listing = shell.listing(user_of(request), persona, _workspace(request, persona), after)
+    return render(request, "chat/sessions.html", {"persona": persona, "listing": listing})
 
 
 @page
 def model(request: HttpRequest, slug: str) -> HttpResponse:
-    return render(
-        request, "chat/model.html", {"model": shell.model_of(shell.chosen_persona(_user(request), slug))}
-    )
+    persona = shell.chosen_persona(user_of(request), slug)
+    return render(request, "chat/model.html", {"model": shell.model_of(persona)})
+
+
+@page
+def state(request: HttpRequest, slug: str) -> HttpResponse:
+    persona, session = shell.chosen_persona(user_of(request), slug), _asked_session(request, "session")
+    revision, items = in_mind(persona, session.place.scopes) if session else in_mind(persona)
+    return render(request, "chat/state.html", {"persona": persona, "revision": revision, "items": items})
 
 
 def _chat_page(request: HttpRequest, persona: Persona, **shown: Any) -> HttpResponse:
-    context = shell.shell_context(_user(request), persona)
-    context |= {"model": shell.model_of(persona), "most_chars": MESSAGE_CHARS, **shown}
-    return render(request, "chat/page.html", context)
+    fixed = {"most_chars": MESSAGE_CHARS, "held_hours": LIFETIME_SECONDS // 3600}
+    return in_shell(request, "chat/page.html", persona, model=shell.model_of(persona), **fixed, **shown)
 
 
-def _user(request: HttpRequest) -> User:
-    return cast(User, request.user)
+def _sessions(request: HttpRequest) -> QuerySet[Session]:
+    related = ("persona__settings__connection", "persona__owner__account", "leaf", "workspace")
+    return owned(request, Session.objects.select_related(*related))
 
 
-def _sessions(request: HttpRequest) -> Any:
-    owned = Session.objects.filter(persona__in=personas_of(request.user))
-    return owned.select_related("persona__settings__connection", "leaf")
+def _asked_session(request: HttpRequest, name: str) -> Session | None:
+    asked = request.GET.get(name)
+    return get_object_or_404(_sessions(request), uid=uuid_or_none(asked)) if asked else None
+
+
+def _workspace(request: HttpRequest, persona: Persona) -> Workspace | None:
+    asked = request.GET.get("workspace")
+    return get_object_or_404(Workspace, persona=persona, uid=uuid_or_none(asked)) if asked else None
 
 
 def _message(request: HttpRequest, uid: UUID) -> Message:
-    owned = Message.objects.filter(persona__in=personas_of(request.user))
-    return get_object_or_404(owned.select_related("session__persona"), uid=uid)
-
-
-def _uuid(text: str | None) -> UUID | None:
-    try:
-        return UUID(text or "")
-    except ValueError:
-        return None
+    messages = Message.objects.select_related("session__persona__owner__account")
+    return get_object_or_404(owned(request, messages), uid=uid)

@@ -34,7 +34,9 @@ class Watch:
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.sign_in_key)
         user = get_user(request)
-        owned = Session.objects.filter(persona__in=personas_of(user)).select_related("persona__owner", "leaf")
+        owned = Session.objects.filter(persona__in=personas_of(user)).select_related(
+            "persona__owner__account", "leaf"
+        )
         if not user.is_authenticated or (session := owned.filter(uid=self.uid).first()) is None:
             raise Shut
         return session
@@ -67,7 +69,8 @@ class Watch:
         if not self.is_following(snapshot) or snapshot["number"] <= self._number:
             return []
         self._number = snapshot["number"]
-        return [{"type": "progress", "turn": snapshot["turn"], "html": thread.progress_html(snapshot)}]
+        drawn = {"html": thread.progress_html(snapshot), "changes": thread.changes_html(snapshot)}
+        return [{"type": "progress", "turn": snapshot["turn"], **drawn}]
 
     def _catch_up(self) -> list[Frame]:
         snapshot = thread.snapshot_of(self.running) if self.running else None

@@ -57,3 +57,10 @@ def browser(chromium, site):
 @pytest.fixture
 def tab(browser, user):
     return browser.sign_in(user)
+
+
+@pytest.fixture
+def read(client, user, model):
+    """Gives a page's HTML, as the signed-in user gets it."""
+    client.force_login(user)
+    return lambda path, **query: client.get(path, query or None, follow=True).content.decode()

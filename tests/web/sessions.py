@@ -1,4 +1,5 @@
 from agent.models.conversations import Role
+from agent.outbox import draining
 from agent.sessions.actions import add_message, open_session
 from kairo_core.ledger import ledger
 
@@ -13,3 +14,9 @@ def long_session(persona, count):
             messages.append(session.leaf)
     session.save()
     return session, messages
+
+
+def deliver_all():
+    """Does the worker's part, for a test that runs none."""
+    while draining.drain():
+        pass

@@ -145,8 +145,9 @@ def test_markup_stays_text_and_code_can_be_copied(tab, model):
         says(f"{MARKUP} ![x](http://127.0.0.1:9/a.png)\n\n|a|\n|-:|\n|1|\n\n```python\nx = '<b>'\n```")
     )
     tab.say(MARKUP)
+    tab.button("Options").click()
     tab.button("Rename").click()
-    tab.page.get_by_label("Title").fill(f"Title {MARKUP}")
+    tab.page.get_by_label("Title", exact=True).fill(f"Title {MARKUP}")
     tab.page.keyboard.press("Enter")
     for _ in ("as it arrived", "after a reload"):
         expect(tab.page.locator("#sessions a")).to_have_text(f"Title {MARKUP}")

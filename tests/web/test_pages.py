@@ -1,33 +1,31 @@
 from datetime import date
 from uuid import uuid4
 
-import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext
 
-from agent.models import Message
+from agent.models import Message, Workspace
 from agent.sessions import off_record, reading
 from agent.web.shell import day_heading
 from agent.web.thread import SHOWN_CHARS
 from tests.model_server import fails, says
-from tests.web.sessions import long_session
-
-
-@pytest.fixture
-def read(client, user, model):
-    client.force_login(user)
-    return lambda path: client.get(path).content.decode()
+from tests.web.sessions import deliver_all, long_session
 
 
 def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idle_chat):
     sam = idle_chat.another_user()
-    theirs = sam.say("Private")
+    theirs = sam.say("Private", session=sam.session(workspace="Work"))
+    note = sam.post("~/memories/", kind="note", text="Private")
     sam.another_persona("secret")
     message = theirs["answer_id"]
     paths = [f"/c/{theirs['session']}/", f"/m/{message}/text/", "/?persona=secret"]
     paths += [f"/parts/messages/{message}/{way}/" for way in ("older", "newer")]
-    paths += [f"/parts/personas/secret/{part}/" for part in ("sessions", "model")]
+    paths += [f"/parts/personas/secret/{part}/" for part in ("sidebar", "sessions", "model", "state")]
+    paths += [f"/m/{message}/", f"/why/{theirs['id']}/", f"/origin/{note['id']}/", "/search/?persona=secret"]
+    paths += [f"/parts/personas/kairo/{part}/?session={theirs['session']}" for part in ("sidebar", "state")]
+    paths += [f"/?workspace={Workspace.objects.get().uid}"]
     paths += [f"/parts/personas/kairo/sessions/?after={theirs['session']}"]
     assert {client.get(path).status_code for path in paths} == {302}
     client.force_login(user)
@@ -57,6 +55,7 @@ def test_a_failed_turn_names_its_error_after_a_reload(read, idle_chat):
     turn = idle_chat.say("Hello", fails(400))
     page = read(f"/c/{turn['session']}/")
     assert "Scripted failure" in page
+    assert "scripted did not answer" in page
     assert f'data-turn="{turn["id"]}">Try again' in page
 
 
@@ -86,3 +85,43 @@ def test_days_are_named_by_how_long_ago_they_were():
     days = [date(2026, 1, 9), date(2026, 1, 8), date(2026, 1, 5), date(2026, 1, 2), date(2025, 1, 9)]
     headings = ["Today", "Yesterday", "Monday", "2 January", "9 January 2025"]
     assert [day_heading(day, days[0]) for day in days] == headings
+
+
+def test_search_is_literal_marks_the_match_and_pages(read, idle_chat, monkeypatch):
+    monkeypatch.setattr("agent.web.search.PAGE_RESULTS", 1)
+    first = idle_chat.say("x" * 500 + r" Straße C:\tmp\ <b> 100%")
+    second = idle_chat.say(r"Also in c:\TMP\ today")
+    deliver_all()
+    page = read("/search/", q="C:\\tmp\\")
+    assert "<mark>c:\\TMP\\</mark>" in page
+    assert first["message_id"] not in page
+    assert f"after={second['message_id']}" in page
+    older = read("/search/", q="C:\\tmp\\", after=second["message_id"])
+    assert "</mark> &lt;b&gt; 100%" in older
+    assert f"/m/{first['message_id']}/" in older
+    assert "<mark>Straße</mark>" in read("/search/", q="STRASSE")
+    assert "No message contains" in read("/search/", q="_%\0")
+    assert "at most 2,000 characters" in read("/search/", q="x" * 2001)
+
+
+def test_the_sidebar_files_chats_by_workspace_and_lists_no_temporary_one(read, idle_chat):
+    filed = idle_chat.session(workspace="Work", title="Filed")
+    loose, passing = idle_chat.session(title="Loose"), idle_chat.session(temporary=True, workspace="Passing")
+    page = read("/")
+    assert [part in page for part in ("Work<", loose, filed, passing, "Passing")] == [
+        True,
+        True,
+        *[False] * 3,
+    ]
+    assert filed in read("/parts/personas/kairo/sidebar/", session=filed)
+    inside = read("/parts/personas/kairo/sessions/", workspace=Workspace.objects.get(name="Work").uid)
+    assert (filed in inside, loose in inside) == (True, False)
+
+
+def test_a_persona_is_made_from_a_name_in_any_script_and_says_if_it_is_off_the_record(read, client, user):
+    made = [client.post("/personas/new/", {"name": "秘書", "off_record": "on"}).url for _ in range(2)]
+    assert made == ["/?persona=persona", "/?persona=persona-2"]
+    assert "秘書 is off the record" in read(made[0])
+    assert "required" in client.post("/personas/new/", {"name": " "}).content.decode()
+    client.force_login(User.objects.create(username="bare"))
+    assert {client.get(path).url for path in ("/", "/search/")} == {"/personas/new/"}

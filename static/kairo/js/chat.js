@@ -3,6 +3,7 @@
 import { restoreFocus, startActions } from "./actions.js";
 import { focusComposer, keepDraft, showRefusal, showRunning, startComposer } from "./composer.js";
 import { api } from "./http.js";
+import { refreshMind, showProvisional } from "./mind.js";
 import { refreshModel } from "./model.js";
 import { showSession } from "./sidebar.js";
 import { SessionSocket } from "./socket.js";
@@ -24,6 +25,7 @@ function onThread(frame) {
   showSession(frame.title, isNew || began || ended).catch(() => {});
   isNew = false;
   refreshModel();
+  if (!running) refreshMind();
   if (ended) announce(byId("thread").lastElementChild);
 }
 
@@ -31,7 +33,12 @@ function announce(outcome) {
   byId("announcer").textContent = (outcome?.querySelector(".words") ?? outcome)?.textContent ?? "";
 }
 
-const FRAMES = { thread: onThread, progress: showProgress };
+function onProgress(frame) {
+  showProgress(frame);
+  showProvisional(frame.changes);
+}
+
+const FRAMES = { thread: onThread, progress: onProgress };
 
 function connect() {
   socket = new SessionSocket(
@@ -45,7 +52,9 @@ function connect() {
 }
 
 async function openSession() {
-  const { id } = await api("POST", "sessions/", { persona: shell.dataset.persona });
+  const { workspace, temporary } = byId("composer").dataset;
+  const wanted = { persona: shell.dataset.persona, workspace, temporary: temporary !== undefined };
+  const { id } = await api("POST", "sessions/", wanted);
   shell.dataset.session = id;
   history.replaceState(null, "", `/c/${id}/`);
   keepDraft();

@@ -15,7 +15,7 @@ const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 function storeName() {
   const { user, persona, session } = shell.dataset;
-  return `draft:${user}:${session || persona}`;
+  return `draft:${user}:${session || persona}${"temporary" in form.dataset ? ":temporary" : ""}`;
 }
 
 export function keepDraft() {

@@ -1,6 +1,7 @@
 // Requests to Kairo. A failure is an Error whose message can be shown as it is.
 
 const { csrf } = document.getElementById("shell").dataset;
+const UNREACHABLE = "Kairo cannot be reached. Check that it is running, then try again.";
 const SIGNED_OUT = "You are signed out. Reload the page to sign in again.";
 
 async function request(url, options) {
@@ -8,25 +9,41 @@ async function request(url, options) {
   try {
     response = await fetch(url, { redirect: "manual", ...options });
   } catch {
-    throw new Error("Kairo cannot be reached. Check that it is running, then try again.");
+    throw new Error(UNREACHABLE);
   }
   if (response.ok) return response;
   // Only the sign-in page is ever redirected to.
   const status = response.type === "opaqueredirect" ? 401 : response.status;
-  throw Object.assign(new Error(status === 401 ? SIGNED_OUT : await reason(response)), { status });
+  throw failure(status, await response.json().catch(() => null));
 }
 
-async function reason(response) {
-  try {
-    return Object.values(await response.json()).flat().join(" ");
-  } catch {
-    return `Kairo answered with the error ${response.status}. Reload the page and try again.`;
-  }
+/** `fields` has the API's messages for each field that was wrong. */
+function failure(status, fields) {
+  const unexplained = `Kairo answered with the error ${status}. Reload the page and try again.`;
+  const reason = fields ? Object.values(fields).flat().join(" ") : unexplained;
+  return Object.assign(new Error(status === 401 ? SIGNED_OUT : reason), { status, fields });
 }
 
 export async function api(method, path, body) {
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrf };
-  return (await request(`/api/v1/${path}`, { method, headers, body: body && JSON.stringify(body) })).json();
+  const response = await request(`/api/v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
+  return response.status === 204 ? null : response.json();
+}
+
+/** Sends one file. `fetch` cannot say how far an upload has come. */
+export function upload(path, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const [sending, body] = [new XMLHttpRequest(), new FormData()];
+    body.append("file", file);
+    sending.open("POST", `/api/v1/${path}`);
+    sending.setRequestHeader("X-CSRFToken", csrf);
+    sending.responseType = "json";
+    sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    sending.onerror = () => reject(new Error(UNREACHABLE));
+    sending.onload = () =>
+      sending.status < 300 ? resolve(sending.response) : reject(failure(sending.status, sending.response));
+    sending.send(body);
+  });
 }
 
 export async function getText(url) {

@@ -35,7 +35,12 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "k" && (event.ctrlKey || event.metaKey) && byId("open-search")) {
+    event.preventDefault();
+    byId("open-search").click();
+  }
   if (event.key !== "Escape" || event.defaultPrevented) return;
+  if (document.querySelector("dialog[open], :popover-open")) return;
   const menu = shell.querySelector(".menu[open]");
   if (menu) {
     menu.open = false;

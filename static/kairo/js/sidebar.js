@@ -1,14 +1,16 @@
-// The list of sessions: paging, renaming, and keeping up with the open one.
+// The list of sessions: paging, each one's menu, and keeping up with the open one.
 
 import { api, elementsOf, getText } from "./http.js";
-import { byId, isComposing, pageOnScroll, toast } from "./ui.js";
+import { byId, isComposing, onSubmit, pageOnScroll, toast } from "./ui.js";
 
 const TITLE_CHARS = 200;
 const shell = byId("shell");
 const list = byId("sessions");
+const menu = byId("session-menu");
 const rowOf = (id) => list.querySelector(`[data-id="${id}"]`);
 
 function markOpenSession() {
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   rowOf(shell.dataset.session)?.querySelector("a").setAttribute("aria-current", "page");
 }
 
@@ -24,9 +26,12 @@ function showTitle(id, title) {
 /** A session that was just used belongs at the top. */
 export async function showSession(title, wasUsed) {
   showTitle(shell.dataset.session, title);
-  if (!wasUsed) return;
-  const rows = elementsOf(await getText(list.dataset.url));
-  if (list.querySelector("input")) return;
+  if (wasUsed) await redraw();
+}
+
+async function redraw(around = shell.dataset.session) {
+  const rows = elementsOf(await getText(`${list.dataset.url}?session=${around}`));
+  if (list.querySelector("input") || menu.matches(":popover-open")) return;
   list.replaceChildren(...rows);
   markOpenSession();
 }
@@ -62,7 +67,43 @@ function rename(row) {
   input.select();
 }
 
-list.addEventListener("click", ({ target }) => target.closest("[data-rename]") && rename(target.closest("li")));
+// The row whose menu was last opened.
+let chosen = null;
+
+function move(row) {
+  const names = [...list.querySelectorAll("[data-workspace]")].map((folder) => folder.dataset.workspace);
+  byId("workspaces").replaceChildren(...names.map((name) => new Option(name)));
+  byId("move").querySelector("input").value = row.closest("[data-workspace]")?.dataset.workspace ?? "";
+  byId("move").showModal();
+}
+
+const CHOICES = { rename, move };
+
+list.addEventListener("click", ({ target }) => {
+  const button = target.closest("[popovertarget]");
+  if (!button) return;
+  const { left, bottom } = button.getBoundingClientRect();
+  chosen = button.closest(".session");
+  menu.querySelector('[data-choice="rename"]').hidden = "offRecord" in chosen.dataset;
+  menu.style.left = `min(${left}px, 100vw - 13.5rem)`;
+  menu.style.top = `min(${bottom}px, 100dvh - 8.5rem)`;
+});
+
+menu.addEventListener("click", ({ target }) => {
+  const choice = target.closest("[data-choice]")?.dataset.choice;
+  if (!choice) return;
+  menu.hidePopover();
+  CHOICES[choice](chosen);
+});
+
+onSubmit(byId("move").querySelector("form"), async () => {
+  const { id } = chosen.dataset;
+  await api("PATCH", `sessions/${id}/`, { workspace: byId("move").querySelector("input").value });
+  if (id === shell.dataset.session) return location.reload();
+  byId("move").close();
+  await redraw(id);
+  rowOf(id)?.querySelector("a").focus();
+});
 
 pageOnScroll(list, list, async (button) => {
   const rows = elementsOf(await getText(button.dataset.more));

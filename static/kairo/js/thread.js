@@ -104,6 +104,8 @@ scroller.addEventListener("scroll", () => {
   lastTop = scroller.scrollTop;
   toLatest.hidden = !detached && (following || isNearEnd());
 });
+// What was just opened must stay where it is, and not be scrolled away.
+list.addEventListener("click", ({ target }) => target.closest("summary") && (following = false));
 toLatest.addEventListener("click", () => showLatest());
 new ResizeObserver(keepInView).observe(scroller);
 

@@ -43,7 +43,7 @@ export function pageOnScroll(list, root, load) {
     { root, rootMargin: "200px" },
   );
   const watch = () => list.querySelectorAll("[data-more]").forEach((button) => sight.observe(button));
-  new MutationObserver(watch).observe(list, { childList: true });
+  new MutationObserver(watch).observe(list, { childList: true, subtree: true });
   list.addEventListener("click", ({ target }) => target.matches("[data-more]") && press(target));
   watch();
 }
@@ -88,3 +88,23 @@ export const tabStore = {
     }
   },
 };
+
+/** Runs `act` when the form is submitted, one at a time, and shows a failure in the form's own alert. */
+export function onSubmit(form, act) {
+  const alert = form.querySelector('[role="alert"]');
+  form.addEventListener("submit", async (event) => {
+    if (event.submitter?.formMethod === "dialog") return;
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    alert.hidden = true;
+    try {
+      await act(event.submitter);
+    } catch (error) {
+      const field = form.elements[Object.keys(error.fields ?? {})[0]];
+      Object.assign(alert, { textContent: error.message, hidden: false });
+      field?.focus();
+    }
+    form.ariaBusy = null;
+  });
+}

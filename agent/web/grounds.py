@@ -1,0 +1,114 @@
+"""What each answer was given and what it did, read from the ledger in a fixed number of queries."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from uuid import UUID
+
+from agent.gate.excerpts import ABOVE
+from agent.models import Call, Turn
+from agent.web import sources
+from agent.web.sources import KINDS, SHOWN_CHARS, Source
+from agent.web.state import Item, settled_by
+from agent.web.tool_use import ToolUse
+from frames.models import Event, EventKind
+from kairo_core.batches import batched
+from kairo_core.models import Persona, Text
+
+# One item as `agent.prompts.markers.item` writes it.
+_ITEM = re.compile(r"^- (.*(?:\n  .*)*)", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Grounds:
+    sources: list[Source] = field(default_factory=list)
+    changes: list[Item] = field(default_factory=list)
+    tools: list[ToolUse] = field(default_factory=list)
+
+    @property
+    def archive_had_nothing(self) -> bool:
+        """The model searched it by itself, which is how a question in another language gets there."""
+        searched = ToolUse("search_archive", "done") in self.tools
+        return searched and not any(source.kind == "message" for source in self.sources)
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(source.kind for source in self.sources)
+        return " · ".join(
+            f"{counts[name]} {kind.one if counts[name] == 1 else kind.many}"
+            for name, kind in KINDS.items()
+            if counts[name]
+        )
+
+
+class Cited(NamedTuple):
+    """A reference that a turn was given. It is item `place` of the `among` in the text `number`, if that was kept."""
+
+    turn: UUID
+    ref: str
+    number: int | None
+    place: int = 0
+    among: int = 1
+
+
+def grounds_of(persona: Persona, turns: Sequence[Turn]) -> dict[UUID, Grounds]:
+    grounds = {turn.uid: Grounds() for turn in turns}
+    if not turns:
+        return grounds
+    results = Event.objects.filter(candidate__uid__in=list(grounds), kind=EventKind.TOOL_RESULT)
+    cited = list(_in_prompts(turns))
+    for event in results.select_related("candidate", "text").defer("text__body").order_by("seq"):
+        assert event.candidate
+        turn, facts, number = event.candidate.uid, event.details, event.text.number if event.text else None
+        grounds[turn].tools.append(ToolUse(facts["tool"], "done" if facts.get("worked") else "failed"))
+        refs = facts.get("refs", ())
+        cited += [Cited(turn, ref, number, place, len(refs)) for place, ref in enumerate(refs)]
+    for turn, source in _as_given(persona, cited):
+        grounds[turn].sources.append(source)
+    for turn, change in settled_by(list(grounds)):
+        grounds[turn].changes.append(change)
+    return grounds
+
+
+def _in_prompts(turns: Sequence[Turn]) -> Iterator[Cited]:
+    uids = {turn.pk: turn.uid for turn in turns}
+    for call in Call.objects.filter(turn__in=list(uids)).only("turn", "detail").order_by("pk"):
+        headings = [*call.details.get("system", ()), *call.details.get("latest", ())]
+        pieces = call.details.get("pieces") or [()] * len(headings)
+        for (*_, refs), numbers in zip(headings, pieces, strict=True):
+            # A section is its opening, a line for each reference, and its closing.
+            lines = numbers[1:-1] if len(numbers) == len(refs) + 2 else [None] * len(refs)
+            yield from (Cited(uids[call.turn_id or 0], *pair) for pair in zip(refs, lines, strict=True))
+
+
+def _as_given(persona: Persona, every: Sequence[Cited]) -> Iterator[tuple[UUID, Source]]:
+    """A long source shows the part that the model was shown, which need not be its beginning."""
+    once = {(cited.turn, cited.ref): cited for cited in every if sources.kind_of(cited.ref) in KINDS}
+    found = sources.resolve(persona, {cited.ref for cited in once.values()})
+    parted = {ref for ref, source in found.items() if not 0 < len(source.text) <= SHOWN_CHARS}
+    items = _items(persona, {cited.number for cited in once.values() if cited.number and cited.ref in parted})
+    order = list(KINDS)
+    for cited in sorted(once.values(), key=lambda cited: order.index(sources.kind_of(cited.ref))):
+        source = found.get(cited.ref) or Source(cited.ref, "No longer kept")
+        listed = items.get(cited.number or 0, []) if cited.ref in parted else []
+        yield (
+            cited.turn,
+            _with_words_of(listed[cited.place], source) if len(listed) == cited.among else source,
+        )
+
+
+def _with_words_of(item: str, source: Source) -> Source:
+    label = f"{source.label}: "
+    words = item.removeprefix(label) if item.startswith(label) else item.partition(": ")[2]
+    return source if words == ABOVE else replace(source, text=words)
+
+
+def _items(persona: Persona, numbers: set[int]) -> dict[int, list[str]]:
+    texts = Text.objects.filter(persona=persona).values_list("number", "body")
+    return {
+        number: [words.replace("\n  ", "\n") for words in _ITEM.findall(body)]
+        for batch in batched(numbers)
+        for number, body in texts.filter(number__in=batch)
+    }

@@ -1,0 +1,75 @@
+"""The page of results for a literal search of the archive."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from django.http import HttpRequest, HttpResponse
+
+from agent.models import Session
+from agent.web.pages import in_shell, page, persona_of, uuid_or_none
+from agent.web.sources import speaker_name
+from archive.literal import find, locate
+from archive.models import Entry
+from kairo_core.errors import Refused
+from kairo_core.limits import clean
+from kairo_core.models import Persona
+
+PAGE_RESULTS = 30
+MOST_TITLES = 8
+BEFORE_CHARS, AFTER_CHARS = 80, 200
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    entry: Entry
+    title: str
+    speaker: str
+    before: str
+    match: str
+    after: str
+
+
+@page
+def search(request: HttpRequest) -> HttpResponse:
+    persona, query = persona_of(request), clean(request.GET.get("q", "")).strip()
+    cursor = uuid_or_none(request.GET.get("after"))
+    after = Entry.objects.filter(persona=persona, message=cursor).first() if cursor else None
+    try:
+        entries = list(islice(find(persona, query, after=after), PAGE_RESULTS + 1)) if query else []
+    except Refused as error:
+        return in_shell(request, "chat/search.html", persona, query=query, error=error)
+    titled = Session.objects.filter(persona=persona, title__icontains=query).order_by("-updated_at")
+    return in_shell(
+        request,
+        "chat/search.html",
+        persona,
+        query=query,
+        titled=list(titled[:MOST_TITLES]) if query and not after else [],
+        results=_results(persona, entries[:PAGE_RESULTS], query),
+        last=entries[PAGE_RESULTS - 1] if entries[PAGE_RESULTS:] else None,
+    )
+
+
+def _results(persona: Persona, entries: list[Entry], query: str) -> list[Found]:
+    sessions = Session.objects.filter(uid__in={entry.session for entry in entries})
+    titles = dict(sessions.values_list("uid", "title"))
+    return [
+        Found(
+            entry,
+            titles.get(entry.session, ""),
+            speaker_name(entry.speaker, persona),
+            *_around(entry.text.body, query),
+        )
+        for entry in entries
+    ]
+
+
+def _around(body: str, query: str) -> tuple[str, str, str]:
+    start = end = locate(body, query)
+    # Folding may lengthen a letter, so the match need not be as long as the query.
+    left = len(query.casefold())
+    while left > 0 and end < len(body):
+        left, end = left - len(body[end].casefold()), end + 1
+    before = ("…" if start > BEFORE_CHARS else "") + body[max(start - BEFORE_CHARS, 0) : start]
+    after = body[end : end + AFTER_CHARS] + ("…" if end + AFTER_CHARS < len(body) else "")
+    return before, body[start:end], after

@@ -1,0 +1,126 @@
+"""What a reference such as `memory:<id>` stands for, as a page shows it. A new kind is one entry of `KINDS`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models.functions import Left
+from django.urls import reverse
+
+from agent.documents.reading import citations
+from agent.models import Message
+from kairo_core.batches import batched
+from kairo_core.models import Persona
+from memory.models import Kind as MemoryKind
+from memory.models import Memory
+
+SHOWN_CHARS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """`text` may be only the beginning, if it is longer than `SHOWN_CHARS`. A passage has none of its own."""
+
+    ref: str
+    label: str
+    text: str = ""
+    at: datetime | None = None
+    url: str = ""
+    place: str = ""
+    remark: str = ""
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.ref)
+
+    @property
+    def excerpt(self) -> str:
+        return self.text if len(self.text) <= SHOWN_CHARS else f"{self.text[:SHOWN_CHARS]}…"
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    one: str
+    many: str
+    # Takes what follows the colon in each reference. It makes a fixed number of queries.
+    find: Callable[[Persona, Collection[str]], Iterable[Source]]
+
+
+def kind_of(ref: str) -> str:
+    return ref.partition(":")[0]
+
+
+def resolve(persona: Persona, refs: Iterable[str]) -> dict[str, Source]:
+    """Leaves out what is gone, and what is of no known kind."""
+    names = defaultdict(set)
+    for ref in refs:
+        kind, _, name = ref.partition(":")
+        names[kind].add(name)
+    return {
+        source.ref: source
+        for kind in names.keys() & KINDS.keys()
+        for batch in batched(names[kind])
+        for source in KINDS[kind].find(persona, batch)
+    }
+
+
+def uids_among(names: Iterable[str]) -> Iterator[UUID]:
+    for name in names:
+        with suppress(ValueError):
+            yield UUID(name)
+
+
+def message_url(ref: str) -> str:
+    """Where the words that a reference names stand in their chat. Empty if it names no message."""
+    uid = next(uids_among([ref.removeprefix("message:")]), None) if kind_of(ref) == "message" else None
+    return reverse("message", args=[uid]) if uid else ""
+
+
+def speaker_name(speaker: str, persona: Persona) -> str:
+    return {"user": "You", "assistant": persona.name}.get(speaker, speaker)
+
+
+def source_of(memory: Memory, persona: Persona, text: str) -> Source:
+    said = message_url(memory.origin) if memory.kind == MemoryKind.RAW else ""
+    label = speaker_name(memory.speaker, persona) if memory.speaker else memory.get_kind_display()
+    url = said or reverse("memory-origin", args=[memory.uid])
+    place = "Open in its chat" if said else "Where it came from"
+    return Source(memory.ref, label, text, memory.said_at, url, place, _fate(memory))
+
+
+def _fate(memory: Memory) -> str:
+    if memory.forgotten_at:
+        return "since forgotten"
+    return "" if memory.is_current else "since replaced"
+
+
+def _quotes(persona: Persona, names: Collection[str]) -> Iterator[Source]:
+    # Naming the persona in SQL would make SQLite walk all of its messages.
+    rows = Message.objects.filter(uid__in=list(uids_among(names))).select_related("name", "session")
+    for message in rows.annotate(opening=Left("text__body", SHOWN_CHARS + 1)):
+        if message.persona_id == persona.pk:
+            label, place = speaker_name(message.speaker, persona), message.session.title or "Open in its chat"
+            yield Source(message.ref, label, message.opening, message.at, message_url(message.ref), place)
+
+
+def _memories(persona: Persona, names: Collection[str]) -> Iterator[Source]:
+    rows = Memory.objects.filter(uid__in=list(uids_among(names))).defer("text", "details")
+    for memory in rows.annotate(opening=Left("text", SHOWN_CHARS + 1)):
+        if memory.persona_id == persona.pk:
+            yield source_of(memory, persona, memory.opening)
+
+
+def _passages(persona: Persona, names: Collection[str]) -> Iterator[Source]:
+    for cited in citations(persona, (f"document:{name}" for name in names)):
+        url = reverse("cited-page", args=[cited.document.uid, cited.page])
+        yield Source(cited.ref, cited.label, url=url, place="Read the page")
+
+
+KINDS = {
+    "message": Kind("quote", "quotes", _quotes),
+    "memory": Kind("memory", "memories", _memories),
+    "document": Kind("passage", "passages", _passages),
+}

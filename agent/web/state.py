@@ -1,0 +1,116 @@
+"""The frame and the changes to it, as the pages show them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from agent.web.sources import message_url
+from agent.web.wording import BASES, DIMENSIONS, LIFETIMES, worded
+from frames.models import Delta, FieldVersion
+from frames.rules import affect
+from frames.rules.values import Address, Field
+from frames.rules.vocabulary import Decision, Dimension, Persistence, Source
+from frames.store.deltas import readable
+from frames.store.reading import frame_at
+from kairo_core.models import Persona
+
+# What nearly every turn proposes, and nobody decided.
+ROUTINE_SOURCES = frozenset({Source.APPRAISAL_REDUCER, Source.RETRIEVED_HISTORY, Source.INTERNAL_OBSERVATION})
+AFFECT_KEYS = {affect.VALENCE: "pleasantness", affect.AROUSAL: "energy"}
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A field, or with no value its removal."""
+
+    address: Address
+    value: str | None
+    source: str
+    support: str = ""
+    evidence: str = ""
+
+    @property
+    def name(self) -> str:
+        key = self.address.key
+        return AFFECT_KEYS.get(key, key) if self.address.dimension is Dimension.AFFECT else key
+
+    @property
+    def heading(self) -> str:
+        return worded(DIMENSIONS, self.address.dimension)
+
+    @property
+    def basis(self) -> str:
+        return BASES.get(self.support or self.source, "")
+
+    @property
+    def lifetime(self) -> str:
+        return LIFETIMES[self.address.persistence]
+
+    @property
+    def url(self) -> str:
+        return message_url(self.evidence)
+
+    @property
+    def is_routine(self) -> bool:
+        is_passing = (
+            self.address.ends_with_turn and not self.support and self.source != Source.MODEL_REASONING
+        )
+        return (
+            is_passing
+            or self.source in ROUTINE_SOURCES
+            or self.address.dimension is Dimension.ACTIVE_MEMORIES
+        )
+
+
+def item_of(delta: Delta) -> Item:
+    address = Address(Dimension(delta.dimension), delta.key.body if delta.key else "", delta.scope)
+    value, details = delta.value.body if delta.value else None, delta.details
+    return Item(address, value, delta.source, details.get("support", ""), details.get("ref", ""))
+
+
+def settled_by(turns: Sequence[UUID]) -> Iterator[tuple[UUID, Item]]:
+    """The deliberate changes that reached a committed frame: not one that lost a conflict, or was discarded."""
+    ended_one = Exists(FieldVersion.objects.filter(ended_by=OuterRef("pk")))
+    deltas = Delta.objects.filter(ended_one | Q(version__isnull=False), candidate__uid__in=turns)
+    chosen = deltas.exclude(decision=Decision.EVICTED).exclude(source__in=ROUTINE_SOURCES)
+    for delta in readable(chosen).order_by("seq"):
+        if not (item := item_of(delta)).is_routine:
+            yield delta.candidate.uid, item
+
+
+def provisional(changes: Iterable[Mapping[str, Any]]) -> list[Item]:
+    """The latest value of each field that a running turn has changed."""
+    items = (
+        Item(
+            Address(Dimension(each["dimension"]), each["key"], each["persistence"]),
+            each["value"],
+            each["source"],
+        )
+        for each in changes
+    )
+    return list({item.address: item for item in items}.values())
+
+
+def in_mind(persona: Persona, scopes: Sequence[str] = (Persistence.GLOBAL,)) -> tuple[int, list[Item]]:
+    """The committed revision, and its fields that are seen from these scopes, by dimension."""
+    frame, now, order = frame_at(persona), timezone.now(), list(Dimension)
+    seen = [
+        field
+        for address, field in frame.fields.items()
+        if address.scope in scopes
+        and address.dimension is not Dimension.ACTIVE_MEMORIES
+        and not field.has_decayed(now)
+    ]
+    seen.sort(key=lambda field: (order.index(field.address.dimension), field.address.key))
+    return frame.revision, [_item(field) for field in seen]
+
+
+def _item(field: Field) -> Item:
+    is_mood, made = field.address.dimension is Dimension.AFFECT, field.provenance
+    value = f"{affect.level(field, timezone.now()):.1f}" if is_mood else field.value
+    support, ref = (made.evidence.support, made.evidence.ref) if made.evidence else ("", "")
+    return Item(field.address, value, made.source, support, ref)

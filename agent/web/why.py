@@ -1,0 +1,120 @@
+"""Why this answer: a turn's trace for its owner, and the words that a memory or a passage came from."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from agent.documents.reading import read_page
+from agent.models import Document, StandingMemory, Turn
+from agent.sessions.off_record import words_of
+from agent.turns.actions import readable
+from agent.turns.trace import trace_of
+from agent.web import sources
+from agent.web.grounds import grounds_of
+from agent.web.pages import in_shell, owned, page
+from agent.web.sources import Source
+from agent.web.state import Item, item_of
+from agent.web.wording import CONTRIBUTIONS, DECISIONS, REASONS, worded
+from frames.models import Delta
+from frames.rules.vocabulary import Decision
+from kairo_core.errors import Refused
+from kairo_core.models import Persona
+from memory.models import Kind, Memory
+from memory.provenance import lineage
+
+NOT_AS_PROPOSED = frozenset({Decision.REJECTED, Decision.DEMOTED, Decision.CONFLICT})
+
+
+@dataclass(frozen=True, slots=True)
+class Ruled:
+    item: Item
+    decision: str
+    reason: str
+    quote: str
+
+    @property
+    def verdict(self) -> str:
+        return worded(DECISIONS, self.decision)
+
+    @property
+    def is_routine(self) -> bool:
+        return self.item.is_routine and self.decision not in NOT_AS_PROPOSED
+
+
+@page
+def why(request: HttpRequest, turn: UUID) -> HttpResponse:
+    found = get_object_or_404(owned(request, readable(Turn.objects.all())), uid=turn)
+    session, persona, trace = found.session, found.session.persona, trace_of(found)
+    rulings = [_ruled(delta) for delta in trace["deltas"] if delta.dimension]
+    return in_shell(
+        request,
+        "why/turn.html",
+        persona,
+        session=session,
+        turn=found,
+        question=words_of(found.question, session),
+        answer=words_of(found.answer, session) if found.answer else "",
+        grounds=grounds_of(persona, [found])[found.uid],
+        standing=_standing(persona, trace["calls"]),
+        notable=[ruled for ruled in rulings if not ruled.is_routine],
+        routine=[ruled for ruled in rulings if ruled.is_routine],
+        calls=[_shown(call) for call in trace["calls"]],
+    )
+
+
+@page
+def origin(request: HttpRequest, memory: UUID) -> HttpResponse:
+    found = get_object_or_404(owned(request, Memory.objects.select_related("persona")), uid=memory)
+    persona, traced = found.persona, lineage(found)
+    said = [each.origin for each in traced.memories if each.kind == Kind.RAW] + traced.loose
+    quotes = sources.resolve(persona, [ref for ref in said if sources.kind_of(ref) == "message"])
+    between = [each for each in traced.memories[1:] if each.origin not in quotes]
+    return in_shell(
+        request,
+        "why/origin.html",
+        persona,
+        memory=found,
+        quotes=[quotes[ref] for ref in dict.fromkeys(said) if ref in quotes],
+        between=[sources.source_of(each, persona, each.text) for each in between],
+        is_complete=traced.complete,
+    )
+
+
+@page
+def cited_page(request: HttpRequest, document: UUID, number: int) -> HttpResponse:
+    found = get_object_or_404(owned(request, Document.objects.select_related("persona")), uid=document)
+    try:
+        return in_shell(request, "why/page.html", found.persona, cited=read_page(found, number))
+    except Refused:
+        raise Http404 from None
+
+
+def _ruled(delta: Delta) -> Ruled:
+    quote = delta.quote.body if delta.quote else ""
+    return Ruled(item_of(delta), delta.decision, worded(REASONS, delta.reason), quote)
+
+
+def _standing(persona: Persona, calls: list[dict[str, Any]]) -> list[Source]:
+    refs = {ref for call in calls for part in call["contributions"] for ref in part["provenance"]}
+    uids = sources.uids_among(
+        ref.removeprefix("standing:") for ref in refs if sources.kind_of(ref) == "standing"
+    )
+    held = StandingMemory.objects.filter(persona=persona, uid__in=list(uids))
+    wanted = [f"memory:{UUID(name)}" for standing in held for name in (*standing.memories, *standing.echoes)]
+    found = sources.resolve(persona, wanted)
+    return [found[ref] for ref in wanted if ref in found]
+
+
+def _shown(call: dict[str, Any]) -> dict[str, Any]:
+    request = call["request"] or {}
+    messages = request.get("messages", [])
+    latest = max((place for place, said in enumerate(messages) if said["role"] == "user"), default=0)
+    return call | {
+        "parts": [part | {"title": worded(CONTRIBUTIONS, part["name"])} for part in call["contributions"]],
+        "history": messages[1:latest],
+        "json": json.dumps(request, ensure_ascii=False, indent=2) if request else "",
+    }
