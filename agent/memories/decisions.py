@@ -7,6 +7,7 @@ from agent.corrections import correct_within
 from agent.memories.mirroring import address_of, text_of, value_in
 from frames.store.reading import newest
 from kairo_core.database import with_retries
+from kairo_core.errors import Invalid
 from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
 from memory.models import Actor, Memory, Suggestion
@@ -28,7 +29,9 @@ def revise_memory(
 ) -> Memory:
     if memory.in_frame and text is not None:
         key = address_of(memory).key
-        text = text_of(key, value_in(text, key))
+        if not (value := value_in(text.lstrip(), key).strip()):
+            raise Invalid({"text": ["A field needs a value. To remove it, forget the memory."]})
+        text = text_of(key, value)
     return _decided(
         memory.persona, lambda book: _followed(book, recording.revise(memory, Actor.OWNER, text, details))
     )
