@@ -173,7 +173,7 @@ def test_the_owners_decision_about_a_copy_reaches_its_field(chat, stack):
     copy = chat.post(f"memories/{stack.all.get(kind='belief').uid}/revise/", text=" Bergen\n")
     drain()
     assert (home(chat), stack.current("belief"), copy["text"]) == ("Bergen", ["home: Bergen"], "home: Bergen")
-    assert chat.api.post(chat.url(f"memories/{copy['id']}/revise/"), {"text": "x" * 2001}).status_code == 413
+    assert chat.api.post(chat.url(f"memories/{copy['id']}/revise/"), {"text": "x" * 2001}).status_code == 400
     assert chat.api.post(chat.url(f"memories/{copy['id']}/revise/"), {"text": " "}).status_code == 400
     chat.post(f"memories/{copy['id']}/forget/")
     drain()
