@@ -9,9 +9,11 @@ import agent.accounts.admin
 import agent.background.admin
 import agent.documents.admin
 import agent.imports.admin
+import agent.journal.admin
 import agent.memories.admin
 import agent.selfmodel.admin
-import agent.toolservers.admin  # noqa: F401
+import agent.toolservers.admin
+import agent.will.admin  # noqa: F401
 from agent.models import (
     Call,
     CallResult,

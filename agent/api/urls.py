@@ -24,6 +24,8 @@ urlpatterns = [
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),
     path("", include("agent.documents.api")),
+    path("", include("agent.journal.api")),
+    path("", include("agent.will.api")),
     path("", include("agent.toolservers.api")),
     *router.urls,
 ]

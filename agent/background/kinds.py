@@ -4,4 +4,6 @@ A handler may be stopped at any model call and run again, so it writes only afte
 They are named by path, so that a module can both queue a job and handle it.
 """
 
-HANDLERS: dict[str, str] = {}
+HANDLERS: dict[str, str] = {
+    "reflection": "agent.will.reflecting.reflect",
+}

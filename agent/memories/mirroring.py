@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from agent.will.rules import Direction, Status
 from frames.models import Frame
 from frames.rules.overlay import Difference
 from frames.rules.values import Address, Field
@@ -24,11 +25,19 @@ COPIED_AS: dict[Dimension, tuple[Kind, dict[str, Any]]] = {
     Dimension.GOALS: (Kind.GOAL, {}),
     Dimension.WILL: (Kind.GOAL, {"type": "exploration"}),
 }
+GOAL_STATUS = {
+    Status.PROPOSED: "paused",
+    Status.ADOPTED: "active",
+    Status.SUSPENDED: "paused",
+    Status.DECLINED: "abandoned",
+    Status.FULFILLED: "completed",
+    Status.ABANDONED: "abandoned",
+}
 OTHERWISE: tuple[Kind, dict[str, Any]] = (Kind.NOTE, {"type": "insight"})
 
 
-def record_frame(frame: Frame) -> None:
-    """Deliveries may overtake each other, so each copy follows the field as it is now."""
+def record_frame(frame: Frame) -> list[Difference]:
+    """Returns what changed. Deliveries may overtake each other, so each copy follows the field as it is now."""
     changes = reading.changed_by(frame)
     authored = [change for change in changes if _is_copied(change.after) or _is_copied(change.before)]
     if authored:
@@ -44,6 +53,7 @@ def record_frame(frame: Frame) -> None:
         changes=_summary(changes),
     )
     FrameRecord.objects.bulk_create([record], ignore_conflicts=True)
+    return changes
 
 
 def address_of(copy: Memory) -> Address:
@@ -82,6 +92,8 @@ def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
 
 def _draft(field: Field) -> Draft:
     kind, details = COPIED_AS.get(field.address.dimension, OTHERWISE)
+    if field.address.dimension is Dimension.WILL:
+        details = details | {"status": GOAL_STATUS[Direction.of(field).status]}
     evidence = field.provenance.evidence
     quoted = {"quote": evidence.quote[:LINE_CHARS]} if evidence and kind != Kind.GOAL else {}
     return Draft(

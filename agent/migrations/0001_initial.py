@@ -14,7 +14,9 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("auth", "0012_alter_user_first_name_max_length"),
+        ("frames", "0001_initial"),
         ("kairo_core", "0001_initial"),
+        ("memory", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -159,6 +161,28 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="DirectionVersion",
+            fields=[],
+            options={
+                "verbose_name": "direction",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("frames.fieldversion",),
+        ),
+        migrations.CreateModel(
+            name="JournalEntry",
+            fields=[],
+            options={
+                "verbose_name_plural": "journal entries",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("memory.memory",),
         ),
         migrations.CreateModel(
             name="Document",

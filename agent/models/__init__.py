@@ -2,6 +2,7 @@ from agent.accounts.models import Account, Token
 from agent.background.models import Job
 from agent.documents.models import Document
 from agent.imports.models import Import, Offer
+from agent.journal.models import JournalEntry
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
 from agent.models.outbox import Delivery
@@ -9,6 +10,7 @@ from agent.models.personas import Connection, PersonaSettings
 from agent.models.standing import StandingMemory
 from agent.selfmodel.models import Artifact, Exposure
 from agent.toolservers.models import Approval, ToolServer
+from agent.will.models import DirectionVersion
 
 __all__ = [
     "Account",
@@ -18,11 +20,13 @@ __all__ = [
     "CallResult",
     "Connection",
     "Delivery",
+    "DirectionVersion",
     "Document",
     "Exposure",
     "HistoryBlock",
     "Import",
     "Job",
+    "JournalEntry",
     "Message",
     "Offer",
     "PersonaSettings",

@@ -11,6 +11,7 @@ from agent.models import Delivery, Message
 from agent.models.conversations import Role
 from agent.selfmodel.deriving import derive
 from agent.sessions.branches import active_seqs
+from agent.will.following import follow_up
 from archive import transcripts, writing
 from archive.models import Entry
 from frames.models import Frame
@@ -78,7 +79,7 @@ def _carry_out_intents(delivery: Delivery) -> None:
 
 def to_frame_history(delivery: Delivery) -> None:
     frames = Frame.objects.filter(persona=delivery.persona).select_related("persona", "candidate")
-    record_frame(frames.get(revision=delivery.payload["revision"]))
+    follow_up(delivery.persona, record_frame(frames.get(revision=delivery.payload["revision"])))
 
 
 def to_self_model(delivery: Delivery) -> None:

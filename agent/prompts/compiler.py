@@ -8,7 +8,7 @@ from typing import Any
 from agent.llm.replies import ToolCall
 from agent.models.conversations import Role
 from agent.prompts.history import BETWEEN_MESSAGES, newest_exchanges, shown, size_of
-from agent.prompts.markers import defused, excerpt
+from agent.prompts.markers import defused, excerpt, shortened
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Prompt, Round, Said, Stored
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
@@ -23,6 +23,8 @@ ROUNDS_SHARE = 0.35
 HISTORY_SHARE = 0.75
 # These parts of the tail may take more than its share, so that the model sees what it has just authored.
 ESSENTIAL = frozenset({"time", "state"})
+# These lose their last items when the tail is full. Any other part is left out whole.
+DIVISIBLE = frozenset({"documents"})
 # What a chat template says about calling tools.
 TOOL_PREAMBLE_TOKENS = 100
 
@@ -67,7 +69,7 @@ def fit(draft: Draft, profile: Profile) -> Prompt:
     words, tokens = shown(draft.question, left)
     history = newest_exchanges(draft.history, left - tokens)
     earlier, unanswered = _ending_in_an_answer(history)
-    left_out = [part.name for part in draft.tail if part not in tail]
+    left_out = [part.name for part in draft.tail if part.name not in {kept.name for kept in tail}]
     notes = {"excerpted": asked > left, "left_out": left_out}
     return Prompt(
         options=draft.options,
@@ -103,7 +105,8 @@ def _fitted_tail(tail: Sequence[Contribution], room: int) -> list[Contribution]:
     essential = _size([part for part in tail if part.name in ESSENTIAL])
     budget = min(max(int(TAIL_SHARE * room), essential), room - SMALLEST_QUESTION)
     kept = []
-    for part in tail:
+    for whole in tail:
+        part = shortened(whole, budget) if whole.name in DIVISIBLE else whole
         if part.tokens <= budget:
             budget -= part.tokens
             kept.append(part)

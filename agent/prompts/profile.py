@@ -16,6 +16,8 @@ BUDGETS = {
     "memories": (0.06, 1500, 150),
     "archive": (0.06, 2000, 200),
     "documents": (0.08, 4000, 200),
+    "named_documents": (0.2, 16000, 700),
+    "journal": (0.06, 1500, 200),
     "self_model": (0.12, 3000, 150),
     "tool_result": (0.12, 6000, 300),
 }

@@ -1,7 +1,9 @@
 """Observes the request, and gathers the material of a turn's prompts."""
 
 from agent.accounts.models import zone_of
+from agent.documents.consulting import consult_documents
 from agent.gate.consulting import consult_archive
+from agent.journal.showing import journal_if_asked
 from agent.prompts.compiler import history_budget
 from agent.prompts.contract import compile_contract
 from agent.prompts.history import load_history
@@ -24,6 +26,12 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     consulted = consult_archive(running, zone, profile.budget("archive"))
     memories = recall_memories(running, zone, consulted, held)
     excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(running.recalled))
+    extras = (
+        excerpts,
+        journal_if_asked(running, zone, profile),
+        consult_documents(running, profile),
+        exposure_for(running.session, running.words, profile),
+    )
     return Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),
@@ -32,6 +40,6 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
         memories=memories,
-        extras=list(filter(None, (excerpts, exposure_for(running.session, running.words, profile)))),
+        extras=list(filter(None, extras)),
         tools=tools,
     )

@@ -125,7 +125,7 @@ def _last_correction(address: Address, fields: Fields, court: Court) -> datetime
     for scope in scopes[scopes.index(address.scope) :]:
         wider = address._replace(scope=scope)
         if (found := fields.get(wider)) and not found.has_decayed(court.now):
-            return found.provenance.created_at if found.provenance.source is Source.SYSTEM else None
+            return found.provenance.created_at if found.provenance.is_correction else None
         if wider in court.removed_by_owner:
             return court.removed_by_owner[wider]
     return None

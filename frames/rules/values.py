@@ -11,6 +11,8 @@ from frames.rules.vocabulary import Decision, Dimension, Kind, Persistence, Reas
 
 # Below this share of its first strength, a decaying field no longer counts.
 FAINTEST = 0.1
+# The component of a field that the owner puts forward for the persona to decide on.
+OFFER = "offer"
 
 
 class Address(NamedTuple):
@@ -79,6 +81,10 @@ class Provenance:
     @property
     def authority(self) -> int:
         return AUTHORITY[self.source]
+
+    @property
+    def is_correction(self) -> bool:
+        return self.source is Source.SYSTEM and self.component != OFFER
 
 
 @dataclass(frozen=True, slots=True)

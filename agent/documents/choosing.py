@@ -1,0 +1,86 @@
+"""Chooses as much of the documents as a budget has room for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent.documents import wording
+from agent.documents.models import Document
+from agent.documents.reading import Extract, pages_of, search
+from agent.prompts.markers import excerpt, fitting, item
+from kairo_core.models import Persona
+from kairo_core.words import estimate_tokens
+
+MOST_PASSAGES = 6
+# In an overview each sampled page gets about this much, and the first, which says what the rest is, twice that.
+SAMPLE_TOKENS = 200
+
+Line = tuple[str, str]
+
+
+def lines_of(extracts: Sequence[Extract]) -> list[Line]:
+    return [(extract.ref, item(extract.label, extract.text)) for extract in extracts]
+
+
+def heading(document: Document, note: str = "") -> Line:
+    pages = f"{document.pages:,} page{'' if document.pages == 1 else 's'}"
+    unread = f"{document.pages_without_text:,} with no readable text" if document.pages_without_text else ""
+    return document.ref, item(document.name, ", ".join(filter(None, (pages, unread, note))))
+
+
+def relevant_passages(persona: Persona, query: str, budget: int) -> list[Line]:
+    found = [passage for passage in search(persona, query, MOST_PASSAGES) if passage.relevant]
+    return _within(found, budget)
+
+
+def from_document(document: Document, words: str, budget: int) -> list[Line]:
+    """The pages that are named; or all of it, if that fits; or else what matches; or else samples throughout."""
+    partial = heading(document, "of which only extracts follow")
+    budget -= estimate_tokens(partial[1])
+    if numbers := wording.pages_named(words, document.pages):
+        return [partial, *_sampled(document, numbers, budget)]
+    if whole := _whole(document, budget):
+        return [heading(document), *whole]
+    matches = (
+        [] if wording.wants_overview(words) else search(document.persona, words, MOST_PASSAGES, [document])
+    )
+    if any(passage.relevant for passage in matches):
+        return [partial, *_within(_with_the_best_in_full(matches, budget), budget)]
+    weak = _within(matches, budget // 2)
+    return [partial, *weak, *_sampled(document, range(1, document.pages + 1), budget - _size(weak))]
+
+
+def _whole(document: Document, budget: int) -> list[Line]:
+    if document.pages * estimate_tokens(document.name) > budget:
+        return []
+    lines = lines_of(pages_of(document, range(1, document.pages + 1)))
+    return lines if _size(lines) <= budget else []
+
+
+def _with_the_best_in_full(matches: list[Extract], budget: int) -> list[Extract]:
+    """A page may answer in more than its best passage."""
+    page = pages_of(matches[0].document, [matches[0].page])
+    return [*page, *matches[1:]] if _size(lines_of(page)) <= 0.7 * budget else matches
+
+
+def _sampled(document: Document, numbers: Sequence[int], budget: int) -> list[Line]:
+    count = min(len(numbers), max(budget // SAMPLE_TOKENS - 1, 1))
+    spread = [numbers[round(step * (len(numbers) - 1) / max(count - 1, 1))] for step in range(count)]
+    pages, lines = pages_of(document, spread), []
+    for place, page in enumerate(pages):
+        share = budget // (len(pages) - place) if place else 2 * budget // (len(pages) + 1)
+        lines += _within([page], share)
+        budget -= _size(lines[place:])
+    return lines
+
+
+def _within(extracts: Sequence[Extract], budget: int) -> list[Line]:
+    """The first is shortened if it has to be, and the others come as far as they fit."""
+    lines, room = lines_of(extracts), budget
+    while lines and room > 0 and (over := _size(lines[:1]) - budget) > 0:
+        room = min(room, estimate_tokens(extracts[0].text)) - over
+        lines[:1] = lines_of([replace(extracts[0], text=excerpt(extracts[0].text, room))])
+    return list(fitting(lines, budget))
+
+
+def _size(lines: Sequence[Line]) -> int:
+    return sum(estimate_tokens(line) for _, line in lines)

@@ -1,0 +1,24 @@
+"""Reads the journal."""
+
+from django.db.models import QuerySet
+
+from frames.rules import channels
+from frames.rules.channels import View
+from kairo_core.models import Persona
+from memory.models import Kind, Memory, current
+from memory.recall import Shelf, rank
+
+
+def entries_of(persona: Persona) -> QuerySet[Memory]:
+    """Newest first."""
+    return Memory.objects.filter(current(), persona=persona, kind=Kind.JOURNAL).order_by("-said_at", "-pk")
+
+
+def pull(persona: Persona, query: str, limit: int, view: View) -> list[Memory]:
+    """The entries that match best, as attention and goals order them. With no query, the newest."""
+    if not query.strip():
+        return list(entries_of(persona)[:limit])
+    hits = rank(persona, query, limit=2 * limit, shelf=Shelf.JOURNAL).hits
+    ranked = channels.rank_memories(view, hits, lambda hit: hit.text, lambda hit: hit.score)[:limit]
+    entries = entries_of(persona).in_bulk([hit.id for hit in ranked], field_name="uid")
+    return [entries[hit.id] for hit in ranked if hit.id in entries]

@@ -1,0 +1,60 @@
+"""Shows entries to the model, when it asks for them or the user does."""
+
+import logging
+import re
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from agent.journal.entries import pull
+from agent.prompts.markers import excerpt, item, section
+from agent.prompts.parts import Contribution
+from agent.prompts.profile import Profile
+from agent.turns import reducers
+from agent.turns.evidence import Witness
+from agent.turns.recalling import query_of
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Source, Support
+from kairo_core.words import content_words
+
+logger = logging.getLogger(__name__)
+
+NAME = "journal"
+LEAD = "From your own journal:"
+EMPTY = "Your journal has no entries yet."
+MOST_ENTRIES = 4
+
+_YOUR_JOURNAL = re.compile(r"\byour (?:\w+ ){0,2}(?:journal|diary|reflections)\b", re.IGNORECASE)
+_WORDS_OF_ASKING = frozenset(
+    "please read show tell share say says write wrote written entry entries lately recently today".split()  # noqa: SIM905
+)
+
+
+def entry_lines(running: RunningTurn, query: str, zone: ZoneInfo, budget: int) -> list[tuple[str, str]]:
+    entries = pull(running.persona, query, MOST_ENTRIES, running.handle.view(timezone.now()))
+    each = max(budget // max(len(entries), 1) - 20, budget // 3)
+    return [
+        (entry.ref, item(f"{entry.said_at.astimezone(zone):%Y-%m-%d}", excerpt(entry.text, each)))
+        for entry in entries
+    ]
+
+
+def journal_if_asked(running: RunningTurn, zone: ZoneInfo, profile: Profile) -> Contribution | None:
+    """So a model without tools can read its journal too."""
+    rest, is_asked = _YOUR_JOURNAL.subn(" ", query_of(running.words))
+    if not is_asked:
+        return None
+    subject = " ".join(word for word in content_words(rest) if word not in _WORDS_OF_ASKING)
+    budget = profile.budget(NAME)
+    try:
+        lines = entry_lines(running, query_of(subject), zone, budget) or entry_lines(
+            running, "", zone, budget
+        )
+    except Exception as error:
+        # The boundary at which the journal fails open.
+        logger.error("Reading the journal failed in turn %s: %s", running.turn.uid, type(error).__name__)
+        running.pending.append(reducers.retrieval(running.handle, NAME, (), failed=type(error).__name__))
+        running.notice("The journal could not be read, so this answer was written without it.")
+        return None
+    running.witnesses += [Witness(Support.RECALLED, line, ref) for ref, line in lines]
+    return section(NAME, Source.RETRIEVED_HISTORY, LEAD, lines or [(NAME, item("note", EMPTY))], budget)

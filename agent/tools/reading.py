@@ -1,0 +1,57 @@
+"""The tool by which the model reads the user's documents."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from agent.documents import choosing
+from agent.documents.models import Document
+from agent.documents.reading import documents_of, read_page, search
+from agent.tools.base import Result, tool
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Support
+from kairo_core.errors import Refused
+from kairo_core.limits import QUERY_CHARS
+
+MOST_LISTED = 30
+MOST_PASSAGES = 5
+
+
+class Reading(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    name: str = ""
+    page: int | None = None
+    query: str = Field("", max_length=QUERY_CHARS)
+
+
+@tool(
+    Reading,
+    "Search the user's documents, or read a page. No arguments lists them.",
+    topics="document file pdf page",
+    evidence=Support.RECALLED,
+    outside=True,
+)
+def read_documents(running: RunningTurn, asked: Reading) -> Result:
+    if not (documents := documents_of(running.persona)):
+        raise Refused("The user has given you no documents.")
+    named = [_named(documents, asked.name)] if asked.name else []
+    if asked.query and not asked.page:
+        lines = choosing.lines_of(search(running.persona, asked.query, MOST_PASSAGES, named))
+    elif named or asked.page:
+        page = read_page((named or documents)[0], asked.page or 1)
+        lines = [choosing.heading(page.document), *choosing.lines_of([page])]
+    else:
+        lines = [choosing.heading(one, f"added {one.created_at:%Y-%m-%d}") for one in documents[:MOST_LISTED]]
+    return Result(
+        "".join(line for _, line in lines) or "No passage matches.", refs=tuple(ref for ref, _ in lines)
+    )
+
+
+def _named(documents: list[Document], name: str) -> Document:
+    """The newest with that name, or else with that in its name."""
+    wanted = name.casefold()
+    found = [one for one in documents if one.name.casefold() == wanted] or [
+        one for one in documents if wanted in one.name.casefold()
+    ]
+    if not found:
+        raise Refused("There is no document of that name. Call this with no arguments to list them.")
+    return found[0]

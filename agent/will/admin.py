@@ -1,0 +1,90 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+
+from agent.will.actions import end_direction, propose_direction
+from agent.will.models import DirectionVersion
+from agent.will.rules import AIM_CHARS, Move
+from frames.rules.judge import KEY_CHARS
+from frames.rules.vocabulary import Dimension, Persistence
+from kairo_core.admin import PersonaRowAdmin, visible_personas
+from kairo_core.errors import KairoError
+from kairo_core.models import Persona
+
+
+class ProposalForm(forms.Form):
+    persona = forms.ModelChoiceField(Persona.objects.none(), widget=UnfoldAdminSelectWidget)
+    key = forms.CharField(max_length=KEY_CHARS, widget=UnfoldAdminTextInputWidget, help_text="A short name.")
+    aim = forms.CharField(max_length=AIM_CHARS, widget=UnfoldAdminTextInputWidget)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST or None)
+        choice: Any = self.fields["persona"]
+        choice.queryset = visible_personas(request).select_related("owner")
+        choice.label_from_instance = lambda persona: f"{persona.owner}/{persona.slug}"
+
+
+@admin.register(DirectionVersion)
+class DirectionAdmin(PersonaRowAdmin):
+    """A row for each settled move, so the list is also the history."""
+
+    list_display = ("key", "persona", "value", "is_present", "delta__source", "delta__at")
+    list_filter = (("until", admin.EmptyFieldListFilter),)
+    list_select_related = ("persona", "delta__key", "delta__value")
+    actions = ("fulfil", "suspend", "abandon")
+    actions_list = ("propose",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        versions = super().get_queryset(request)
+        return versions.filter(delta__dimension=Dimension.WILL, delta__scope=Persistence.GLOBAL)
+
+    def key(self, version: Any) -> str:
+        return str(version.delta.key.body)
+
+    @admin.display(description="status and aim")
+    def value(self, version: Any) -> str:
+        return str(version.delta.value.body)
+
+    @admin.display(description="holds now", boolean=True)
+    def is_present(self, version: DirectionVersion) -> bool:
+        return version.until is None
+
+    @action(description="Propose a direction", url_path="propose")
+    def propose(self, request: HttpRequest) -> HttpResponse:
+        form = ProposalForm(request)
+        if form.is_valid():
+            try:
+                propose_direction(**form.cleaned_data)
+            except KairoError as error:
+                form.add_error(None, str(error))
+            else:
+                self.message_user(request, "Proposed. The persona may adopt or decline it in a later turn.")
+                return redirect("admin:agent_directionversion_changelist")
+        context = {**self.admin_site.each_context(request), "title": "Propose a direction", "form": form}
+        return TemplateResponse(request, "admin/propose_direction.html", context)
+
+    @admin.action(description="Mark as fulfilled")
+    def fulfil(self, request: HttpRequest, versions: QuerySet[DirectionVersion]) -> None:
+        self._end(request, versions, Move.FULFIL)
+
+    @admin.action(description="Suspend")
+    def suspend(self, request: HttpRequest, versions: QuerySet[DirectionVersion]) -> None:
+        self._end(request, versions, Move.SUSPEND)
+
+    @admin.action(description="Abandon")
+    def abandon(self, request: HttpRequest, versions: QuerySet[DirectionVersion]) -> None:
+        self._end(request, versions, Move.ABANDON)
+
+    def _end(self, request: HttpRequest, versions: QuerySet[DirectionVersion], move: Move) -> None:
+        for persona, key in dict.fromkeys((version.persona, self.key(version)) for version in versions):
+            try:
+                self.message_user(request, f"{key} is now {end_direction(persona, key, move).status}.")
+            except KairoError as error:
+                self.message_user(request, f"{key}: {error}", messages.ERROR)

@@ -1,0 +1,52 @@
+"""The internal work that an adopted direction may start. All of it begins from the committed frame."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.utils import timezone
+
+from agent.background.queue import queue_job
+from agent.models import Job
+from agent.will.rules import Direction, adopted_in
+from frames.rules.overlay import Difference
+from frames.store.reading import frame_at
+from kairo_core.models import Persona
+
+KIND = "reflection"
+MOST_PER_ADOPTION = 3
+MOST_PER_DAY = 3
+DAY = timedelta(days=1)
+
+
+def adopted_directions(persona: Persona) -> list[Direction]:
+    return adopted_in(frame_at(persona).fields)
+
+
+def follow_up(persona: Persona, changes: Iterable[Difference]) -> None:
+    """Each adoption that a commit made gets its first reflection. Doing this twice queues no more."""
+    for _ in adopted_in({change.address: change.after for change in changes if change.after}):
+        queue_reflection(persona, most=1)
+
+
+def queue_reflection(persona: Persona, most: int = MOST_PER_ADOPTION) -> Job | None:
+    """Queues one on the adopted direction that has had the fewest, if the bounds allow any."""
+    if not (adopted := adopted_directions(persona)):
+        return None
+    jobs = Job.objects.filter(persona=persona, kind=KIND)
+    today = set(jobs.filter(created_at__gt=timezone.now() - DAY).values_list("key", flat=True))
+    if len(today) >= MOST_PER_DAY:
+        return None
+    allowed = {direction.field.origin: _keys(direction) for direction in adopted}
+    used = set(
+        jobs.filter(key__in=[key for keys in allowed.values() for key in keys]).values_list("key", flat=True)
+    )
+    for place in range(most):
+        for adoption, keys in allowed.items():
+            if keys[place] not in used and today.isdisjoint(keys):
+                return queue_job(persona, KIND, key=keys[place], arguments={"adoption": adoption})
+    return None
+
+
+def _keys(direction: Direction) -> list[str]:
+    """A job's key is unique, so no race can give an adoption more. It is a revision, as jobs hold no words."""
+    return [f"{direction.field.origin}/{number}" for number in range(1, MOST_PER_ADOPTION + 1)]
