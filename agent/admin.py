@@ -11,6 +11,7 @@ import agent.documents.admin
 import agent.imports.admin
 import agent.journal.admin
 import agent.memories.admin
+import agent.microcycle.admin
 import agent.selfmodel.admin
 import agent.toolservers.admin
 import agent.will.admin  # noqa: F401

@@ -27,6 +27,7 @@ class EventKind(StrEnum):
     TOOL_RESULT = auto()
     SELF_REPORT = auto()
     REMEDIATION = auto()
+    BACKGROUND_FRAME = "conscious.frame.completed"
 
 
 class Candidate(Addressed, PersonaRow):

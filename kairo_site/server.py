@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 
 from kairo_core import limits
 from kairo_core.errors import KairoError
+from kairo_site.sqlite.base import pooled
 
 # How long open responses may go on after the turns have ended, and how long the whole stop may take.
 GRACE_SECONDS = 2
@@ -54,15 +55,10 @@ def embedded_mode(running_at: str) -> Iterator[None]:
     except Timeout:
         running = f"Kairo is already serving {settings.KAIRO_HOME} at {running_at}"
         raise KairoError(f"{running}. Stop it, or set another KAIRO_HOME.") from None
-    # Whenever its last connection closes, SQLite folds in and deletes its log. That would be every request.
-    anchor = connections.create_connection(DEFAULT_DB_ALIAS)
     try:
-        with anchor.cursor() as cursor:
-            cursor.execute("SELECT count(*) FROM sqlite_master")
-            cursor.fetchall()
-        yield
+        with pooled():
+            yield
     finally:
-        anchor.close()
         lock.release()
 
 

@@ -188,7 +188,7 @@ if KAIRO_CLUSTER:
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "kairo_site.sqlite",
             "NAME": KAIRO_HOME / "kairo.sqlite3",
             "OPTIONS": {
                 # A deferred transaction that starts to write fails at once when another holds the lock.

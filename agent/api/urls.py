@@ -19,6 +19,7 @@ urlpatterns = [
     path("personas/<slug:slug>/deliveries/replay/", outbox.ReplayView.as_view()),
     path("personas/<slug:slug>/frame-history/", outbox.FrameHistory.as_view()),
     path("", include("agent.selfmodel.api")),
+    path("", include("agent.microcycle.api")),
     path("", include("agent.background.api")),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),

@@ -43,6 +43,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Clock",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ticked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "lease_until",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="A tick is at work until then."
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "microcycle clock",
+            },
+        ),
+        migrations.CreateModel(
             name="Connection",
             fields=[
                 (
@@ -89,6 +110,39 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Integrator",
+            fields=[
+                (
+                    "persona",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="integrator",
+                        serialize=False,
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("activations", models.JSONField(blank=True, default=dict)),
+                ("stepped_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        blank=True, help_text="When one will reach its threshold.", null=True
+                    ),
+                ),
+                (
+                    "seen_revision",
+                    models.PositiveBigIntegerField(default=0, help_text="The committed frame that it read."),
+                ),
+                (
+                    "seen_version",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The version of memory that it read."
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="ToolServer",
@@ -183,6 +237,53 @@ class Migration(migrations.Migration):
                 "constraints": [],
             },
             bases=("memory.memory",),
+        ),
+        migrations.CreateModel(
+            name="BackgroundFrame",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("turns", "turns"),
+                            ("goals", "goals"),
+                            ("uncertainties", "uncertainties"),
+                            ("directions", "directions"),
+                            ("arousal", "arousal"),
+                            ("backlog", "backlog"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("levels", models.JSONField(help_text="Each activation at that moment.")),
+                ("inputs", models.JSONField(help_text="How many things fed each.")),
+                (
+                    "revision",
+                    models.PositiveBigIntegerField(help_text="The committed StateFrame that it read."),
+                ),
+                ("event", models.PositiveBigIntegerField(help_text="The place of its event in the chain.")),
+                (
+                    "job",
+                    models.UUIDField(blank=True, help_text="The internal work that it queued.", null=True),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Document",

@@ -3,6 +3,7 @@ from agent.background.models import Job
 from agent.documents.models import Document
 from agent.imports.models import Import, Offer
 from agent.journal.models import JournalEntry
+from agent.microcycle.models import BackgroundFrame, Clock, Integrator
 from agent.models.calls import Call, CallResult, HistoryBlock
 from agent.models.conversations import Message, Session, Turn, Workspace
 from agent.models.outbox import Delivery
@@ -16,8 +17,10 @@ __all__ = [
     "Account",
     "Approval",
     "Artifact",
+    "BackgroundFrame",
     "Call",
     "CallResult",
+    "Clock",
     "Connection",
     "Delivery",
     "DirectionVersion",
@@ -25,6 +28,7 @@ __all__ = [
     "Exposure",
     "HistoryBlock",
     "Import",
+    "Integrator",
     "Job",
     "JournalEntry",
     "Message",

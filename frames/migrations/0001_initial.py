@@ -247,6 +247,7 @@ class Migration(migrations.Migration):
                             ("tool_result", "tool result"),
                             ("self_report", "self report"),
                             ("remediation", "remediation"),
+                            ("conscious.frame.completed", "conscious.frame.completed"),
                         ],
                         max_length=40,
                     ),
