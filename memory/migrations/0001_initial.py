@@ -586,6 +586,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(fields=["persona", "uid"], name="memory_by_id"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=models.Index(
                 condition=models.Q(("slot__gt", "")), fields=["persona", "slot"], name="memory_by_slot"
             ),

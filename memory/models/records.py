@@ -99,6 +99,8 @@ class Memory(Addressed):
         )
         indexes = (
             models.Index(fields=("persona", "kind", "said_at"), name="memory_by_kind"),
+            # Asked for a persona's memories with several ids, SQLite would otherwise read all of the persona's.
+            models.Index(fields=("persona", "uid"), name="memory_by_id"),
             models.Index(fields=("persona", "slot"), condition=Q(slot__gt=""), name="memory_by_slot"),
             models.Index(
                 fields=("persona", "fingerprint"),
