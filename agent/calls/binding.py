@@ -65,7 +65,7 @@ def of_connection(connection: Connection) -> Binding:
         takes_temperature=connection.takes_temperature,
         limit_parameter=connection.limit_parameter,
     )
-    return Binding(Server(connection.url, connection.key), profile)
+    return Binding(Server(connection.url, connection.key, connection.name), profile)
 
 
 def model_status(connection: Connection | None) -> Status:

@@ -49,6 +49,7 @@ def complete(
             return attempt.run(content)
         except ModelError as error:
             error.partial = attempt.assembler.text
+            error.reword(server.in_its_terms(error.summary))
             if attempt.assembler.output_chars or error.code not in _RETRIED or not pauses:
                 raise
         # The jitter keeps calls that failed together from coming back together.

@@ -26,6 +26,9 @@ class ModelError(KairoError):
         self.retryable = retryable
         self.partial = partial
 
+    def reword(self, summary: str) -> None:
+        self.args, self.summary = (summary + str(self).removeprefix(self.summary),), summary
+
 
 class Overflow(ModelError):
     """The prompt does not fit. `window` is the model's size in tokens, if the server named it."""

@@ -1,6 +1,7 @@
 """Where a model server is, and what may be said about it."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
@@ -8,6 +9,14 @@ from agent.llm.errors import ModelError
 
 # A shorter key is a placeholder such as "x", and hiding each "x" would make a message unreadable.
 SHORTEST_SECRET = 4
+SETTINGS = {
+    "KAIRO_MODEL_URL": "the address of",
+    "KAIRO_MODEL_KEY": "the key of",
+    "set KAIRO_MODEL_TOOLS=off": "switch tools off for",
+    "KAIRO_MODEL": "the model of",
+    "KAIRO_CONTEXT_TOKENS": "the window of",
+}
+_SETTING = re.compile("|".join(SETTINGS))
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,6 +25,8 @@ class Server:
 
     url: str
     key: str = field(default="", repr=False)
+    # The connection that it comes from. Empty for the environment's, or the embedded one.
+    name: str = ""
 
     def __repr__(self) -> str:
         return f"Server({self.address!r})"
@@ -60,6 +71,12 @@ class Server:
                 "Copy it into KAIRO_MODEL_KEY again.",
                 code="auth",
             )
+
+    def in_its_terms(self, advice: str) -> str:
+        """Advice names the environment's settings, which are no remedy for a named connection."""
+        if not self.name:
+            return advice
+        return _SETTING.sub(lambda found: f"{SETTINGS[found[0]]} the connection “{self.name}”", advice)
 
     def redact(self, text: str) -> str:
         parts = urlsplit(self.url)

@@ -1,5 +1,7 @@
 """How a persona is set up, and the model servers that it can be bound to."""
 
+import re
+
 from django.core.validators import MinValueValidator
 from django.db import models
 
@@ -32,6 +34,11 @@ class Connection(Addressed):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def shown_url(self) -> str:
+        """The console takes a URL with a password in it."""
+        return re.sub(r"//[^/]*@", "//", self.url, count=1)
 
 
 class Reflection(models.TextChoices):
