@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -23,7 +23,8 @@ ECHO_SHARE = 0.1
 MOST_ECHOES = 20
 # This share of the budget is split evenly among the kinds, so that none can crowd out the others.
 RESERVED = 0.5
-SHORTEST_LINE = 5
+# In tokens. They say how many of one kind are worth reading.
+USUAL_LINE, SHORTEST_LINE = 25, 2
 
 
 class Ranked(NamedTuple):
@@ -76,14 +77,30 @@ def load(
 
 
 def _ranked(loadable: QuerySet[Memory], budget: int, now: datetime) -> list[Ranked]:
-    """Each kind's best, best first. No more of one kind could fit, even as echoes."""
-    most = budget // SHORTEST_LINE + MOST_ECHOES
-    scored = loadable.exclude(pk__in=_stood_in_for(loadable)).annotate(priority=priority_at(now))
-    best = scored.order_by("-priority", "-pk").values_list("pk", "kind", "priority", "tokens")
-    ranked = [Ranked._make(row) for kind in rendering.HEADINGS for row in best.filter(kind=kind)[:most]]
+    """Each kind's best, best first."""
+    scored = (
+        loadable.annotate(priority=priority_at(now)).values_list(*Ranked._fields).order_by("-priority", "-pk")
+    )
+    ranked = []
+    for kind in rendering.HEADINGS:
+        rivals = scored.exclude(pk__in=_stood_in_for(loadable)) if kind == Kind.SUMMARY else scored
+        ranked += _enough(rivals.filter(kind=kind), budget)
     return sorted(
         ranked, key=lambda entry: (entry.kind == Kind.CHECKPOINT, entry.priority, entry.pk), reverse=True
     )
+
+
+def _enough(best: QuerySet[Memory, Any], budget: int) -> list[Ranked]:
+    """As many as would fill the budget, and its echoes, alone. The database weighs them all to find these."""
+    for line in (USUAL_LINE, SHORTEST_LINE):
+        most = budget // line + 2 * MOST_ECHOES
+        found = list(map(Ranked._make, best[:most]))
+        if (
+            len(found) < most
+            or sum(entry.tokens for entry in found[:-MOST_ECHOES] if entry.tokens <= budget) > budget
+        ):
+            break
+    return found
 
 
 def _stood_in_for(loadable: QuerySet[Memory]) -> list[int]:

@@ -7,8 +7,8 @@ import math
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Expression, F, FloatField, Value
-from django.db.models.functions import Coalesce, Exp, Greatest, Least
+from django.db.models import Case, Expression, F, FloatField, Value, When
+from django.db.models.functions import Exp, Greatest
 
 from memory.models import Memory
 from memory.records.details import Details
@@ -19,8 +19,8 @@ RECENCY, ACCESS, CONFIDENCE = 0.4, 0.2, 0.4
 RECENCY_DAYS = 180
 EMOTION_DAYS = 90
 ACCESSES_FOR_HALF = 5
-# PostgreSQL raises an error where exp() would underflow.
-OLDEST_DAYS = 40_000
+# By then less than 0.00001 of priority is left to fade, and most of a long life is older.
+FADED_DAYS = 10 * RECENCY_DAYS
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +62,9 @@ def score(memory: Memory, details: Details, now: datetime | None) -> Score:
 
 def priority_at(now: datetime) -> Expression:
     """`score(...).priority`, from the derived columns."""
-    age = Least(Greatest(Value(day_of(now)) - F("day"), 0.0), float(OLDEST_DAYS), output_field=FloatField())
+    today = day_of(now)
+    age = Greatest(Value(today) - F("day"), 0.0, output_field=FloatField())
     recency = RECORD_SHARE * RECENCY * Exp(age / -RECENCY_DAYS)
     emotion = EMOTION_SHARE * F("emotion") * Exp(age / -EMOTION_DAYS)
-    # A protected memory has no `emotion` that fades, which makes the sum null.
-    return F("footing") + Coalesce(recency + emotion, 0.0, output_field=FloatField())
+    # A protected memory has no `day`, as nothing of it fades.
+    return F("footing") + Case(When(day__gt=today - FADED_DAYS, then=recency + emotion), default=0.0)

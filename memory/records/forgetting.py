@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from kairo_core.errors import Conflict
@@ -33,27 +35,23 @@ class Fading:
 
 def salience(memory: Memory, now: datetime) -> float:
     touched = max(memory.last_said_at, memory.last_accessed_at or memory.said_at)
+    idle = timedelta() if memory.protected else now - touched
     goal_type = memory.details.get("type") if memory.kind == Kind.GOAL else None
-    days = 0.0 if memory.protected else max((now - touched) / timedelta(days=1), 0.0)
-    fading = 0.5 ** (days / GOAL_HALF_LIVES.get(goal_type or "", HALF_LIFE_DAYS))
-    return float(memory.confidence * (1 + math.log1p(memory.times_accessed)) * fading)
+    return _salience(idle, memory.confidence, memory.times_accessed, goal_type)
 
 
 def candidates(memories: QuerySet[Memory], limit: int, now: datetime | None = None) -> list[Fading]:
     """The faintest of the memories that could be forgotten, faintest first."""
     now = now or timezone.now()
     open_to_it = memories.filter(current(), protected=False, in_frame=False).exclude(kind__in=NEVER_OFFERED)
-    needed = (
-        "kind",
-        "details",
-        "protected",
+    rows = open_to_it.values_list(
+        "pk",
+        Greatest(Coalesce("confirmed_at", "said_at"), Coalesce("last_accessed_at", "said_at")),
         "confidence",
-        "said_at",
-        "confirmed_at",
-        "last_accessed_at",
         "times_accessed",
+        Case(When(kind=Kind.GOAL, then=KT("details__type"))),
     )
-    scored = ((salience(memory, now), memory.pk) for memory in open_to_it.only(*needed).iterator())
+    scored = ((_salience(now - touched, *rest), pk) for pk, touched, *rest in rows.iterator())
     faintest = heapq.nsmallest(limit, (pair for pair in scored if pair[0] < LOW_SALIENCE))
     whole = Memory.objects.in_bulk([pk for _, pk in faintest])
     return [Fading(whole[pk], value) for value, pk in faintest if pk in whole]
@@ -113,6 +111,11 @@ def note_access(persona: Persona, ids: Iterable[UUID], at: datetime) -> None:
                 name: getattr(memory, name) for name in ("times_accessed", "last_accessed_at", "footing")
             }
             Memory.objects.filter(pk=memory.pk).update(**columns)
+
+
+def _salience(idle: timedelta, confidence: float, uses: int, goal_type: str | None) -> float:
+    half_lives = max(idle.total_seconds() / 86_400, 0) / GOAL_HALF_LIVES.get(goal_type or "", HALF_LIFE_DAYS)
+    return float(confidence * (1 + math.log1p(uses)) * 0.5**half_lives)
 
 
 def _quoted_from(memory: Memory) -> list[Memory]:

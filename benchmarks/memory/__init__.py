@@ -1,0 +1,1 @@
+"""Twenty simulated years of memory."""

@@ -1,0 +1,1 @@
+"""Kernle on SQLite. `driver` runs in its environment, and `launch` in Kairo's."""
