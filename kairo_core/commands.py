@@ -17,6 +17,7 @@ class KairoCommand(BaseCommand):
     """Finds a prepared home when it starts, and turns a `KairoError` into one line and exit status 1."""
 
     requires_system_checks = ()
+    needs_prepared_home = True
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
     }  # fmt: skip

@@ -40,6 +40,11 @@ UPLOADS = {
         f"An upload may have at most {limits.IMPORT_BYTES / 1024**3:g} GiB. "
         "`kairo import_chats` reads a larger zip in place.",
     ),
+    re.compile(r"/api/v1/persona-imports/"): Limit(
+        limits.IMPORT_BYTES,
+        f"An upload may have at most {limits.IMPORT_BYTES / 1024**3:g} GiB. "
+        "`kairo import_persona` reads a larger file.",
+    ),
     re.compile(r"/api/v1/personas/[^/]+/documents/"): Limit(
         limits.DOCUMENT_BYTES + ENVELOPE_BYTES,
         f"A document may have at most {limits.DOCUMENT_BYTES / 1024**2:g} MiB.",

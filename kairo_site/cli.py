@@ -69,7 +69,8 @@ def _run(command: "KairoCommand", name: str, arguments: list[str]) -> None:
     options = vars(command.create_parser(PROGRAM, name).parse_args(arguments))
     try:
         with named_failures():
-            prepare(needs_user="user" in options and options["user"] is None)
+            if command.needs_prepared_home:
+                prepare(needs_user="user" in options and options["user"] is None)
             command.execute(*options.pop("args", ()), **options)
     finally:
         connections.close_all()

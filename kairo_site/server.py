@@ -16,10 +16,11 @@ import uvicorn
 from django.conf import settings
 from django.core.cache import cache
 from django.db import DEFAULT_DB_ALIAS, connections
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from kairo_core import limits
 from kairo_core.errors import KairoError
+from kairo_core.serving import home_lock
 from kairo_site.sqlite.base import pooled
 
 # How long open responses may go on after the turns have ended, and how long the whole stop may take.
@@ -49,9 +50,9 @@ def listen(host: str, port: int) -> socket.socket:
 @contextmanager
 def embedded_mode(running_at: str) -> Iterator[None]:
     """Claims the home, since the queue and the channel layer live in one process's memory."""
-    lock = FileLock(settings.KAIRO_HOME / "serve.lock")
+    lock = home_lock()
     try:
-        lock.acquire(blocking=False)
+        lock.acquire()
     except Timeout:
         running = f"Kairo is already serving {settings.KAIRO_HOME} at {running_at}"
         raise KairoError(f"{running}. Stop it, or set another KAIRO_HOME.") from None

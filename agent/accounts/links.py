@@ -1,5 +1,6 @@
 """One-time sign-in links."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from django.conf import settings
@@ -19,6 +20,14 @@ def _address_file() -> Path:
 def note_address(url: str) -> None:
     """Keeps where the server listens, so that a command in another process can print a working link."""
     _address_file().write_text(url)
+
+
+def served_since() -> datetime:
+    """When a server last started. If none has noted that yet, one may be starting now."""
+    try:
+        return datetime.fromtimestamp(_address_file().stat().st_mtime, UTC)
+    except FileNotFoundError:
+        return timezone.now()
 
 
 def site_address() -> str:

@@ -28,5 +28,6 @@ urlpatterns = [
     path("", include("agent.journal.api")),
     path("", include("agent.will.api")),
     path("", include("agent.toolservers.api")),
+    path("", include("agent.portability.api")),
     *router.urls,
 ]

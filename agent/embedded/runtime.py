@@ -48,6 +48,11 @@ class EmbeddedModel:
         run = self._run
         return run.state.status if run else Status()
 
+    def shared_status(self) -> Status:
+        """That of this process's model, or else of the one that another process holds. It starts none."""
+        held = None if self._run else Share(self._share_file, self._options).peek()
+        return held.status if held else self.status()
+
     def wait(self, cancelled: threading.Event) -> Served | None:
         """The ready model, or None if cancelled. Ask before each call: the address can change."""
         while not cancelled.is_set():

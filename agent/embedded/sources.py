@@ -40,15 +40,7 @@ class Finder:
         if not choice:
             return self._default()
         repo, _, wanted = choice.partition(":")
-        path = Path(choice).expanduser()
-        if path.is_file():
-            return Found(path, path.stem)
-        if not _is_repo_name(repo):
-            raise ModelUnavailable(
-                f"There is no model file at {path}. Set KAIRO_MODEL to the path of a GGUF file, "
-                "or to a hub model as owner/name."
-            )
-        return _cached(repo, wanted) or self._fetch(hub.Repo(repo), wanted)
+        return on_disk(choice) or self._fetch(hub.Repo(repo), wanted)
 
     def _default(self) -> Found:
         if found := _cached(DEFAULT_REPO, DEFAULT_FILE):
@@ -98,6 +90,22 @@ class Finder:
         self.progress(Phase.CONVERTING, found.name, 0, 0)
         convert(folder, found.path, partial(self.progress, Phase.CONVERTING, found.name))
         return found
+
+
+def on_disk(choice: str) -> Found | None:
+    """The model, if it can be had without the network."""
+    if not choice:
+        return _cached(DEFAULT_REPO, DEFAULT_FILE) or _cached(FALLBACK_REPO, "")
+    repo, _, wanted = choice.partition(":")
+    path = Path(choice).expanduser()
+    if path.is_file():
+        return Found(path, path.stem)
+    if not _is_repo_name(repo):
+        raise ModelUnavailable(
+            f"There is no model file at {path}. Set KAIRO_MODEL to the path of a GGUF file, "
+            "or to a hub model as owner/name."
+        )
+    return _cached(repo, wanted)
 
 
 def pick_gguf(files: Iterable[str], wanted: str) -> list[str]:

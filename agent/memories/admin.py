@@ -17,10 +17,11 @@ from kairo_core.models import Persona
 from memory import admin as pages
 from memory import trust
 from memory.models import Actor, Memory, Suggestion, Trust
-from memory.records import forgetting, recording, sharing
+from memory.records import forgetting, recording, sharing, transferring
 from memory.records.drafts import Draft
 
 OWNER = Actor.OWNER
+MOST_REASONS = 5
 
 admin.site.unregister([Memory, Suggestion, Trust])
 
@@ -82,7 +83,17 @@ class DecidingAdmin(PersonaRowAdmin):
 
 @admin.register(Memory)
 class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
-    actions = ("revise", "reinforce", "assess", "protect", "unprotect", "share", "forget", "recover")
+    actions = (
+        "revise",
+        "reinforce",
+        "assess",
+        "protect",
+        "unprotect",
+        "share",
+        "transfer",
+        "forget",
+        "recover",
+    )
     actions_list = ("remember",)
 
     @action(description="Add a memory", permissions=("view",))
@@ -138,6 +149,20 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
             lambda memory: {name: getattr(memory, name) for name in forms.GrantsForm.base_fields},
             lambda memory, **grants: sharing.share(memory, OWNER, **grants),
         )
+
+    @admin.action(description="Copy beliefs and playbooks to another persona")
+    def transfer(self, request: HttpRequest, rows: QuerySet[Memory]) -> HttpResponse | None:
+        def copy(to: Persona, grant: bool) -> None:
+            outcomes = transferring.transfer([owned(request, row) for row in rows], to, OWNER, grant=grant)
+            withheld = [f"{outcome.memory}: {outcome.reason}" for outcome in outcomes if not outcome.copy]
+            if len(withheld) == len(outcomes):
+                raise Refused(" ".join(withheld[:MOST_REASONS]))
+            for reason in withheld:
+                self.message_user(request, f"Not copied: {reason}", messages.WARNING)
+
+        form: Any = forms.TransferForm(request.POST if "decided" in request.POST else None)
+        form.fields["to"].queryset = Persona.objects.filter(owner_id=request.user.pk)
+        return self.ask(request, "Copy", form, copy, rows)
 
     @admin.action(description="Forget")
     def forget(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:

@@ -67,5 +67,14 @@ class GrantsForm(DecisionForm):
     consent_grants = NamesField("The subjects who agreed.")
 
 
+class TransferForm(DecisionForm):
+    to = forms.ModelChoiceField(Persona.objects.none(), widget=widgets.UnfoldAdminSelectWidget)
+    grant = forms.BooleanField(
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+        help_text="First lets that persona read each. Otherwise only those that it may already read are copied.",
+    )
+
+
 class ScoreForm(DecisionForm):
     score = forms.FloatField(min_value=0, max_value=1, widget=widgets.UnfoldAdminDecimalFieldWidget)

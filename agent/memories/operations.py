@@ -11,7 +11,7 @@ from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
-from memory.records import forgetting, recording, sharing, suggesting
+from memory.records import forgetting, recording, sharing, suggesting, transferring
 from memory.records.details import Name
 from memory.records.drafts import Draft
 
@@ -100,6 +100,10 @@ class Grants(One):
     consent_grants: list[Name] | None = None
 
 
+class Passing(One):
+    to: str = Field(max_length=64)
+
+
 class Verdict(Arguments):
     id: UUID
     accept: bool
@@ -177,6 +181,16 @@ def use_playbook(context: Context, asked: Use) -> object:
 def share(context: Context, asked: Grants) -> object:
     """Name the outside entities that may read a memory, whom it is about, and who of those agreed."""
     return sharing.share(asked.memory(context), BY, **asked.model_dump(exclude={"id"}))
+
+
+@operation(Passing)
+def transfer(context: Context, asked: Passing) -> object:
+    """Copy a belief or playbook to your owner's persona `to`. First share it with persona:<to>."""
+    receiver = transferring.receiver_for(context.persona, asked.to)
+    (outcome,) = transferring.transfer([asked.memory(context)], receiver, BY)
+    if outcome.copy is None:
+        raise Refused(outcome.reason)
+    return outcome.copy
 
 
 @operation(Verdict)

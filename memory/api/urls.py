@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from memory.api import loading, memories, recall, trust
+from memory.api import loading, memories, recall, transfers, trust
 
 router = SimpleRouter(use_regex_path=False)
 router.register("memories", memories.MemoryViewSet)
@@ -12,6 +12,7 @@ urlpatterns = [
     path("personas/<slug:slug>/load/", loading.LoadView.as_view()),
     path("personas/<slug:slug>/fading/", loading.FadingView.as_view()),
     path("personas/<slug:slug>/trust/", trust.TrustList.as_view()),
+    path("personas/<slug:slug>/transfers/", transfers.TransferView.as_view()),
     path("memory-kinds/", memories.KindsView.as_view()),
     *router.urls,
 ]

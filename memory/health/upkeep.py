@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from kairo_core.findings import MOST_CASES, Finding
 from kairo_core.models import Persona
+from memory.consolidation.backlog import unprocessed
 from memory.embedding.loader import embedder_name
-from memory.models import Change, Kind, Memory, Passage, Source, Suggestion, current
+from memory.models import Change, Kind, Memory, Passage, Suggestion, current
 
 LOW_CONFIDENCE = 0.4
 GOAL_STALE_DAYS = {"task": 60, "exploration": 90, "commitment": 180, "aspiration": 365}
@@ -40,9 +41,9 @@ def upkeep(persona: Persona, now: datetime) -> Iterator[Finding]:
     )
     yield _found(
         "consolidation_debt",
-        "Raw memories that are overdue for consolidation",
+        "Messages that are overdue for consolidation",
         "Recall still finds them. Check that reflection is on, and that the model answers.",
-        _unconsolidated(memories).filter(stored_at__lt=now - CONSOLIDATION_DUE),
+        unprocessed().filter(persona=persona, stored_at__lt=now - CONSOLIDATION_DUE),
     )
     yield _found(
         "waiting_suggestions",
@@ -76,11 +77,6 @@ def _stale_goal(now: datetime) -> Q:
     for kind, days in GOAL_STALE_DAYS.items():
         stale |= Q(details__type=kind) & _untouched_since(now - timedelta(days=days))
     return stale
-
-
-def _unconsolidated(memories: QuerySet[Memory]) -> QuerySet[Memory]:
-    last = memories.filter(source_type=Source.CONSOLIDATION).aggregate(at=Max("stored_at"))["at"]
-    return memories.filter(Q(stored_at__gt=last) if last else Q(), kind=Kind.RAW)
 
 
 def _unembedded(persona: Persona) -> QuerySet[Memory]:

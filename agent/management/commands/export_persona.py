@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agent.portability.exporting import export_persona
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.files import whole_file
+
+
+class Command(KairoCommand):
+    help = "Write a whole persona to one file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="the file to write, such as wren.kairo")
+        add_persona_arguments(parser)
+        parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        persona, path = chosen_persona(options), Path(options["file"]).expanduser()
+        with whole_file(path, replace=options["force"]) as file, self.bar("Exporting", unit=" rows") as bar:
+            export_persona(persona, file, bar.update)
+        self.stdout.write(f"Wrote {persona.owner}/{persona.slug} to {path} ({path.stat().st_size:,} bytes).")

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agent.models import Message, Session
+from agent.portability.importing import import_persona
+from kairo_core.commands import KairoCommand, chosen_user
+from kairo_core.errors import Refused
+from memory.embedding import pending_count
+from memory.models import Memory
+
+
+class Command(KairoCommand):
+    help = "Create a persona from an export of Kairo's or of Kernle's."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "file", metavar="FILE", help="from export_persona, or one of Kernle's JSON exports"
+        )
+        parser.add_argument("--user", metavar="NAME", help="who gets the persona; by default the owner")
+        parser.add_argument("--persona", metavar="SLUG", help="its slug; by default the one in the file")
+        parser.add_argument("--no-verify", action="store_true", help="take it even if its chain is broken")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        owner, path = chosen_user(options["user"]), Path(options["file"]).expanduser()
+        with path.open("rb") as file, self.bar("Importing", unit=" rows") as bar:
+            if not file.seekable():
+                raise Refused("The file is read twice, so it cannot be a pipe.")
+
+            def show(step: str, rows: int) -> None:
+                bar.set_description_str(step, refresh=False)
+                bar.update(rows)
+
+            arrival = import_persona(
+                owner, file, options["persona"], verify=not options["no_verify"], progress=show
+            )
+        persona = arrival.persona
+        sessions, messages, memories = (
+            model.objects.filter(persona=persona).count() for model in (Session, Message, Memory)
+        )
+        self.stdout.write(
+            f"Created {owner}/{persona.slug}. Sessions: {sessions:,}, messages: {messages:,}, memories: {memories:,}"
+        )
+        self.stdout.write("\n".join(arrival.notices))
+        if waiting := pending_count([persona]):
+            self.stdout.write(f"The words can be searched now. A running server embeds {waiting:,} passages.")

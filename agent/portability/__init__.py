@@ -1,0 +1,1 @@
+"""Moves a whole persona out of an installation, and into one."""

@@ -1,0 +1,56 @@
+"""Writes a persona's file."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import IO, Any
+
+from agent.portability.lines import write_lines
+from agent.portability.tables import Model, Table, tables, target_of
+from kairo_core.batches import BATCH
+from kairo_core.database import snapshot
+from kairo_core.errors import Conflict
+from kairo_core.models import Persona
+
+# A row may be a million characters, so few are held at a time.
+ROWS_AT_ONCE = 100
+
+
+def export_persona(persona: Persona, file: IO[bytes], on_row: Callable[[], object] = lambda: None) -> None:
+    """The persona as it was at one moment. Turns go on meanwhile."""
+    with snapshot():
+        write_lines(file, _values(persona, on_row))
+
+
+def _values(persona: Persona, on_row: Callable[[], object]) -> Iterator[Any]:
+    @cache
+    def keys_of(model: Model) -> Sequence[int]:
+        rows = tables()[model._meta.label_lower].rows(persona)
+        return array("q", rows.values_list("pk", flat=True).iterator(10 * BATCH))
+
+    if not keys_of(Persona):
+        raise Conflict("This persona has been deleted.")
+    for table in tables().values():
+        # An empty table is left out, so that an older release can read a file which uses nothing new.
+        if table.rows(persona).exists():
+            yield {"table": table.name, "columns": list(table.columns)}
+            for row in _rows(table, persona, keys_of):
+                on_row()
+                yield row
+
+
+def _rows(table: Table, persona: Persona, keys_of: Callable[[Model], Sequence[int]]) -> Iterator[list[Any]]:
+    fields = list(table.columns.values())
+    links = [(place, keys_of(target)) for place, field in enumerate(fields) if (target := target_of(field))]
+    stored = table.rows(persona).values_list("pk", *(field.attname for field in fields))
+    for pk, *row in stored.iterator(ROWS_AT_ONCE):
+        for place, keys in links:
+            if (key := row[place]) is not None:
+                row[place] = bisect_left(keys, key) + 1
+                if row[place] > len(keys) or keys[row[place] - 1] != key:
+                    raise Conflict(
+                        f"Row {pk} of {table.name} has lost its {fields[place].name}, so no whole file can "
+                        "be written. `kairo verify` says more, and `kairo backup` still copies everything."
+                    )
+        yield row

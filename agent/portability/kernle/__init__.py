@@ -1,0 +1,1 @@
+"""Reads the JSON that Kernle writes with `export` and `export-full`."""

@@ -1,0 +1,73 @@
+"""The first pass over a persona's file. It holds no lock, and refuses all that can be told without writing."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import IO, Any
+from uuid import UUID
+
+import numpy as np
+from django.apps import apps
+
+from agent.models import Delivery, Job
+from agent.portability.lines import Damaged
+from agent.portability.reading import Section, read_rows
+from agent.portability.tables import Model
+from kairo_core.batches import BATCH, batched
+from kairo_core.errors import Conflict
+from kairo_core.models import Addressed, Head, Persona
+
+_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+
+
+@dataclass
+class Survey:
+    counts: Counter[Model] = field(default_factory=Counter)
+    persona: dict[str, Any] = field(default_factory=dict)
+    # Every id that a row has or names, 16 bytes each.
+    ids: bytearray = field(default_factory=bytearray)
+
+    def note(self, section: Section, row: list[Any]) -> None:
+        model = section.table.model
+        self.counts[model] += 1
+        if model is Persona:
+            self.persona = {column.name: value for column, value in zip(section.fields, row, strict=True)}
+        self.ids += b"".join(value.bytes for value in row if isinstance(value, UUID))
+        if model in (Delivery, Job):
+            # A worker acts on what these name.
+            payloads = "".join(str(value) for value in row if isinstance(value, dict))
+            self.ids += b"".join(UUID(named).bytes for named in _ID.findall(payloads))
+
+
+def survey(file: IO[bytes], most_bytes: int | None, on_row: Callable[[], object]) -> Survey:
+    found = Survey()
+    for section, row in read_rows(file, most_bytes):
+        found.note(section, row)
+        on_row()
+    if found.counts[Persona] != 1 or found.counts[Head] != 1 or not {"uid", "slug"} <= set(found.persona):
+        raise Damaged("it does not hold exactly one persona")
+    _refuse_known_ids(found)
+    return found
+
+
+def _refuse_known_ids(found: Survey) -> None:
+    """The stores name each other's rows by id, with no key. So an id in the file must be nobody's here."""
+    if Persona.objects.filter(uid=found.persona["uid"]).exists():
+        raise Conflict(
+            "This persona is in this installation already, and its ids cannot be here twice. "
+            "Delete it first, or import the file elsewhere. Nothing was imported."
+        )
+    ids = np.frombuffer(found.ids, dtype="S16")
+    ids.sort()
+    for model in apps.get_models():
+        if issubclass(model, Addressed):
+            uids = model._base_manager.values_list("uid", flat=True).iterator(10 * BATCH)
+            for batch in batched(uids, 10 * BATCH):
+                here = np.array([uid.bytes for uid in batch], dtype="S16")
+                known = ids[np.searchsorted(ids, here).clip(max=len(ids) - 1)] == here
+                if known.any():
+                    raise Conflict(
+                        f"The file has the id {batch[known.argmax()]}, which is in use in this "
+                        "installation. Nothing was imported."
+                    )

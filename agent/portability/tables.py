@@ -1,0 +1,76 @@
+"""Which tables and columns a persona's file holds. A new model with a `persona` key is taken in by itself."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.apps import apps
+from django.db import models
+
+from agent.portability.columns import Field
+from kairo_core.models import Persona
+
+Model = type[models.Model]
+
+LEFT_OUT = {
+    "agent.token": "It is a secret of this installation.",
+    "archive.transcript": "The files are written again from the entries.",
+    "memory.passage": "Passages, their words and their vectors are made again from the memories.",
+}
+LEFT_OUT_COLUMNS = {
+    "agent.personasettings.tool_servers": "They are this installation's, and a file must enable none.",
+    "frames.candidate.secret": "Only the process that runs the turn may use it.",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its integer keys stay behind. In the file, a row is named by its place in its table, from 1."""
+
+    model: Model
+    columns: dict[str, Field]
+
+    @property
+    def name(self) -> str:
+        return self.model._meta.label_lower
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it has keys of its own, and not those of the rows that it extends."""
+        return self.model._meta.auto_field is not None
+
+    def rows(self, persona: Persona) -> models.QuerySet[Any]:
+        owned = {"pk" if self.model is Persona else "persona": persona.pk}
+        return self.model._base_manager.filter(**owned).order_by("pk")
+
+
+@cache
+def tables() -> dict[str, Table]:
+    """The persona first, then the others by name."""
+    owned = sorted(filter(_travels, apps.get_models()), key=lambda model: model._meta.label_lower)
+    return {model._meta.label_lower: Table(model, _columns(model)) for model in (Persona, *owned)}
+
+
+def target_of(field: Field) -> Model | None:
+    """The model whose integer keys the column holds."""
+    model = None
+    while isinstance(field, models.ForeignKey):
+        field = field.target_field
+        model = field.model
+    return model
+
+
+def _travels(model: Model) -> bool:
+    owned = any(field.name == "persona" for field in model._meta.concrete_fields)
+    return owned and not model._meta.proxy and model._meta.label_lower not in LEFT_OUT
+
+
+def _columns(model: Model) -> dict[str, Field]:
+    """A key to the persona is implied. One to a row that stays behind, such as a connection, is dropped."""
+    return {
+        field.name: field
+        for field in model._meta.concrete_fields
+        if field is not model._meta.auto_field
+        and f"{model._meta.label_lower}.{field.name}" not in LEFT_OUT_COLUMNS
+        and ((target := target_of(field)) is None or _travels(target))
+    }

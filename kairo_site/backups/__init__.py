@@ -1,0 +1,1 @@
+"""Backs up a whole installation, and restores it."""

@@ -1,0 +1,146 @@
+"""Puts a backup in the place of the installation's data."""
+
+import json
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.loader import MigrationLoader
+
+from archive import transcripts
+from archive.models import Transcript
+from kairo_core.batches import batched
+from kairo_core.errors import Conflict, Refused
+from kairo_core.files import whole_file
+from kairo_core.serving import home_lock
+from kairo_site.backups import automatic
+from kairo_site.backups.databases import database
+from kairo_site.backups.writing import (
+    FORMAT,
+    MANIFEST,
+    SECRET_KEY,
+    SETTINGS,
+    VERSION,
+    scratch_in,
+    write_backup,
+)
+from kairo_site.prepare import prepare
+
+OCCUPIED = (
+    "This installation has data, which a restore would replace. With --force, that is first backed up to {}. "
+    "Nothing was changed."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    created_at: str
+    # Where the data that was here has gone.
+    former: Path | None
+    took_settings: bool
+
+
+def restore(path: Path, *, force: bool) -> Restored:
+    """It works on a damaged database too, so nothing may have prepared that."""
+    target, home = database(), Path(settings.KAIRO_HOME)
+    target.refuse_if_in_use()
+    # The settings that led to this database are the right ones here.
+    wanted = (SECRET_KEY,) if (home / SETTINGS).exists() else (SECRET_KEY, SETTINGS)
+    with home_lock():
+        with scratch_in(automatic.folder()) as scratch:
+            with _opened(path) as packed:
+                created_at = _checked_date(packed)
+                if (occupied := _has_data()) and not force:
+                    raise Conflict(OCCUPIED.format(automatic.folder()))
+                target.check(copy := Path(packed.extract(target.member, scratch)))
+                files = {name: packed.read(name) for name in wanted if name in packed.namelist()}
+            former = _set_aside() if occupied else None
+            target.load(copy)
+        for name, content in files.items():
+            with whole_file(home / name, replace=True) as file:
+                file.write(content)
+        prepare()
+        _write_transcripts()
+    automatic.prune()
+    return Restored(created_at, former, SETTINGS in files)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(path) as packed:
+            yield packed
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, KeyError, ValueError, TypeError):
+        raise Refused(
+            f"{path} is damaged, or is not from `kairo backup`. Nothing was changed. "
+            "A persona's own file is read by `kairo import_persona`."
+        ) from None
+
+
+def _checked_date(packed: ZipFile) -> str:
+    manifest = json.loads(packed.read(MANIFEST))
+    if manifest["format"] != FORMAT:
+        raise BadZipFile
+    known = MigrationLoader(None).disk_migrations
+    if manifest["version"] > VERSION or any(tuple(name) not in known for name in manifest["migrations"]):
+        raise Refused("The backup is from a newer Kairo. Upgrade this one. Nothing was changed.")
+    if manifest["mode"] != database().mode:
+        raise Refused(
+            f"The backup is of {manifest['mode']} mode, and this installation is in {database().mode} mode. "
+            "To change modes, move each persona with `kairo export_persona`. Nothing was changed."
+        )
+    return str(manifest["created_at"])
+
+
+def _transcript_files() -> list[Path]:
+    return [path for path in Path(settings.KAIRO_ARCHIVE_DIR).rglob("*") if path.is_file()]
+
+
+def _has_data() -> bool:
+    """A database that cannot be read may hold anything, and so may one with tables that are not Kairo's."""
+    try:
+        tables = connection.introspection.table_names()
+        in_use = User.objects.exists() if User._meta.db_table in tables else bool(tables)
+    except DatabaseError:
+        return True
+    return in_use or bool(_transcript_files())
+
+
+def _set_aside() -> Path:
+    """With the transcripts, which may be all that is left of what was said since the backup."""
+    path = automatic.next_path("restore")
+    try:
+        write_backup(path, extra=_transcript_files())
+    except DatabaseError as error:
+        if not getattr(error.__cause__, "sqlite_errorname", "").startswith(
+            ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+        ):
+            raise
+        _set_aside_remains(path)
+    return path
+
+
+def _set_aside_remains(path: Path) -> None:
+    """SQLite cannot copy a damaged file, or write over it, so it goes as it is."""
+    connection.close()
+    with whole_file(path, replace=False) as file, ZipFile(file, "w", ZIP_DEFLATED) as packed:
+        for kept in (*database().files, *_transcript_files()):
+            packed.write(kept, kept.relative_to(settings.KAIRO_HOME))
+    for damaged in database().files:
+        damaged.unlink()
+
+
+def _write_transcripts() -> None:
+    for folder in Path(settings.KAIRO_ARCHIVE_DIR).glob("*"):
+        shutil.rmtree(folder) if folder.is_dir() else folder.unlink()
+    for batch in batched(Transcript.objects.select_related("persona")):
+        with transaction.atomic():
+            for transcript in batch:
+                transcripts.update(transcript.persona, transcript.session, afresh=True)

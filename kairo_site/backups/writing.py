@@ -1,0 +1,46 @@
+"""A backup is a zip of the database, the secret key, the settings file and a manifest."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from kairo_core.files import whole_file
+from kairo_site.backups.databases import database
+
+FORMAT, VERSION = "kairo-backup", 1
+MANIFEST = "manifest.json"
+SECRET_KEY, SETTINGS = "secret_key", ".env"
+# The fastest. Much of a database is vectors and hashes, which no level shrinks.
+COMPRESSION = 1
+
+
+def write_backup(path: Path, *, replace: bool = False, extra: Iterable[Path] = ()) -> None:
+    """`extra` are more files of the home. Transcripts are not needed: a restore writes them from their rows."""
+    source, home = database(), Path(settings.KAIRO_HOME)
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "mode": source.mode,
+        "created_at": timezone.now().isoformat(timespec="seconds"),
+        "migrations": sorted(MigrationRecorder(connection).applied_migrations()),
+    }
+    # Beside the backup, so that a killed command leaves no copy where erasure promises that there is none.
+    with whole_file(path, replace=replace) as file, scratch_in(path.parent) as scratch:
+        source.dump(copy := Path(scratch) / source.member)
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=COMPRESSION, strict_timestamps=False) as packed:
+            packed.writestr(MANIFEST, json.dumps(manifest))
+            packed.write(copy, source.member)
+            for kept in (home / SECRET_KEY, home / SETTINGS, *extra):
+                if kept.is_file():
+                    packed.write(kept, kept.relative_to(home))
+
+
+def scratch_in(folder: Path) -> "TemporaryDirectory[str]":
+    return TemporaryDirectory(dir=folder, prefix=".kairo-", suffix=".partial")

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from kairo_core.commands import KairoCommand
+from kairo_site.backups.restoring import restore
+
+
+class Command(KairoCommand):
+    help = "Put a backup in the place of this installation's data."
+    needs_prepared_home = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="from `kairo backup`, or an automatic one")
+        parser.add_argument("--force", action="store_true", help="replace existing data, after backing it up")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if self.stderr.isatty():
+            self.stderr.write("Restoring…", str)
+        restored = restore(Path(options["file"]).expanduser(), force=options["force"])
+        self.stdout.write(f"Restored the backup of {restored.created_at}.")
+        if restored.former:
+            self.stdout.write(f"The data that was here is in {restored.former}")
+        if restored.took_settings:
+            self.stdout.write("Its .env file is in place too. Check that its settings suit this machine.")
+        self.stdout.write("Whatever was erased, deleted or revoked since that backup is back.")
