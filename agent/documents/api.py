@@ -1,5 +1,4 @@
-from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -11,25 +10,11 @@ from rest_framework.response import Response
 
 from agent.documents import reading
 from agent.documents.actions import add_document, delete_document
-from agent.documents.extracting import refuse_oversized
 from agent.documents.models import Document
 from kairo_core.api.pagination import limit_of
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body, validated_query
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
-
-# What a multipart body has besides its file.
-ENVELOPE_BYTES = 65_536
-
-
-class DocumentParser(MultiPartParser):
-    """Refuses an oversized body before it is parsed."""
-
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        refuse_oversized(int((parser_context or {})["request"].META["CONTENT_LENGTH"]) - ENVELOPE_BYTES)
-        return super().parse(stream, media_type, parser_context)
 
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
@@ -89,7 +74,7 @@ class Documents(PersonaMixin, generics.ListAPIView[Document]):
 
     queryset = Document.objects.all()
     serializer_class = DocumentSerializer
-    parser_classes = (DocumentParser,)
+    parser_classes = (MultiPartParser,)
     ordering = ("-created_at",)
 
     @extend_schema(

@@ -33,15 +33,11 @@ class Extracted:
     encoding: str = ""
 
 
-def refuse_oversized(size: int) -> None:
-    if size > limits.DOCUMENT_BYTES:
+def extract(name: str, data: bytes, encoding: str = "") -> Extracted:
+    if len(data) > limits.DOCUMENT_BYTES:
         raise OverLimit(
             f"A document may have at most {limits.DOCUMENT_BYTES / 1024**2:g} MiB. Split it into parts."
         )
-
-
-def extract(name: str, data: bytes, encoding: str = "") -> Extracted:
-    refuse_oversized(len(data))
     if not data:
         raise Refused("This file is empty.")
     claims_pdf = name.lower().endswith(".pdf")

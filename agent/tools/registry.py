@@ -3,12 +3,26 @@
 from agent.prompts.profile import ROOMY_WINDOW, Profile
 from agent.tools.authoring import author_state, working_note
 from agent.tools.base import Tool
+from agent.tools.journalling import journal
+from agent.tools.reading import read_documents
 from agent.tools.remembering import remember
 from agent.tools.searching import recall, search_archive
 from agent.tools.tending import review_memory, tend_memory
+from agent.tools.willing import will
 from kairo_core.models import Persona
 
-BUILT_IN = (author_state, remember, recall, search_archive, working_note, review_memory, tend_memory)
+BUILT_IN = (
+    author_state,
+    remember,
+    recall,
+    search_archive,
+    working_note,
+    review_memory,
+    tend_memory,
+    read_documents,
+    journal,
+    will,
+)
 
 
 def tools_for(persona: Persona, profile: Profile) -> list[Tool]:

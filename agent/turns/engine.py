@@ -14,6 +14,7 @@ from agent.models import Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
+from agent.tools.base import Tool
 from agent.tools.registry import tools_for
 from agent.tools.running import run_tools
 from agent.toolservers.offering import outside_tools
@@ -70,7 +71,7 @@ def answer(running: RunningTurn) -> str:
     ]
     binding = bind(running.persona.settings.connection, live.cancellation, lambda: live.emit("waiting"))
     running.model = binding.profile.model
-    tools = [*tools_for(running.persona, binding.profile), *outside_tools(running, binding.profile)]
+    tools = _tools(running, binding.profile)
     material, shrunk = gather(running, binding.profile, tools), False
     for _ in range(MAX_MODEL_CALLS):
         try:
@@ -79,6 +80,8 @@ def answer(running: RunningTurn) -> str:
             if shrunk:
                 raise
             binding, shrunk = binding.narrowed(_smaller_window(running, binding, overflow)), True
+            tools = _tools(running, binding.profile)
+            material = replace(material, tools=tools)
             continue
         if not answered.reply.tool_calls:
             keep_what_was_asked(running, binding)
@@ -86,6 +89,10 @@ def answer(running: RunningTurn) -> str:
         exchange = run_tools(running, tools, answered.reply, binding.profile)
         material = replace(material, rounds=(*material.rounds, exchange))
     raise TooManyCalls
+
+
+def _tools(running: RunningTurn, profile: Profile) -> list[Tool]:
+    return [*tools_for(running.persona, profile), *outside_tools(running, profile)]
 
 
 def _call(running: RunningTurn, binding: Binding, material: Material) -> Answered:

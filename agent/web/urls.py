@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from agent.web import personas, search, views, why
 
@@ -9,7 +9,7 @@ urlpatterns = [
     path("m/<uuid:message>/text/", views.message_text, name="message-text"),
     path("why/<uuid:turn>/", why.why, name="why"),
     path("origin/<uuid:memory>/", why.origin, name="memory-origin"),
-    path("origin/<uuid:document>/<int:number>/", why.cited_page, name="cited-page"),
+    path("", include("agent.documents.views")),
     path("search/", search.search, name="search"),
     path("personas/new/", personas.new_persona, name="new-persona"),
     path("parts/messages/<uuid:message>/older/", views.older, name="older-messages"),

@@ -1,15 +1,14 @@
-"""Why this answer: a turn's trace for its owner, and the words that a memory or a passage came from."""
+"""Why this answer: a turn's trace for its owner, and the words that a memory came from."""
 
 import json
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from agent.documents.reading import read_page
-from agent.models import Document, StandingMemory, Turn
+from agent.models import StandingMemory, Turn
 from agent.sessions.off_record import words_of
 from agent.turns.actions import readable
 from agent.turns.trace import trace_of
@@ -21,7 +20,6 @@ from agent.web.state import Item, item_of
 from agent.web.wording import CONTRIBUTIONS, DECISIONS, REASONS, worded
 from frames.models import Delta
 from frames.rules.vocabulary import Decision
-from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory.models import Kind, Memory
 from memory.provenance import lineage
@@ -82,15 +80,6 @@ def origin(request: HttpRequest, memory: UUID) -> HttpResponse:
         between=[sources.source_of(each, persona, each.text) for each in between],
         is_complete=traced.complete,
     )
-
-
-@page
-def cited_page(request: HttpRequest, document: UUID, number: int) -> HttpResponse:
-    found = get_object_or_404(owned(request, Document.objects.select_related("persona")), uid=document)
-    try:
-        return in_shell(request, "why/page.html", found.persona, cited=read_page(found, number))
-    except Refused:
-        raise Http404 from None
 
 
 def _ruled(delta: Delta) -> Ruled:

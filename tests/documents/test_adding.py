@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from operator import mul
 from unittest.mock import DEFAULT, Mock
 
 import pytest
@@ -126,10 +127,9 @@ def test_an_unreadable_file_is_refused_with_the_cause(api, name, content, messag
     assert nothing_is_stored()
 
 
-@pytest.mark.parametrize("size", [2**20 + 1, 2**21])
-def test_an_oversized_file_is_refused_with_the_limit(api, monkeypatch, size):
+def test_an_oversized_file_is_refused_with_the_limit(api, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_BYTES", 2**20)
-    response = upload(api, "a.txt", b"a" * size)
+    response = upload(api, "a.txt", b"a" * (2**20 + 1))
     assert (response.status_code, "at most 1 MiB" in response.text) == (413, True)
     assert nothing_is_stored()
 
@@ -137,15 +137,15 @@ def test_an_oversized_file_is_refused_with_the_limit(api, monkeypatch, size):
 @pytest.mark.parametrize(
     ("limit", "value", "content", "message"),
     [
-        ("SECONDS", 1, b"BT (a) Tj ET " * 2_000_000, "too complex"),
-        ("MEMORY_BYTES", 100 * 2**20, b" " * 70_000_000, "too complex"),
-        ("MOST_CHARS", 10, LEASE[0], "10 characters"),
+        ("SECONDS", 1, (b"BT (a) Tj ET ", 2_000_000), "too complex"),
+        ("MEMORY_BYTES", 100 * 2**20, (b" ", 70_000_000), "too complex"),
+        ("MOST_CHARS", 10, ("word ", 3), "10 characters"),
     ],
     ids=("time", "memory", "text"),
 )
 def test_a_small_pdf_that_costs_too_much_is_stopped(api, monkeypatch, limit, value, content, message):
     monkeypatch.setattr(pdf_reading, limit, value)
-    response = upload(api, "a.pdf", pdf(content))
+    response = upload(api, "a.pdf", pdf(mul(*content)))
     assert (response.status_code, message in response.text) == (413, True)
     assert nothing_is_stored()
 
