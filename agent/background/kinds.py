@@ -4,6 +4,15 @@ A handler may be stopped at any model call and run again, so it writes only afte
 They are named by path, so that a module can both queue a job and handle it.
 """
 
+PROCESS = "process"
+PROCESS_IMPORTED = "process_imported"
+SUMMARISE = "summarise"
+NARRATE = "narrate"
+
 HANDLERS: dict[str, str] = {
+    PROCESS: "agent.background.consolidating.process",
+    PROCESS_IMPORTED: "agent.background.consolidating.process",
+    SUMMARISE: "agent.background.consolidating.summarise",
+    NARRATE: "agent.background.consolidating.narrate",
     "reflection": "agent.will.reflecting.reflect",
 }

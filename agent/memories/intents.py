@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import ValidationError
 
+import agent.memories.reflecting  # noqa: F401
 from agent.memories.operations import OPERATIONS, Arguments, Context
 from kairo_core.errors import KairoError
 from kairo_core.ledger import Book

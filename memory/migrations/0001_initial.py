@@ -72,6 +72,19 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
                 (
+                    "closed_by",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("persona", "Persona"),
+                            ("owner", "Owner"),
+                            ("system", "System"),
+                            ("outside", "Outside"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                (
                     "snapshot",
                     models.JSONField(
                         blank=True, default=dict, help_text="The ids of its key memories, by kind."
@@ -154,6 +167,10 @@ class Migration(migrations.Migration):
                 (
                     "processed_at",
                     models.DateTimeField(blank=True, help_text="When consolidation read it.", null=True),
+                ),
+                (
+                    "failed_readings",
+                    models.PositiveSmallIntegerField(default=0, help_text="Failed calls that tried to."),
                 ),
                 (
                     "created_by",

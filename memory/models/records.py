@@ -19,6 +19,7 @@ class Epoch(Addressed, PersonaRow):
     declared_by = models.CharField(max_length=8, choices=Actor, default=Actor.OWNER)
     started_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True, blank=True)
+    closed_by = models.CharField(max_length=8, choices=Actor, blank=True)
     snapshot = models.JSONField(default=dict, blank=True, help_text="The ids of its key memories, by kind.")
 
     class Meta:
@@ -45,6 +46,7 @@ class Memory(Addressed):
     confirmed_at = models.DateTimeField(null=True, blank=True, help_text="When it was last said again.")
     stored_at = models.DateTimeField(default=timezone.now)
     processed_at = models.DateTimeField(null=True, blank=True, help_text="When consolidation read it.")
+    failed_readings = models.PositiveSmallIntegerField(default=0, help_text="Failed calls that tried to.")
 
     created_by = models.CharField(max_length=8, choices=Actor, default=Actor.SYSTEM)
     source_type = models.CharField(max_length=16, choices=Source, default=Source.EXPERIENCE)

@@ -1,0 +1,96 @@
+"""Consolidation's jobs. Each hands the persona's bound model to `memory.consolidation`."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime
+
+from agent.accounts.models import zone_of
+from agent.background import planning
+from agent.background.running import may_pass
+from agent.background.work import Progress, Work
+from agent.llm.errors import Cancelled, Overflow
+from agent.models.personas import SMALLEST_WINDOW, Reflection
+from agent.prompts.profile import Profile
+from kairo_core.errors import KairoError
+from kairo_core.models import Persona
+from memory.consolidation import backlog, telling
+from memory.consolidation.asking import Ask, Model
+from memory.consolidation.periods import Period
+from memory.consolidation.process import next_stage
+from memory.consolidation.stage import Mind
+from memory.consolidation.summaries import Span
+from memory.models import Epoch
+
+LONGEST_REPLY = 4096
+# What a chat template adds around the instructions and the data.
+TEMPLATE_TOKENS = 32
+# A small model's window would take more, but each token costs it time.
+SMALL_ROOM = 1000
+
+
+def mind_of(persona: Persona, profile: Profile, ask: Ask) -> Mind:
+    room = profile.room - TEMPLATE_TOKENS
+    model = Model(
+        ask,
+        min(room, SMALL_ROOM) if profile.compact else room,
+        min(profile.reply_tokens, LONGEST_REPLY),
+        small=profile.compact,
+    )
+    return Mind(persona, model, zone_of(persona.owner), auto=persona.settings.reflection == Reflection.AUTO)
+
+
+def process(work: Work) -> Progress:
+    """One call a step, so that a long backlog holds up no other job."""
+    until = work.job.arguments.get("until")
+    stage = next_stage(_mind(work), datetime.fromisoformat(until) if until else None)
+    if stage is None:
+        planning.plan_summaries(work.persona)
+        return Progress()
+    try:
+        return Progress(stage.run(), more=True)
+    except KairoError as error:
+        if _narrows(work, error):
+            return Progress(more=True)
+        if not (may_pass(error) or isinstance(error, Cancelled)):
+            backlog.put_off(stage.memories)
+        raise
+
+
+def summarise(work: Work) -> Progress:
+    mind, asked = _mind(work), work.job.arguments
+    if "epoch" in asked:
+        span = Span.of_epoch(Epoch.objects.get(persona=work.persona, uid=asked["epoch"]), mind.zone)
+    else:
+        span = Span(work.persona, Period.of(asked), mind.zone)
+    wanted = asked.get("again") or not span.written().exists()
+    progress = _told(work, lambda: telling.summarise(mind, span)) if wanted else Progress()
+    planning.plan_summaries(work.persona)
+    return progress
+
+
+def narrate(work: Work) -> Progress:
+    return _told(work, lambda: telling.narrate(_mind(work), work.job.arguments["type"]))
+
+
+def _mind(work: Work) -> Mind:
+    return mind_of(work.persona, work.binding.profile, work.ask_for_json)
+
+
+def _told(work: Work, tell: Callable[[], Counter[str]]) -> Progress:
+    try:
+        return Progress(tell())
+    except telling.Outdated:
+        return Progress(more=True)
+    except Overflow as error:
+        if _narrows(work, error):
+            return Progress(more=True)
+        raise
+
+
+def _narrows(work: Work, error: KairoError) -> bool:
+    """If the server named a smaller window than Kairo was told, the next step fits that one."""
+    window = error.window if isinstance(error, Overflow) else None
+    if window is None or not SMALLEST_WINDOW <= window < work.binding.profile.window:
+        return False
+    work.binding.narrowed(window)
+    return True

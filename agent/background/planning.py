@@ -1,0 +1,100 @@
+"""Works out from rows which consolidation is due. It keeps no timetable, so missed days are caught up once."""
+
+import logging
+from datetime import datetime, time, tzinfo
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from agent.accounts.models import zone_of
+from agent.background.allowance import DAY
+from agent.background.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
+from agent.background.queue import Status, queue_job, retry_jobs, unfinished
+from agent.models import Job
+from agent.models.personas import Reflection
+from kairo_core.models import Persona
+from memory.consolidation import summaries
+from memory.consolidation.backlog import IMPORTED, unprocessed, unread
+from memory.models import Epoch, Kind, Memory
+
+logger = logging.getLogger(__name__)
+
+ENDED = (Status.DONE, Status.FAILED, Status.CANCELLED)
+
+
+def plan_days() -> None:
+    """Plans each persona's day, the first time that Kairo is running on that day in its owner's zone."""
+    if not settings.KAIRO_REFLECTION:
+        return
+    personas = Persona.objects.exclude(settings__reflection=Reflection.OFF).filter(owner__is_active=True)
+    days = {
+        f"planned:{persona.uid}:{_midnight(zone_of(persona.owner)).date()}": persona
+        for persona in personas.select_related("settings", "owner__account")
+    }
+    # The cache only saves queries: planning a day again queues nothing new.
+    for day in days.keys() - cache.get_many(days).keys():
+        try:
+            plan_day(days[day])
+        except Exception as error:
+            # The boundary that keeps one persona's fault from the others. It is tried again at the next beat.
+            logger.error("The day of persona %s was not planned: %s", days[day].uid, type(error).__name__)
+        else:
+            cache.set(day, True, 2 * DAY.total_seconds())
+
+
+def plan_day(persona: Persona) -> None:
+    midnight = _midnight(zone_of(persona.owner))
+    before_today = ~IMPORTED & Q(persona=persona, stored_at__lt=midnight)
+    if any(unread(kind).filter(before_today).exists() for kind in (Kind.RAW, Kind.EPISODE)):
+        queue_processing(persona, f"day {midnight.date()}")
+    # The owner's agreement stands, and the messages that failed now wait behind the rest.
+    stopped = Job.objects.filter(persona=persona, kind=PROCESS_IMPORTED, status=Status.FAILED)
+    retry_jobs(stopped.filter(ended_at__lt=midnight))
+    plan_summaries(persona)
+    for epoch in Epoch.objects.filter(persona=persona, ended_at__isnull=False):
+        queue_epoch_summary(epoch)
+
+
+def queue_processing(persona: Persona, key: str) -> Job | None:
+    """One job reads all that waits, so none is added beside an unfinished one."""
+    return under_way(persona, PROCESS) or queue_job(persona, PROCESS, key=key)
+
+
+def under_way(persona: Persona, kind: str) -> Job | None:
+    return unfinished().filter(persona=persona, kind=kind).first()
+
+
+def plan_summaries(persona: Persona) -> None:
+    """Queues each due summary whose messages have been read, and whose lower summaries are written or have failed."""
+    zone, jobs = zone_of(persona.owner), Job.objects.filter(persona=persona, kind=SUMMARISE)
+    queued = dict(jobs.values_list("key", "status"))
+    due = [period for period in summaries.due(persona, zone) if queued.get(str(period)) not in ENDED]
+    unread_messages = _still_to_read(persona)
+    for period in due:
+        if str(period) in queued or any(period.holds(lower) for lower in due):
+            continue
+        if not unread_messages.filter(period.said_in(zone)).exists():
+            queue_job(persona, SUMMARISE, key=str(period), arguments=period.details, bulk=True)
+
+
+def queue_epoch_summary(epoch: Epoch) -> None:
+    key = f"epoch {epoch.number}"
+    queue_job(epoch.persona, SUMMARISE, key=key, arguments={"epoch": str(epoch.uid)}, bulk=True)
+
+
+def plan_closing(epoch: Epoch) -> None:
+    """The model's part in closing an epoch. The summary and the narrative wait behind the messages still unread."""
+    queue_processing(epoch.persona, f"epoch {epoch.number}")
+    queue_epoch_summary(epoch)
+    queue_job(epoch.persona, NARRATE, key=f"epoch {epoch.number}", arguments={"type": "identity"}, bulk=True)
+
+
+def _still_to_read(persona: Persona) -> QuerySet[Memory]:
+    messages = unread(Kind.RAW) if under_way(persona, PROCESS_IMPORTED) else unprocessed()
+    return messages.filter(persona=persona)
+
+
+def _midnight(zone: tzinfo) -> datetime:
+    return datetime.combine(timezone.now().astimezone(zone).date(), time.min, zone)

@@ -1,0 +1,89 @@
+"""What the owner and the persona can ask of consolidation. Routes, tools, the admin and the command come here."""
+
+from dataclasses import asdict
+from math import ceil
+from typing import Any, NoReturn
+
+from django.db import transaction
+from django.utils import timezone
+
+from agent.accounts.models import zone_of
+from agent.background import planning
+from agent.background.allowance import daily_calls
+from agent.background.consolidating import mind_of
+from agent.background.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
+from agent.background.queue import cancel_jobs, request_job, retry_jobs, switched_off, unfinished
+from agent.calls.binding import bind, model_status
+from agent.embedded.state import Phase
+from agent.llm.cancellation import Cancellation
+from agent.models import Job
+from kairo_core.errors import Conflict
+from kairo_core.models import Persona
+from memory.consolidation import backlog, epochs
+from memory.consolidation.periods import Period
+from memory.consolidation.process import cost_of_imported
+from memory.models import Actor, Epoch
+
+
+def request_processing(persona: Persona) -> Job:
+    """The owner's request also brings back what was set aside, and ends the wait of a job that is backing off."""
+    if reason := switched_off(persona):
+        raise Conflict(reason)
+    backlog.bring_back(persona)
+    job = planning.under_way(persona, PROCESS) or request_job(persona, PROCESS, key=asked_now())
+    retry_jobs(Job.objects.filter(pk=job.pk))
+    return job
+
+
+def estimate_imported(persona: Persona) -> dict[str, Any]:
+    if model_status(persona.settings.connection).phase is not Phase.READY:
+        raise Conflict("The cost depends on the model, which is not ready. Ask again when it is.")
+    profile = bind(persona.settings.connection, Cancellation()).profile
+    cost = cost_of_imported(mind_of(persona, profile, _never_asked))
+    return {
+        "model": profile.model,
+        **asdict(cost),
+        "days": ceil(cost.calls / daily_calls(persona, bulk=True)),
+    }
+
+
+def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
+    """The arguments of a job that covers what the owner saw an estimate for, and nothing imported later."""
+    now, cost = timezone.now(), estimate_imported(persona)
+    if not cost["calls"]:
+        raise Conflict("No imported history waits to be processed.")
+    if cost["messages"] > messages:
+        raise Conflict(
+            f"{cost['messages']:,} imported messages wait, and not {messages:,}. See the estimate again."
+        )
+    return {"until": now.isoformat()}
+
+
+def request_imported(persona: Persona, messages: int) -> Job:
+    arguments = agreed_to(persona, messages)
+    with transaction.atomic():
+        cancel_jobs(unfinished().filter(persona=persona, kind=PROCESS_IMPORTED))
+        return request_job(persona, PROCESS_IMPORTED, key=asked_now(), arguments=arguments, bulk=True)
+
+
+def request_summary(persona: Persona, period: Period) -> Job:
+    return request_job(persona, SUMMARISE, key=asked_now(), arguments={**period.details, "again": True})
+
+
+def request_narrative(persona: Persona, kind: str) -> Job:
+    return request_job(persona, NARRATE, key=asked_now(), arguments={"type": kind})
+
+
+@transaction.atomic
+def close_epoch(epoch: Epoch, by: Actor, summary: str = "") -> Epoch:
+    closed = epochs.close(epoch, by, zone_of(epoch.persona.owner), summary)
+    planning.plan_closing(closed)
+    return closed
+
+
+def asked_now() -> str:
+    return f"asked {timezone.now():%Y-%m-%d %H:%M:%S.%f}"
+
+
+def _never_asked(*_prompt: Any, **_limits: Any) -> NoReturn:
+    raise AssertionError("An estimate calls no model.")

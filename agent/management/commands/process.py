@@ -1,0 +1,75 @@
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agent.background import requests
+from agent.background.by_hand import run_by_hand
+from agent.background.kinds import PROCESS, PROCESS_IMPORTED
+from agent.calls.binding import bind, stop_embedded
+from agent.llm.cancellation import Cancellation
+from agent.outbox.draining import drain
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.errors import Refused
+from kairo_core.models import Persona
+from memory.consolidation import backlog
+
+
+class Command(KairoCommand):
+    help = "Have the persona's model turn unread messages into memories, now."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_persona_arguments(parser)
+        parser.add_argument("--imported", action="store_true", help="estimate the cost of imported history")
+        parser.add_argument("--yes", action="store_true", help="with --imported, agree to that cost")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["yes"] and not options["imported"]:
+            raise Refused("--yes agrees to the estimate of --imported, and means nothing without it.")
+        persona = chosen_persona(options)
+        # With no server running, the last turn may not have reached memory yet.
+        while drain():
+            pass
+        try:
+            if options["imported"] and not options["yes"]:
+                self.estimate(persona, options["json"])
+            else:
+                self.report(self.process(persona, options["imported"]), options["json"])
+        finally:
+            stop_embedded()
+
+    def estimate(self, persona: Persona, as_json: bool) -> None:
+        self.wait_for_model(persona)
+        cost = requests.estimate_imported(persona)
+        self.stdout.write(
+            json.dumps(cost)
+            if as_json
+            else "{messages:,} imported messages would go to {model}: about {calls:,} calls, {prompt_tokens:,} "
+            "tokens in and {completion_tokens:,} out. Add --yes to agree.".format(**cost)
+        )
+
+    def process(self, persona: Persona, imported: bool) -> Mapping[str, int]:
+        backlog.bring_back(persona)
+        self.wait_for_model(persona)
+        waiting = backlog.unprocessed(imported=imported).filter(persona=persona).count()
+        kind, arguments = (
+            (PROCESS_IMPORTED, requests.agreed_to(persona, waiting)) if imported else (PROCESS, {})
+        )
+        with self.bar("Reading", total=waiting, unit=" messages") as bar:
+            job = run_by_hand(
+                persona, kind, arguments, lambda job: bar.update(job.outcome.get("messages", 0) - bar.n)
+            )
+        return dict(sorted(job.outcome.items()))
+
+    def wait_for_model(self, persona: Persona) -> None:
+        bind(
+            persona.settings.connection,
+            Cancellation(),
+            lambda: self.stderr.write("Waiting for the model.", str),
+        )
+
+    def report(self, outcome: Mapping[str, int], as_json: bool) -> None:
+        counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in outcome.items())
+        self.stdout.write(json.dumps(outcome) if as_json else counts or "Nothing waits to be processed.")

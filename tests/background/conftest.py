@@ -1,0 +1,16 @@
+import pytest
+
+from tests.background.minding import Scripted
+
+
+@pytest.fixture
+def mind(persona, settings):
+    settings.KAIRO_EMBEDDER = ""
+    return Scripted(persona)
+
+
+@pytest.fixture
+def reflecting(model, settings):
+    """The scripted server, with background work on."""
+    settings.KAIRO_REFLECTION = True
+    return model
