@@ -3,6 +3,7 @@
 from celery import shared_task
 
 from agent.background import queue, running
+from agent.erasure import actions as erasure
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
 from agent.outbox import draining, recovery
@@ -32,12 +33,20 @@ def run_jobs() -> bool:
 
 
 @shared_task
+@one_at_a_time
+def run_erasures() -> bool:
+    return erasure.run_next()
+
+
+@shared_task
 def sweep() -> None:
     """Finds the work that a crash, a lost message or another process left behind."""
     fail_expired(Turn.objects.all())
     recovery.probe()
     drain_outbox()
     sweep_imports()
+    if erasure.due().exists():
+        wake(erasure.RUN)
     if running.due().exists():
         wake(queue.RUN)
     if pending_count(Persona.objects.all()):

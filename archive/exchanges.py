@@ -62,7 +62,7 @@ def exchanges(keys: Iterable[int]) -> Iterator[Exchange]:
         rows = Entry.objects.filter(pk__in=some).values_list("pk", Subquery(before[:1]), Subquery(after[:1]))
         around = {row[0]: row for row in rows}
         entries = Entry.objects.readable().in_bulk({key for row in around.values() for key in row if key})
-        for key, earlier, later in (around[key] for key in some if key in around):
+        for key, earlier, later in (around[key] for key in some if key in around and key in entries):
             yield exchange_of(entries[key], entries.get(earlier), entries.get(later))
 
 

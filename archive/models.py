@@ -14,9 +14,13 @@ class AtomType(StrEnum):
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
+    def kept(self) -> "EntryQuerySet":
+        """Without those of deleted sessions, which stay in the chain with no words."""
+        return self.exclude(text__erased=True, text__body="")
+
     def readable(self) -> "EntryQuerySet":
         """With all that `speaker`, `atom_type` and the text need, in one query."""
-        return self.select_related("text", "name", "replacement")
+        return self.kept().select_related("text", "name", "replacement")
 
 
 class Entry(LedgerRow):

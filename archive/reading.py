@@ -43,7 +43,7 @@ class Summary(NamedTuple):
 
 def sessions(persona: Persona) -> list[Summary]:
     """The most recently active first."""
-    grouped = Entry.objects.filter(persona=persona).values("session")
+    grouped = Entry.objects.kept().filter(persona=persona).values("session")
     rows = grouped.annotate(messages=Count("pk"), first_at=Min("at"), last_at=Max("at"))
     return [Summary(**row) for row in rows.order_by("-last_at", "session")]
 

@@ -55,7 +55,11 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
         for entry in _entries(persona, session).filter(seq__gt=transcript.written_seq).iterator(BATCH):
             transcript.written_bytes += file.write(_encoded(entry, persona))
             transcript.written_seq = entry.seq
-    transcript.save(update_fields=("written_seq", "written_bytes"))
+    if transcript.written_seq:
+        transcript.save(update_fields=("written_seq", "written_bytes"))
+    else:  # The session was deleted.
+        path.unlink()
+        transcript.delete()
 
 
 def transcript_faults(persona: Persona, *, repair: bool = False) -> Iterator[Fault]:
@@ -65,7 +69,7 @@ def transcript_faults(persona: Persona, *, repair: bool = False) -> Iterator[Fau
             continue
         with transaction.atomic():
             # Look again under the lock: a worker may have been writing.
-            Transcript.objects.select_for_update().get(session=session)
+            Transcript.objects.select_for_update().filter(session=session).first()
             line = _first_wrong_line(persona, session)
         if line is not None and repair:
             update(persona, session, afresh=True)
@@ -76,7 +80,8 @@ def transcript_faults(persona: Persona, *, repair: bool = False) -> Iterator[Fau
 
 
 def _first_wrong_line(persona: Persona, session: UUID) -> int | None:
-    written, path = Transcript.objects.get(session=session).written_seq, path_of(persona, session)
+    written = Transcript.objects.filter(session=session).values_list("written_seq", flat=True).first()
+    path = path_of(persona, session)
     if not written:
         return None
     if not path.is_file():

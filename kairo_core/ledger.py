@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +12,7 @@ from django.db.models import QuerySet
 
 from kairo_core import hashing
 from kairo_core.batches import batched
+from kairo_core.errors import Conflict
 from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
 from kairo_core.statements import insert, prepared, update
 
@@ -25,6 +27,11 @@ class Book:
         self.persona = persona
         self.head = head
         self._shared: dict[str, Text] = {}
+
+    def refuse_if_erased(self, since: datetime) -> None:
+        """For a writer that read words at that time, outside the lock, and is about to store them."""
+        if self.head.fence and since < self.head.fence:
+            raise Conflict("Something was being erased meanwhile. Try again in a moment.")
 
     def next_revision(self) -> int:
         self.head.revision += 1
@@ -58,7 +65,7 @@ class Book:
         """
         for text, body in bodies.items():
             text.body, text.salt, text.lookup, text.erased = body, os.urandom(SALT_BYTES), None, True
-        Text.objects.bulk_update(bodies, ("body", "salt", "lookup", "erased"), batch_size=100)
+            update(Text, {"pk": text.pk}, body=body, salt=text.salt, lookup=None, erased=True)
         self._shared.clear()
         digests = {str(text.number): hashing.salted(text.salt, text.body).hex() for text in bodies}
         receipt = Erasure(detail=hashing.detail(digests=digests, **facts))

@@ -61,6 +61,9 @@ class Head(models.Model):
     seq = models.PositiveBigIntegerField(default=0, help_text="The number of rows in the chain.")
     hash = models.BinaryField(max_length=32, default=bytes(32))
     texts = models.PositiveBigIntegerField(default=0, help_text="The last text number handed out.")
+    fence = models.DateTimeField(
+        null=True, blank=True, help_text="When the last erasure ended. It lies ahead while one is under way."
+    )
 
     def __str__(self) -> str:
         return f"{self.seq}:{bytes(self.hash).hex()}"
@@ -146,6 +149,6 @@ class DetailedRow(LedgerRow):
 
 
 class Erasure(DetailedRow):
-    """The receipt for rewritten texts. `details["digests"]` gives each one's new digest, by number."""
+    """The receipt for a whole erasure, or for a batch of its texts, whose new `digests` it gives by number."""
 
     CHAINED = ("detail",)

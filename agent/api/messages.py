@@ -56,6 +56,8 @@ class ActivateMessage(OwnedMixin, APIView):
     @extend_schema(request=None, responses=MessageSerializer)
     def post(self, request: Request, **route: Any) -> Response:
         """Moves the session to the newest branch through this message, and gives that branch's last message."""
-        messages = self.owned(Message.objects.select_related("session__persona"))
+        messages = self.owned(
+            Message.objects.filter(session__deleted_at=None).select_related("session__persona")
+        )
         session = activate_message(get_object_or_404(messages, uid=route["id"]))
         return Response(MessageSerializer(page_ending_at(session, session.leaf, 1)[0]).data)

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.corrections import correct_field
+from agent.erasure.deleting import delete_persona
 from agent.models import Connection
 from agent.models.personas import Reflection
 from agent.personas import create_persona, update_persona
@@ -96,19 +97,23 @@ class PersonaViewSet(
     mixins.CreateModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
     viewsets.GenericViewSet[Persona],
 ):
     queryset = Persona.objects.select_related("settings__connection")
     serializer_class = PersonaSerializer
-    http_method_names = ("get", "post", "patch", "head", "options")
+    http_method_names = ("get", "post", "patch", "delete", "head", "options")
     lookup_field = lookup_url_kwarg = lookup_value_converter = "slug"
 
     @property
     def account_wide(self) -> bool:
-        return self.action == "create"
+        return self.action in ("create", "destroy")
 
     def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows & self.personas
+
+    def perform_destroy(self, instance: Persona) -> None:
+        delete_persona(instance)
 
 
 class CorrectionSerializer(serializers.Serializer[Any]):

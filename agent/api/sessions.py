@@ -1,9 +1,14 @@
 from typing import Any
 
 from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
 
+from agent.erasure.actions import delete_session
+from agent.erasure.api import ERASED_OR_PENDING, erased_or_pending
 from agent.models import Session
 from agent.sessions.actions import open_session, update_session
 from kairo_core.api.views import OwnedMixin
@@ -57,5 +62,10 @@ class SessionViewSet(
     queryset = Session.objects.select_related("persona", "workspace")
     serializer_class = SessionSerializer
     filterset_class = SessionFilter
-    http_method_names = ("get", "post", "patch", "head", "options")
+    http_method_names = ("get", "post", "patch", "delete", "head", "options")
     ordering = ("-updated_at", "-pk")
+
+    @extend_schema(responses=ERASED_OR_PENDING)
+    def destroy(self, request: Request, **_route: Any) -> Response:
+        """Erases its messages, and what was made from them. With 202 it is gone, and a worker erases its words."""
+        return erased_or_pending(delete_session(self.get_object(), wait=False))

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.calls.binding import model_status
-from agent.models import Import
+from agent.models import Import, PendingErasure
 from agent.outbox.draining import abandoned, pending
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count
@@ -24,8 +24,9 @@ class ModelStatusSerializer(serializers.Serializer[Any]):
 
 
 class StatusSerializer(serializers.Serializer[Any]):
-    backlog = serializers.IntegerField(help_text="Imports, outbox rows and embeddings still to do.")
+    backlog = serializers.IntegerField(help_text="Imports, erasures, outbox rows and embeddings still to do.")
     imports = serializers.IntegerField(help_text="Queued or running.")
+    erasures = serializers.IntegerField(help_text="Begun, and without a receipt so far.")
     deliveries = serializers.IntegerField()
     embeddings = serializers.IntegerField()
     abandoned = serializers.IntegerField(help_text="Outbox rows that were given up.")
@@ -39,11 +40,13 @@ class StatusView(OwnedMixin, APIView):
         """The caller's pending work, and the default model."""
         # In this order, since each makes work of the later kinds before it is marked as done.
         imports = self.owned(Import.objects.filter(ended_at=None)).count()
+        erasures = self.owned(PendingErasure.objects.all()).count()
         deliveries = self.owned(pending()).count()
         embeddings = pending_count(self.personas)
         status = {
-            "backlog": imports + deliveries + embeddings,
+            "backlog": imports + erasures + deliveries + embeddings,
             "imports": imports,
+            "erasures": erasures,
             "deliveries": deliveries,
             "embeddings": embeddings,
             "abandoned": self.owned(abandoned()).count(),

@@ -87,7 +87,7 @@ class SessionTurns(OwnedMixin, ListAPIView[Turn]):
 
 
 class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Turn]):
-    queryset = readable(Turn.objects.all())
+    queryset = readable(Turn.objects.filter(session__deleted_at=None))
     serializer_class = TurnSerializer
     throttle_scope: str | None = None
 

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.utils import timezone
+
 from agent.background.allowance import capped_until
 from agent.calls import structured
 from agent.calls.binding import Binding, bind
@@ -34,6 +36,7 @@ class Work:
     def __init__(self, job: Job, *, by_hand: bool = False) -> None:
         self.job, self.persona, self.by_hand = job, job.persona, by_hand
         self.cancellation = Cancellation()
+        self.began = timezone.now()
 
     @cached_property
     def binding(self) -> Binding:
@@ -62,4 +65,5 @@ class Work:
             on_record=not self.persona.off_record,
             cancellation=self.cancellation,
             job=self.job,
+            since=self.began,
         )

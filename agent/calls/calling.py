@@ -4,6 +4,9 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from django.utils import timezone
 
 from agent.calls.binding import Binding
 from agent.llm.client import Cancellation, complete
@@ -29,6 +32,8 @@ class Caller:
     on_record: bool = True
     cancellation: Cancellation = field(default_factory=Cancellation)
     job: Job | None = None
+    # When it began to read what it sends. A call that an erasure has overtaken since then stores nothing.
+    since: datetime = field(default_factory=timezone.now)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,7 @@ def call_model(
 ) -> Answered:
     """`compose` runs in the transaction that records the request, so it can write what the prompt rests on."""
     with ledger(caller.persona) as book:
+        book.refuse_if_erased(caller.since)
         prompt = compose(book)
         call = _record_request(book, caller, binding, prompt)
     release_connection()
@@ -61,6 +67,7 @@ def call_model(
             )
         raise
     with ledger(caller.persona) as book:
+        book.refuse_if_erased(caller.since)
         return Answered(call, prompt, reply, _record_reply(book, caller, call, reply).text)
 
 

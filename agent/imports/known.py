@@ -16,7 +16,7 @@ def message_key(conversation: Conversation, node: Node) -> UUID:
 
 def known_sessions(persona: Persona, pieces: Collection[Piece]) -> dict[UUID, Session]:
     """By their conversation's key. A transcript may name a session of the persona's own."""
-    sessions = Session.objects.filter(persona=persona, temporary=False).select_related(
+    sessions = Session.everything.filter(persona=persona, temporary=False).select_related(
         "imported_leaf", "leaf"
     )
     keys = [piece.conversation.key for piece in pieces]

@@ -24,6 +24,7 @@ class Import(Addressed, PersonaRow):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        UNDONE = "undone"
 
     name = models.CharField(max_length=NAME_CHARS, help_text="The file's name. It is never used as a path.")
     uploaded = models.BooleanField(default=False, help_text="A worker runs it, and not a command.")

@@ -15,6 +15,7 @@ from agent.imports.grafting import Graft
 from agent.imports.known import known_messages, known_sessions
 from agent.imports.models import Import
 from agent.imports.offers import keep_offers
+from agent.imports.undoing import withhold_erased
 from agent.models import Message, Session
 from agent.models.conversations import TITLE_CHARS
 from agent.outbox.destinations import entry_of, is_memorable, utterance_of
@@ -34,6 +35,9 @@ class Written:
 
 def write(book: Book, run: Import, pieces: Collection[Piece]) -> Written:
     sessions = known_sessions(book.persona, pieces)
+    deleted = {key for key, session in sessions.items() if session.deleted_at}
+    pieces = [piece for piece in pieces if piece.conversation.key not in deleted]
+    withhold_erased(book.persona, pieces)
     keys = _reserved_keys(sum(bool(node.text) for piece in pieces for node in piece.nodes))
     grafts, opened = [], []
     for piece in pieces:

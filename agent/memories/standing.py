@@ -2,6 +2,7 @@
 
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from agent.accounts.models import zone_of
 from agent.models import Session, StandingMemory
@@ -52,7 +53,7 @@ def _still_holds(standing: StandingMemory) -> bool:
 
 
 def _loaded(session: Session, profile: Profile) -> StandingMemory:
-    persona, budget = session.persona, profile.budget("standing")
+    persona, budget, began = session.persona, profile.budget("standing"), timezone.now()
     corrected = Stack.objects.filter(persona=persona).values_list("corrected", flat=True).first() or 0
     # What the frame holds is shown by its projection, which is never out of date.
     memories = Memory.objects.filter(persona=persona, in_frame=False)
@@ -65,6 +66,7 @@ def _loaded(session: Session, profile: Profile) -> StandingMemory:
         else marked("standing", f"{LEAD}\n{loaded.text}")
     )
     with ledger(persona) as book:
+        book.refuse_if_erased(began)
         return StandingMemory.objects.create(
             persona=persona,
             session=session,

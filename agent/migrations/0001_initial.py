@@ -2,6 +2,7 @@ import uuid
 
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.manager
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -356,6 +357,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("done", "Done"),
                             ("failed", "Failed"),
+                            ("undone", "Undone"),
                         ],
                         default="queued",
                         max_length=16,
@@ -621,6 +623,56 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="PendingErasure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("text", "Text"),
+                            ("message", "Message"),
+                            ("session", "Session"),
+                            ("import", "Import"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "target",
+                    models.UUIDField(blank=True, help_text="The message, session or import.", null=True),
+                ),
+                (
+                    "counts",
+                    models.JSONField(
+                        blank=True, help_text="Set once only the files are left to do.", null=True
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When a worker may take it up."
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="PersonaSettings",
             fields=[
                 (
@@ -712,6 +764,7 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("deleted_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "import_key",
                     models.UUIDField(blank=True, help_text="Stands for its id in an export.", null=True),
@@ -748,6 +801,9 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
                     ),
                 ),
+            ],
+            managers=[
+                ("everything", django.db.models.manager.Manager()),
             ],
         ),
         migrations.AddField(

@@ -1,6 +1,7 @@
 from agent.accounts.models import Account, Token
 from agent.background.models import Job
 from agent.documents.models import Document
+from agent.erasure.models import PendingErasure
 from agent.imports.models import Import, Offer
 from agent.journal.models import JournalEntry
 from agent.microcycle.models import BackgroundFrame, Clock, Integrator
@@ -33,6 +34,7 @@ __all__ = [
     "JournalEntry",
     "Message",
     "Offer",
+    "PendingErasure",
     "PersonaSettings",
     "Session",
     "StandingMemory",

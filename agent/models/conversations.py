@@ -21,8 +21,13 @@ class Workspace(Addressed, PersonaRow):
         return self.name
 
 
+class KeptSessions(models.Manager["Session"]):
+    def get_queryset(self) -> models.QuerySet["Session"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Session(Addressed, PersonaRow):
-    """One conversation."""
+    """One conversation. A deleted one keeps its row, since the chain refers to it, and `objects` leaves it out."""
 
     workspace = models.ForeignKey(Workspace, models.SET_NULL, null=True, blank=True, related_name="sessions")
     title = models.CharField(max_length=TITLE_CHARS, blank=True)
@@ -41,6 +46,7 @@ class Session(Addressed, PersonaRow):
     history_dropped = models.PositiveBigIntegerField(default=0, help_text="Estimated tokens before that.")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, blank=True)
 
     import_key = models.UUIDField(null=True, blank=True, help_text="Stands for its id in an export.")
     imported_leaf = models.ForeignKey(
@@ -52,6 +58,9 @@ class Session(Addressed, PersonaRow):
         help_text="Ends the export's active branch. Any other `leaf` is the owner's doing.",
     )
     exported_at = models.DateTimeField(null=True, blank=True, help_text="Its last change in any export.")
+
+    everything = models.Manager["Session"]()
+    objects = KeptSessions()
 
     class Meta:
         indexes = (models.Index(fields=("persona", "-updated_at"), name="session_recent"),)

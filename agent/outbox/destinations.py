@@ -16,9 +16,11 @@ from archive import transcripts, writing
 from archive.models import Entry
 from frames.models import Frame
 from kairo_core.batches import batched
+from kairo_core.erasing.folding import ERASED
 from kairo_core.ledger import ledger
 from kairo_core.waking import wake
 from memory import capture
+from memory.indexing import next_version
 from memory.provenance import uid_in
 from memory.records import forgetting, recording
 from memory.records.writing import EMBED
@@ -39,17 +41,21 @@ def _write_transcripts(delivery: Delivery) -> None:
 
 
 def _record(delivery: Delivery) -> None:
-    said, switched = _messages(delivery, "messages"), _messages(delivery, "switched")
-    messages = sorted({*said, *switched}, key=lambda message: message.seq)
-    session = messages[0].session
     with ledger(delivery.persona) as book:
+        # Read under the lock, or the index could get words that an erasure has just taken.
+        said, switched = _messages(delivery, "messages"), _messages(delivery, "switched")
+        messages = sorted({*said, *switched}, key=lambda message: message.seq)
+        session = messages[0].session
         writing.record(book, [entry_of(message) for message in messages])
         for replaced, group in _by_branch(switched):
             writing.set_replaced(book, session.uid, [message.uid for message in group], replaced)
     transcripts.update(delivery.persona, session.uid)
 
 
+@transaction.atomic
 def to_memory(delivery: Delivery) -> None:
+    # Read under memory's lock, or it could get words that an erasure has just taken.
+    next_version(delivery.persona_id)
     persona, switched = delivery.persona, _messages(delivery, "switched")
     # A switched message is captured too: its own delivery may come later, and must find it marked.
     whole = filter(is_memorable, {*_messages(delivery, "messages"), *switched})
@@ -63,7 +69,7 @@ def to_memory(delivery: Delivery) -> None:
         forgetting.note_access(persona, used, delivery.created_at)
     if "intents" in delivery.payload:
         _carry_out_intents(delivery)
-    wake(EMBED)
+    transaction.on_commit(lambda: wake(EMBED))
 
 
 @transaction.atomic
@@ -110,7 +116,7 @@ def entry_of(message: Message) -> Entry:
 
 
 def is_memorable(message: Message) -> bool:
-    return not (message.partial or message.do_not_remember)
+    return not (message.partial or message.do_not_remember or message.text.body == ERASED)
 
 
 def utterance_of(message: Message) -> capture.Utterance:

@@ -1,5 +1,6 @@
 """The words of an off-record session. They live in the cache, and expire."""
 
+from collections.abc import Callable
 from uuid import UUID
 
 from django.core.cache import cache
@@ -16,6 +17,12 @@ def hold(session: Session, message: UUID, words: str) -> None:
 def held(session: Session) -> dict[UUID, str]:
     words: dict[UUID, str] = cache.get(_key(session), {})
     return words
+
+
+def reword(session: Session, change: Callable[[UUID, str], str]) -> None:
+    before = held(session)
+    if (after := {message: change(message, words) for message, words in before.items()}) != before:
+        cache.set(_key(session), after, LIFETIME_SECONDS)
 
 
 def release(session: Session) -> None:

@@ -24,6 +24,7 @@ from frames.rules.promotion import Conditions
 from frames.store import candidates
 from kairo_core.batches import batched
 from kairo_core.database import release_connection
+from kairo_core.erasing.folding import ERASED
 from kairo_core.errors import Conflict, Refused
 from kairo_core.ledger import Book, ledger
 from kairo_core.limits import MESSAGE_CHARS, within
@@ -58,10 +59,19 @@ def start_turn(
 
 def regenerate_turn(turn: Turn, client: Client = UNATTENDED) -> LiveTurn:
     """Answers the same message again. Once accepted, that undoes the turns which it takes the place of."""
+    read_at = timezone.now()
+    turn.question.text.refresh_from_db()
     words = off_record.words_of(turn.question, turn.session)
+    if words == ERASED:
+        raise Conflict("This message was erased, so there is nothing to answer.")
     if not words:
         raise Conflict("This message was off the record, and its words have expired.")
-    return _start(turn.session, lambda _book, _now: (turn.question, words), client)
+
+    def ask(book: Book, _now: Session) -> tuple[Message, str]:
+        book.refuse_if_erased(read_at)
+        return turn.question, words
+
+    return _start(turn.session, ask, client)
 
 
 def edit_message(message: Message, text: str, client: Client = UNATTENDED) -> LiveTurn:
@@ -137,6 +147,7 @@ def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
         if not (found := _with_all_it_needs(asked_in.pk)):
             raise Conflict("This session has been deleted.")
         session, now = found[0], timezone.now()
+        book.refuse_if_erased(now)
         if _is_taken(session, key):
             raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
         question, words = ask(book, session)

@@ -68,7 +68,10 @@ class RunningTurn:
         return bool(self.intents or self.authored_kinds)
 
     def caller(self, purpose: str) -> Caller:
-        return Caller(self.persona, purpose, self.turn, self.session.on_record, self.live.cancellation)
+        turn, cancellation = self.turn, self.live.cancellation
+        return Caller(
+            self.persona, purpose, turn, self.session.on_record, cancellation, since=turn.created_at
+        )
 
     def notice(self, text: str) -> None:
         if text not in self.turn.notices:

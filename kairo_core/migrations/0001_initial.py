@@ -81,6 +81,14 @@ class Migration(migrations.Migration):
                     "texts",
                     models.PositiveBigIntegerField(default=0, help_text="The last text number handed out."),
                 ),
+                (
+                    "fence",
+                    models.DateTimeField(
+                        blank=True,
+                        help_text="When the last erasure ended. It lies ahead while one is under way.",
+                        null=True,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -1,0 +1,164 @@
+"""Erasing a text or a message, deleting a session, and undoing an import.
+
+Each leaves a pending row first and a receipt last, so an erasure that was interrupted is never taken for done.
+"""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import OperationalError
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from agent.erasure import targets
+from agent.erasure.applying import apply
+from agent.erasure.fence import LEASE, fenced, running_turns
+from agent.erasure.receipts import write_receipt
+from agent.imports.undoing import mark_undone
+from agent.models import Import, Message, PendingErasure, Session, Turn
+from agent.turns.actions import cancel_turn
+from archive import erasing as archive
+from archive.indexing import INDEX
+from kairo_core.erasing.files import database_bytes, purge
+from kairo_core.errors import Conflict, KairoError
+from kairo_core.ledger import ledger
+from kairo_core.models import Erasure, Head, Persona
+from kairo_core.waking import wake
+from memory.models import WORDS
+
+logger = logging.getLogger(__name__)
+
+Kind = PendingErasure.Kind
+RUN = "agent.tasks.run_erasures"
+# Past this size SQLite takes seconds to rewrite its file, and nobody should wait for that to delete a chat.
+LARGE_BYTES = 64 * 1024**2
+# An erasure stops the persona's turns. One that nobody waits for lets them end first, for this long.
+GIVES_WAY = timedelta(minutes=5)
+RETRY = timedelta(minutes=2)
+
+
+def erase_text(persona: Persona, text: str) -> Erasure:
+    target = targets.of_text(persona, text)
+    uploads = Import.objects.filter(persona=persona, uploaded=True)
+    if Import.objects.filter(
+        Q(uploaded=True) | Q(lease_until__gt=timezone.now()), persona=persona, ended_at=None
+    ).exists():
+        raise Conflict("An import is under way, and may hold the text. Wait for it to end, or undo it.")
+    for upload in uploads:
+        upload.upload_path.unlink(missing_ok=True)
+    return _run(PendingErasure(persona=persona, kind=Kind.TEXT), lambda: target)
+
+
+def erase_message(message: Message) -> Erasure:
+    return carry_out(PendingErasure(persona=message.persona, kind=Kind.MESSAGE, target=message.uid))
+
+
+def delete_session(session: Session, *, wait: bool = True) -> Erasure | PendingErasure:
+    """The session is out of sight at once. Unless the caller waits, a worker may be left to erase its words."""
+    with ledger(session.persona):
+        Session.objects.filter(pk=session.pk).update(deleted_at=timezone.now(), title="")
+        pending = _queued(session.persona, Kind.SESSION, session)
+    for turn in running_turns(session.persona).filter(session=session):
+        cancel_turn(turn)
+    return _now_or_later(pending, wait=wait, others=running_turns(session.persona).exclude(session=session))
+
+
+def undo_import(run: Import, *, wait: bool = True) -> Erasure | PendingErasure:
+    """Stops the import if it still runs, and erases what it added. The same file can be imported again."""
+    with ledger(run.persona):
+        mark_undone(run)
+        pending = _queued(run.persona, Kind.IMPORT, run)
+    run.upload_path.unlink(missing_ok=True)
+    return _now_or_later(pending, wait=wait, others=running_turns(run.persona))
+
+
+def carry_out(pending: PendingErasure) -> Erasure:
+    def target() -> targets.Target:
+        assert pending.target
+        return targets.TARGETS[pending.kind](pending.persona, pending.target)
+
+    return _run(pending, target)
+
+
+def due() -> QuerySet[PendingErasure]:
+    now = timezone.now()
+    return PendingErasure.objects.filter(due_at__lte=now).exclude(
+        persona__in=Head.objects.filter(fence__gt=now).values("pk")
+    )
+
+
+def run_next() -> bool:
+    """Takes up one erasure that was left to a worker, or interrupted. Returns whether there was one."""
+    for pending in due().select_related("persona").order_by("pk"):
+        now = timezone.now()
+        if pending.created_at > now - GIVES_WAY and running_turns(pending.persona).exists():
+            continue
+        if not due().filter(pk=pending.pk).update(due_at=now + RETRY):
+            continue
+        try:
+            if pending.counts is None and pending.target:
+                carry_out(pending)
+            else:
+                # Its text was never stored, so an unfinished search for one can only be reported.
+                _close(pending)
+        except Exception as error:
+            # The boundary at which a pending erasure waits for another try. The error could quote dialogue.
+            logger.warning("Erasure %s failed: %s", pending.uid, type(error).__name__)
+        return True
+    return False
+
+
+def clean_files() -> None:
+    try:
+        INDEX.compact()
+        WORDS.compact()
+        purge()
+    except OperationalError as error:
+        raise KairoError(
+            f"The words are out of every row, but the database's file could not be rewritten ({error}). "
+            "That needs free space of twice its size."
+        ) from error
+
+
+def _queued(persona: Persona, kind: PendingErasure.Kind, row: Session | Import) -> PendingErasure:
+    return PendingErasure.objects.create(
+        persona=persona, kind=kind, target=row.uid, due_at=timezone.now() + LEASE
+    )
+
+
+def _now_or_later(pending: PendingErasure, *, wait: bool, others: QuerySet[Turn]) -> Erasure | PendingErasure:
+    if wait:
+        return carry_out(pending)
+    if not others.exists() and database_bytes() < LARGE_BYTES:
+        with suppress(Conflict):
+            return carry_out(pending)
+    PendingErasure.objects.filter(pk=pending.pk).update(due_at=timezone.now())
+    wake(RUN)
+    return pending
+
+
+def _run(pending: PendingErasure, find: Callable[[], targets.Target]) -> Erasure:
+    with fenced(pending.persona):
+        if pending.pk is None:
+            pending.save()
+        target = find()
+        pending.counts = apply(target.search, pending.uid)
+        target.finish()
+        PendingErasure.objects.filter(pk=pending.pk).update(
+            counts=pending.counts, due_at=timezone.now() + RETRY
+        )
+    return _close(pending)
+
+
+def _close(pending: PendingErasure) -> Erasure:
+    try:
+        archive.rewrite_files(pending.persona)
+    except OSError as error:
+        raise KairoError(
+            f"The words are out of every row, but a transcript file could not be rewritten ({error.strerror}). "
+            "A running server tries again."
+        ) from error
+    clean_files()
+    return write_receipt(pending, pending.counts)

@@ -1,0 +1,148 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import generics, serializers, status
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agent.erasure import actions, targets
+from agent.erasure.preview import preview
+from agent.erasure.receipts import receipts
+from agent.models import Import, Message, PendingErasure
+from kairo_core.api.views import PersonaMixin, validated_body
+from kairo_core.models import Erasure
+
+
+class WhatToEraseSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(required=False, help_text="A literal text, in any letter case.")
+    message = serializers.UUIDField(required=False, help_text="A message's id.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise serializers.ValidationError("Give either `text` or `message`.")
+        return attrs
+
+
+class ErasedCountsSerializer(serializers.Serializer[Any]):
+    messages = serializers.IntegerField()
+    copies = serializers.IntegerField(help_text="Parts of prompts, replies, events and frame history.")
+    fields = serializers.IntegerField(help_text="Present frame fields that are retracted.")  # type: ignore[assignment]
+    memories = serializers.IntegerField()
+    others = serializers.IntegerField(help_text="Titles, suggestions, settings, errors and the like.")
+
+
+class ReceiptSerializer(serializers.Serializer[Erasure]):
+    id = serializers.UUIDField(source="details.id")
+    kind = serializers.CharField(source="details.kind", help_text="`text`, `message`, `session` or `import`.")
+    target = serializers.UUIDField(source="details.target", default=None, allow_null=True)
+    complete = serializers.BooleanField(
+        source="details.complete", help_text="False if it was interrupted. Erase the text again."
+    )
+    counts = ErasedCountsSerializer(source="details.counts", default=None, allow_null=True)
+    at = serializers.DateTimeField()
+    head = serializers.SerializerMethodField(help_text="The chain's head at this receipt, for `verify`.")
+
+    @extend_schema_field(str)
+    def get_head(self, receipt: Erasure) -> str:
+        return f"{receipt.seq}:{bytes(receipt.hash).hex()}"
+
+
+class PendingErasureSerializer(serializers.Serializer[PendingErasure]):
+    id = serializers.UUIDField(source="uid", help_text="Its receipt will have the same id.")
+    kind = serializers.CharField()
+    target = serializers.UUIDField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class ErasedMessageSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    session = serializers.UUIDField()
+    speaker = serializers.CharField()
+    at = serializers.DateTimeField()
+    before = serializers.CharField()
+    after = serializers.CharField()
+
+
+class ErasurePreviewSerializer(serializers.Serializer[Any]):
+    counts = ErasedCountsSerializer()
+    messages = ErasedMessageSerializer(many=True, help_text="The newest twenty that would change.")
+
+
+ERASED_OR_PENDING = {200: ReceiptSerializer, 202: PendingErasureSerializer}
+
+
+def erased_or_pending(outcome: Erasure | PendingErasure) -> Response:
+    if isinstance(outcome, Erasure):
+        return Response(ReceiptSerializer(outcome).data)
+    return Response(PendingErasureSerializer(outcome).data, status.HTTP_202_ACCEPTED)
+
+
+class _Erasing(PersonaMixin, APIView):
+    def asked(self) -> str | Message:
+        messages = self.owned(Message.objects.all())
+        asked = validated_body(self.request, WhatToEraseSerializer)
+        return asked.get("text") or get_object_or_404(messages, uid=asked["message"])
+
+
+class Erase(_Erasing):
+    @extend_schema(request=WhatToEraseSerializer, responses={201: ReceiptSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Erases a text wherever it stands, or a message with what was made from it. This cannot be undone."""
+        asked = self.asked()
+        receipt = (
+            actions.erase_text(self.persona, asked)
+            if isinstance(asked, str)
+            else actions.erase_message(asked)
+        )
+        return Response(ReceiptSerializer(receipt).data, status.HTTP_201_CREATED)
+
+
+class PreviewErasure(_Erasing):
+    @extend_schema(request=WhatToEraseSerializer, responses=ErasurePreviewSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Says what erasing would take, and changes nothing. It is a POST so that no URL holds the text."""
+        asked, persona = self.asked(), self.persona
+        target = (
+            targets.of_text(persona, asked)
+            if isinstance(asked, str)
+            else targets.of_message(persona, asked.uid)
+        )
+        return Response(ErasurePreviewSerializer(preview(target)).data)
+
+
+class Receipts(PersonaMixin, generics.ListAPIView[Erasure]):
+    """The receipts of erasures, newest first."""
+
+    queryset = Erasure.objects.all()
+    serializer_class = ReceiptSerializer
+    ordering = ("-seq",)
+
+    def owned(self, rows: Any) -> Any:
+        return receipts(self.persona)
+
+
+class PendingErasures(PersonaMixin, generics.ListAPIView[PendingErasure]):
+    """The erasures that have begun and have no receipt yet."""
+
+    queryset = PendingErasure.objects.all()
+    serializer_class = PendingErasureSerializer
+
+
+class UndoImport(PersonaMixin, APIView):
+    @extend_schema(request=None, responses=ERASED_OR_PENDING)
+    def post(self, request: Request, **route: Any) -> Response:
+        """Stops the import, and erases what it added."""
+        run = get_object_or_404(self.owned(Import.objects.all()), uid=route["id"])
+        return erased_or_pending(actions.undo_import(run, wait=False))
+
+
+urlpatterns = [
+    path("personas/<slug:slug>/erase/", Erase.as_view()),
+    path("personas/<slug:slug>/erase/preview/", PreviewErasure.as_view()),
+    path("personas/<slug:slug>/erasures/", Receipts.as_view()),
+    path("personas/<slug:slug>/erasures/pending/", PendingErasures.as_view()),
+    path("personas/<slug:slug>/imports/<uuid:id>/undo/", UndoImport.as_view()),
+]

@@ -1,0 +1,302 @@
+"""Follows messages to what was made from them, and to what quotes them.
+
+What was made from a message goes whole. Elsewhere only a turn that was shown the message can have quoted it,
+so the search runs forward through the turns, and words that somebody else happened to use are left alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Model, QuerySet
+
+from agent.erasure import coverage
+from agent.erasure.plan import Rows, Texts, bodies_of, message_numbers
+from agent.erasure.records import Records
+from agent.models import Call, Message, Offer, Session, StandingMemory, Turn
+from frames.store.erasing import Worded, worded
+from kairo_core.batches import BATCH, batched
+from kairo_core.erasing import columns
+from kairo_core.erasing.folding import ERASED, Scrub
+from kairo_core.erasing.quotes import COPIED_RUN, Quotes, opening, words_in
+from kairo_core.models import Persona
+from memory import erasing as memory
+from memory.models import Memory
+
+
+class Said(NamedTuple):
+    pk: int
+    uid: UUID
+    session: int
+    seq: int
+    number: int
+
+
+class Attempt(NamedTuple):
+    pk: int
+    uid: UUID
+    session: int
+    question: int
+    answer: int | None
+    answer_uid: UUID | None
+    answer_number: int | None
+    # No text before this one can have been made by the turn.
+    question_number: int
+
+
+class ByMessage:
+    """A source is a session's key: it stands for the erased words of that session, and all that was made of them."""
+
+    def __init__(
+        self,
+        persona: Persona,
+        messages: QuerySet[Message],
+        *,
+        sessions: Collection[Session] = (),
+        offers: Iterable[Offer] = (),
+        alone: Collection[str] = (),
+    ) -> None:
+        """`sessions` are being deleted. Each word of `alone` counts as a quotation by itself."""
+        rows = messages.values_list("pk", "uid", "session", "seq", "text__number")
+        self.persona, self._alone = persona, alone
+        self._said = {row[0]: Said(*row) for row in rows.iterator(BATCH)}
+        self._deleted = {session.pk: session for session in sessions}
+        self._offered = [offer.text.number for offer in offers]
+        self._texts, self._rows = Texts(), Rows()
+        self._records = Records(persona)
+        self._numbers: dict[int, set[int]] = defaultdict(set)
+        self._memories: dict[int, set[int]] = defaultdict(set)
+        self._sources: dict[str, set[int]] = defaultdict(set)
+        self._gone: set[str] = set()
+        self._exposed: dict[int, frozenset[int]] = {}
+        self._quotes = lru_cache(maxsize=64)(self._quotes_of)
+
+    def texts(self) -> Texts:
+        self._texts.scopes = {f"session:{session.uid}" for session in self._deleted.values()}
+        if not self._said:
+            return self._texts
+        self._first = min(said.seq for said in self._said.values())
+        self._born = min(said.number for said in self._said.values())
+        self._spoken = set(message_numbers(self.persona))
+        self._descent = memory.Descent(self.persona)
+        turns = list(self._turns())
+        proposals = self._take_proposals(turns)
+        self._take_messages()
+        self._take_memories()
+        self._follow_turns(turns, proposals)
+        self._follow_background_calls()
+        self._texts.bodies = {
+            number: self._texts.bodies[number]
+            for number, body in bodies_of(self.persona, self._texts.bodies)
+            if body and body != self._texts.bodies[number]
+        }
+        return self._texts
+
+    def rows(self) -> Rows:
+        # Read again: a delivery may have made a memory since the texts were looked for.
+        going = memory.Descent(self.persona).going_with(self._gone)
+        self._rows.deleted = set(going)
+        refs = self._gone | {name for node in going.values() for name in node.names}
+        self._rows.suggestions = memory.suggestions_citing(self.persona, refs)
+        for model, names in coverage.walked():
+            self._rows.others[model] = dict(self._quoting(model, names))
+        return self._rows
+
+    def _turns(self) -> Iterator[Attempt]:
+        asked = Turn.objects.filter(persona=self.persona).order_by("pk")
+        rows = asked.values_list(
+            *("pk", "uid", "session", "question", "answer"),
+            *("answer__uid", "answer__text__number", "question__text__number"),
+        )
+        return map(Attempt._make, rows.iterator(BATCH))
+
+    def _take(self, ref: str, source: int) -> None:
+        self._gone.add(ref)
+        self._sources[ref].add(source)
+
+    def _take_messages(self) -> None:
+        for said in self._said.values():
+            self._texts.bodies[said.number] = "" if said.session in self._deleted else ERASED
+            self._texts.last.add(said.number)
+            self._numbers[said.session].add(said.number)
+            self._take(f"message:{said.uid}", said.session)
+        self._texts.bodies.update(dict.fromkeys((*self._offered, *self._names_of_nobody_else()), ERASED))
+        self._gone.update(f"text:{number}" for number in self._offered)
+
+    def _names_of_nobody_else(self) -> set[int]:
+        named = Message.objects.filter(persona=self.persona, name__isnull=False)
+        rows = list(named.exclude(text__body__in=("", ERASED)).values_list("pk", "name__number"))
+        staying = {name for key, name in rows if key not in self._said}
+        return {name for _, name in rows} - staying
+
+    def _take_proposals(self, turns: list[Attempt]) -> dict[UUID, list[Worded]]:
+        """Takes the fields that rest on the messages, and returns the other proposals by turn."""
+        answering = {turn.uid: turn.session for turn in turns if turn.question in self._said}
+        quoted = {f"message:{said.uid}": said.session for said in self._said.values()}
+        others: dict[UUID, list[Worded]] = defaultdict(list)
+        taken = []
+        for proposal in worded(self.persona):
+            if source := answering.get(proposal.turn) or quoted.get(proposal.ref):
+                taken.append((proposal, source))
+            else:
+                others[proposal.turn].append(proposal)
+        # Texts are shared, so a key or a value that another message also gave is not these messages' own.
+        stated = {proposal.texts for proposals in others.values() for proposal in proposals}
+        shared = {n for proposals in others.values() for p in proposals for n in (*p.texts, p.quote)}
+        for proposal, source in taken:
+            own = {number for number in (*proposal.texts, proposal.quote) if number} - shared
+            self._texts.bodies.update(dict.fromkeys(own, ERASED))
+            self._numbers[source].update(own)
+            if proposal.revision and not proposal.is_topic and proposal.texts not in stated:
+                self._texts.origins.add(proposal.revision)
+            if proposal.revision and (own & set(proposal.texts) or proposal.revision in self._texts.origins):
+                self._take(f"field:{proposal.revision}", source)
+        return others
+
+    def _take_memories(self) -> None:
+        self._going = self._descent.going_with(self._gone)
+        staying: dict[int, set[int]] = defaultdict(set)
+        for ref in list(self._gone):
+            sources = self._sources[ref]
+            for node in self._descent.resting_on(ref):
+                self._sources[node.ref] |= sources
+                if node.pk not in self._going:
+                    staying[node.pk] |= sources
+                elif node.origin != ref:
+                    for source in sources:
+                        self._memories[source].add(node.pk)
+        for key, sources in staying.items():
+            self._reword_memory(key, sources)
+        shown = StandingMemory.objects.filter(persona=self.persona, text__isnull=False)
+        for uid, number, *ids in shown.values_list("uid", "text__number", "memories", "echoes").iterator(
+            BATCH
+        ):
+            refs = (f"memory:{UUID(held)}" for part in ids for held in part)
+            if sources := self._sources_of(refs):
+                self._sources[f"standing:{uid}"] |= sources
+                self._cut([number], self._scrub(sources, copy=True))
+
+    def _follow_turns(self, turns: list[Attempt], proposals: dict[UUID, list[Worded]]) -> None:
+        cited = self._records.cited(self._first)
+        # For each session, the sources that its history holds, and from which text on.
+        heard: dict[int, dict[int, int]] = defaultdict(dict)
+        for said in self._said.values():
+            heard[said.session][said.session] = min(
+                said.number, heard[said.session].get(said.session, said.number)
+            )
+        for turn in turns:
+            is_own = turn.question in self._said or turn.answer in self._said
+            sources = {
+                source for source, since in heard[turn.session].items() if since <= turn.question_number
+            }
+            sources |= self._sources_of(cited.get(turn.uid, ())) | ({turn.session} if is_own else set())
+            if not sources:
+                continue
+            self._exposed[turn.pk] = frozenset(sources)
+            self._follow_record(turn, sources, is_own=is_own)
+            for proposal in proposals.get(turn.uid, ()):
+                self._follow_proposal(proposal, sources)
+            if turn.answer_number and self._follow_answer(
+                turn.answer_number, f"message:{turn.answer_uid}", sources
+            ):
+                heard[turn.session] = dict.fromkeys(sources, turn.answer_number) | heard[turn.session]
+
+    def _follow_record(self, turn: Attempt, sources: set[int], *, is_own: bool) -> None:
+        record = self._records.of_turn(turn.pk, turn.uid)
+        born = min(self._born, turn.question_number) if is_own else self._born
+        if is_own:
+            made = (number for number in record.made - self._spoken if number > turn.question_number)
+            self._texts.bodies.update(dict.fromkeys(made, ERASED))
+        copies = {number for number in (record.shown | record.made) - self._spoken if number > born}
+        self._cut(copies, self._scrub(sources, copy=True))
+
+    def _follow_answer(self, number: int, ref: str, sources: set[int]) -> bool:
+        """Says whether the answer quotes the messages. What it chose to remember may, even if it does not."""
+        if quotes := self._cut([number], self._scrub(sources, copy=False)):
+            self._sources[ref] |= sources
+        for node in self._descent.resting_on(ref):
+            if self._reword_memory(node.pk, sources) or quotes:
+                self._sources[node.ref] |= sources
+        return quotes
+
+    def _follow_proposal(self, proposal: Worded, sources: set[int]) -> None:
+        if proposal.is_topic:
+            return
+        scrub = self._scrub(sources, copy=False)
+        self._cut([proposal.quote] if proposal.quote else [], scrub)
+        if self._cut(proposal.texts, scrub) and proposal.revision:
+            self._gone.add(ref := f"field:{proposal.revision}")
+            for name in (ref, *(node.ref for node in self._descent.resting_on(ref))):
+                self._sources[name] |= sources
+
+    def _follow_background_calls(self) -> None:
+        """These cite nothing, so they are known by their words. A reply to one may say the same in other words."""
+        calls = Call.objects.filter(persona=self.persona, turn=None, seq__gt=self._first)
+        if not calls.exists():
+            return
+        openings = {
+            opening(body) for source in list(self._numbers) for body in self._words_of(source, fields=False)
+        }
+        known, short = Quotes(openings), Quotes(text for text in openings if len(words_in(text)) < COPIED_RUN)
+        for call in list(calls.values_list("pk", "detail")):
+            record = self._records.of_calls([call])
+            shown = {number for number in record.shown - self._spoken if number > self._born}
+            if read := [n for n, body in bodies_of(self.persona, shown) if known.from_prose(body) != body]:
+                self._texts.bodies.update(dict.fromkeys((*read, *record.made), ERASED))
+            elif self._cut(shown, short.from_copy):
+                self._cut(record.made, short.from_copy)
+
+    def _quoting(self, model: type[Model], names: list[str]) -> Iterator[tuple[int, Scrub]]:
+        """The rows of any table that belong to an exposed turn or session, and quote the messages."""
+        by_session = {said.session: frozenset({said.session}) for said in self._said.values()}
+        exposed = {Turn: self._exposed, Session: by_session}
+        links = [(field.attname, field.related_model) for field in model._meta.fields if field.is_relation]
+        for column, parent in [("pk", model)] if model in exposed else links:
+            for keys in batched(exposed.get(parent, ())):  # type: ignore[arg-type]
+                rows = model._base_manager.filter(**{f"{column}__in": keys}).values_list("pk", column, *names)
+                for key, owner, *values in rows:
+                    scrub = self._scrub(exposed[parent][owner], copy=True)  # type: ignore[index]
+                    if any(values) and columns.scrubbed(values, scrub) != values:
+                        yield key, scrub
+
+    def _sources_of(self, refs: Iterable[str]) -> set[int]:
+        return {source for ref in refs for source in self._sources.get(ref, ())}
+
+    def _reword_memory(self, key: int, sources: Iterable[int]) -> bool:
+        scrub = self._scrub(sources, copy=False)
+        if key not in self._going and any(
+            columns.holding(Memory.objects.filter(pk=key), memory.COLUMNS, scrub)
+        ):
+            self._rows.memories[key] = scrub
+        return key in self._rows.memories
+
+    def _cut(self, numbers: Collection[int], scrub: Scrub) -> bool:
+        """Says whether any of the texts quotes the messages."""
+        bodies = self._texts.bodies
+        for number, stored in bodies_of(
+            self.persona, [n for n in numbers if bodies.get(n) not in ("", ERASED)]
+        ):
+            if (clean := scrub(bodies.get(number, stored))) != stored:
+                bodies[number] = clean
+        return any(number in bodies for number in numbers)
+
+    def _scrub(self, sources: Iterable[int], *, copy: bool) -> Scrub:
+        held = sorted(sources)
+
+        def scrub(body: str) -> str:
+            for quotes in map(self._quotes, held):
+                body = quotes.from_copy(body) if copy else quotes.from_prose(body)
+            return body
+
+        return scrub
+
+    def _quotes_of(self, source: int) -> Quotes:
+        return Quotes(self._words_of(source, fields=True), self._alone)
+
+    def _words_of(self, source: int, *, fields: bool) -> Iterator[str]:
+        numbers = self._numbers[source] if fields else self._numbers[source] & self._texts.last
+        yield from (body for _, body in bodies_of(self.persona, numbers))
+        for keys in batched(self._memories[source]):
+            yield from Memory.objects.filter(pk__in=keys).values_list("text", flat=True)

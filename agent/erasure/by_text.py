@@ -1,0 +1,105 @@
+"""Finds a literal text in all that a persona has stored."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+
+from django.contrib.admin.models import LogEntry
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db.models import Q
+from django.utils import timezone
+
+from agent.erasure import coverage
+from agent.erasure.plan import Rows, Texts, message_numbers
+from agent.models import Session, Turn
+from agent.sessions import off_record
+from frames.store.erasing import revisions_with, worded
+from kairo_core.batches import BATCH, batched
+from kairo_core.erasing import columns
+from kairo_core.erasing.folding import cut
+from kairo_core.erasing.literal import Literal
+from kairo_core.models import Persona, Text
+from kairo_core.words import content_words
+from memory import erasing as memory
+from memory.capture import from_origins
+
+# How a prompt shows the topics that the reducers took from a message.
+_SHOWS_TOPICS = re.compile(r": raised now\n\Z|nothing was found on ")
+
+
+class ByText:
+    def __init__(self, persona: Persona, text: str) -> None:
+        self.persona, self.literal = persona, Literal(text)
+        self._texts = Texts()
+
+    def texts(self) -> Texts:
+        said, bodies = set(message_numbers(self.persona)), self._texts.bodies
+        for number, body in self._stored():
+            scrub = self.literal.from_original if number in said else self.literal.from_copy
+            if (clean := scrub(body)) != body:
+                bodies[number] = clean
+        self._add_topics(said & bodies.keys())
+        self._texts.last = said & bodies.keys()
+        return self._texts
+
+    def rows(self) -> Rows:
+        original, copy = self.literal.from_original, self.literal.from_copy
+        rows = Rows(self._copies_of_fields(), memory.holding(self.persona, original, copy))
+        for model, names in coverage.walked():
+            own = model._base_manager.filter(**{"pk" if model is Persona else "persona": self.persona.pk})
+            rows.others[model] = dict.fromkeys(columns.holding(own, names, copy), copy)
+        logged = columns.holding(LogEntry.objects.all(), coverage.columns_of(LogEntry), copy)
+        rows.others[LogEntry] = {
+            key: copy for key in list(logged) if self._is_own(LogEntry.objects.get(pk=key))
+        }
+        return rows
+
+    def from_cache(self) -> None:
+        recent = timezone.now() - timedelta(seconds=off_record.LIFETIME_SECONDS)
+        sessions = Session.objects.filter(persona=self.persona, updated_at__gte=recent)
+        for session in sessions.filter(Q(temporary=True) | Q(persona__off_record=True)):
+            off_record.reword(session, lambda _, words: self.literal.from_original(words))
+
+    def _stored(self) -> Iterator[tuple[int, str]]:
+        return Text.objects.filter(persona=self.persona).values_list("number", "body").iterator(BATCH)
+
+    def _add_topics(self, said: set[int]) -> None:
+        """A reducer keeps single words of a message, so it may hold a phrase in pieces."""
+        words = set(content_words(self.literal.folded)) - {self.literal.folded}
+        if not (words and said):
+            return
+        asked = Turn.objects.filter(persona=self.persona).values_list("uid", "question__text__number")
+        turns = {uid for uid, number in asked.iterator(BATCH) if number in said}
+        topics: set[int] = set()
+        elsewhere: set[int] = set()
+        for proposal in worded(self.persona):
+            (topics if proposal.is_topic and proposal.turn in turns else elsewhere).update(proposal.texts)
+        pattern = re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))))
+        topic = re.compile(
+            rf"(?<=\) )(?:{pattern.pattern})(?=: raised now)|(?:^|(?<=on )|(?<=, ))(?:{pattern.pattern})(?=,|$)"
+        )
+        shared = Text.objects.filter(persona=self.persona, lookup__isnull=False).values_list("number", "body")
+        kept = {body for number, body in shared.iterator(BATCH) if number in elsewhere and body in words}
+        for number, stored in shared.iterator(BATCH):
+            if number not in elsewhere and (number in topics or _SHOWS_TOPICS.search(stored)):
+                body = self._texts.bodies.get(number, stored)
+                clean = cut(body, lambda part: (m.span() for m in topic.finditer(part) if m[0] not in kept))
+                if clean != stored:
+                    self._texts.bodies[number] = clean
+
+    def _copies_of_fields(self) -> set[int]:
+        """A field that loses its words is retracted, so its copy goes whole."""
+        origins = (f"field:{revision}" for revision in revisions_with(self.persona, self._texts.bodies))
+        return {
+            key
+            for batch in batched(origins)
+            for key in from_origins(self.persona, batch).values_list("pk", flat=True)
+        }
+
+    def _is_own(self, entry: LogEntry) -> bool:
+        """Whether the console's log entry is about a row of this persona's, or else was made by its owner."""
+        with suppress(ObjectDoesNotExist, ValidationError, AttributeError, ValueError):
+            row = entry.get_edited_object()
+            return bool((row.pk if isinstance(row, Persona) else row.persona_id) == self.persona.pk)  # type: ignore[attr-defined]
+        return entry.user_id == self.persona.owner_id

@@ -1,0 +1,48 @@
+"""Which columns an erasure walks. A new text or JSON column of a persona's is walked unless it is named here."""
+
+from collections.abc import Iterator
+
+from django.apps import apps
+from django.db.models import Model
+
+from kairo_core.erasing.columns import worded_columns
+from kairo_core.models import Head, LedgerRow, Persona, Text
+from memory.models import Memory
+
+# These hold Kairo's own names, numbers and hashes, which a text could match only by chance.
+WORDLESS = {
+    "kairo_core.Persona": ("slug",),
+    "agent.Artifact": ("body",),
+    "agent.Delivery": ("payload",),
+    "agent.HistoryBlock": ("digest", "previous", "messages"),
+    "agent.Job": ("kind", "key", "outcome"),
+    "agent.PendingErasure": ("counts",),
+    "agent.Token": ("prefix", "digest", "entity"),
+    "agent.Turn": ("idempotency_key",),
+    "frames.Frame": ("digest",),
+    "memory.FrameRecord": ("changes",),
+    "memory.Passage": ("embedder",),
+}
+# Their stores keep a chain or an index in step with these.
+SPECIAL = (Text, Memory, Head)
+
+
+def owned_models() -> list[type[Model]]:
+    return [
+        model
+        for model in apps.get_models()
+        if not model._meta.proxy
+        and any(field.name == "persona" and field.related_model is Persona for field in model._meta.fields)
+    ]
+
+
+def walked() -> Iterator[tuple[type[Model], list[str]]]:
+    for model in (Persona, *owned_models()):
+        if model not in SPECIAL and (columns := columns_of(model)):
+            yield model, columns
+
+
+def columns_of(model: type[Model]) -> list[str]:
+    """A chained column cannot change, so a ledger keeps its words in texts."""
+    kept = (*WORDLESS.get(model._meta.label, ()), *(model.CHAINED if issubclass(model, LedgerRow) else ()))
+    return [name for name in worded_columns(model) if name not in kept]

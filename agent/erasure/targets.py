@@ -1,0 +1,85 @@
+"""What each kind of erasure starts from, and what it leaves of that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from agent.erasure.by_message import ByMessage
+from agent.erasure.by_text import ByText
+from agent.erasure.own_words import own_words
+from agent.erasure.plan import Search
+from agent.imports.undoing import release_sessions
+from agent.models import Import, Message, Offer, PendingErasure, Session, Turn
+from agent.sessions import off_record
+from kairo_core.batches import batched
+from kairo_core.erasing.folding import ERASED
+from kairo_core.models import Persona
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    search: Search
+    # What is not a matter of words. It runs once they are gone.
+    finish: Callable[[], None]
+
+
+def of_text(persona: Persona, text: str) -> Target:
+    search = ByText(persona, text)
+    return Target(search, search.from_cache)
+
+
+def of_message(persona: Persona, uid: UUID) -> Target:
+    """An answer says much of its question again, so the answers go with a message."""
+    message = Message.objects.select_related("text", "session").get(persona=persona, uid=uid)
+    answers = message.children.filter(role="assistant") if message.role == "user" else message.children.none()
+    going = dict(Message.objects.filter(Q(pk=message.pk) | Q(pk__in=answers)).values_list("pk", "uid"))
+
+    def finish() -> None:
+        off_record.reword(message.session, lambda held, words: ERASED if held in going.values() else words)
+
+    return Target(ByMessage(persona, Message.objects.filter(pk__in=going), alone=own_words(message)), finish)
+
+
+def of_session(persona: Persona, uid: UUID) -> Target:
+    session = Session.everything.get(persona=persona, uid=uid)
+    search = ByMessage(persona, session.messages.all(), sessions=[session])
+    return Target(search, lambda: _empty([session]))
+
+
+def of_import(persona: Persona, uid: UUID) -> Target:
+    """A session goes with the import if nothing else has added to it."""
+    run = Import.objects.get(persona=persona, uid=uid)
+    undone = Q(added_by=run) | Q(added_by__status=Import.Status.UNDONE)
+    others = Message.objects.filter(session=OuterRef("pk")).exclude(undone)
+    sessions = list(Session.everything.filter(~Exists(others), pk__in=run.added.values("session")))
+    offers = Offer.objects.filter(found_by=run).select_related("text")
+
+    def finish() -> None:
+        _empty(sessions)
+        for some in batched(sessions):
+            release_sessions(some)
+        offers.delete()
+
+    return Target(ByMessage(persona, run.added.all(), sessions=sessions, offers=offers), finish)
+
+
+TARGETS: dict[str, Callable[[Persona, UUID], Target]] = {
+    PendingErasure.Kind.MESSAGE: of_message,
+    PendingErasure.Kind.SESSION: of_session,
+    PendingErasure.Kind.IMPORT: of_import,
+}
+
+
+def _empty(sessions: list[Session]) -> None:
+    for some in batched(sessions):
+        with transaction.atomic():
+            rows = Session.everything.filter(pk__in=[session.pk for session in some])
+            rows.filter(deleted_at=None).update(deleted_at=timezone.now())
+            rows.update(title="", workspace=None)
+            Turn.objects.filter(session__in=some).update(error="", notices=[])
+        for session in some:
+            off_record.release(session)

@@ -1,0 +1,36 @@
+"""What an undone import leaves, so that its file can be imported again without what was erased from it."""
+
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from agent.imports.batches import Piece
+from agent.imports.known import message_key
+from agent.models import Import, Message, Session
+from kairo_core.erasing.folding import ERASED
+from kairo_core.models import Persona
+
+
+def mark_undone(run: Import) -> None:
+    """Call it under the persona's lock. A run that is still going loses its lease, and stores no more."""
+    ended_at = run.ended_at or timezone.now()
+    Import.objects.filter(pk=run.pk).update(status=Import.Status.UNDONE, holder=None, ended_at=ended_at)
+    # Only a message that had been erased keeps its key, by which a later import knows to leave its words out.
+    run.added.filter(text__erased=False).update(import_key=None)
+
+
+def release_sessions(sessions: Collection[Session]) -> None:
+    Session.everything.filter(pk__in=[session.pk for session in sessions]).update(import_key=None)
+
+
+def withhold_erased(persona: Persona, pieces: Collection[Piece]) -> None:
+    undone = Import.objects.filter(persona=persona, status=Import.Status.UNDONE)
+    erased = set(
+        Message.objects.filter(added_by__in=undone, import_key__isnull=False).values_list(
+            "import_key", flat=True
+        )
+    )
+    for piece in pieces if erased else ():
+        for node in piece.nodes:
+            if node.text and message_key(piece.conversation, node) in erased:
+                node.text, piece.conversation.title = ERASED, ERASED

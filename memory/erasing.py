@@ -1,0 +1,173 @@
+"""Memory's part of an erasure. It keeps copies of words, and an index, vectors and hashes of them."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from kairo_core.batches import BATCH
+from kairo_core.erasing import columns
+from kairo_core.erasing.folding import ERASED, Scrub
+from kairo_core.errors import Invalid
+from kairo_core.models import Persona
+from kairo_core.waking import wake
+from memory.capture import from_origins
+from memory.indexing import index, next_version, unindex
+from memory.models import Kind, Memory, Stack, Suggestion
+from memory.records.derived import SAID_ONCE, derive
+from memory.records.details import DETAILS
+from memory.records.writing import EMBED
+
+# An origin is Kairo's own reference, and a gloss and a slot follow from the details.
+COLUMNS = [name for name in columns.worded_columns(Memory) if name not in ("origin", "gloss", "slot")]
+
+
+class Node(NamedTuple):
+    pk: int
+    ref: str
+    origin: str
+    kind: str
+    sources: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.ref, self.origin) if self.origin else (self.ref,)
+
+
+class Descent:
+    """Which memories rest on which messages, fields and other memories."""
+
+    def __init__(self, persona: Persona) -> None:
+        self._copies: dict[str, list[Node]] = defaultdict(list)
+        self._citing: dict[str, list[Node]] = defaultdict(list)
+        rows = Memory.objects.filter(persona=persona).values_list(
+            "pk", "uid", "origin", "kind", "derived_from", "source_episodes"
+        )
+        for pk, uid, origin, kind, derived_from, episodes in rows.iterator(BATCH):
+            node = Node(pk, f"memory:{uid}", origin, kind, (*derived_from, *episodes))
+            # What an answer wrote has that answer's reference and a number as its origin.
+            self._copies[origin.partition("#")[0]].append(node)
+            for source in node.sources:
+                self._citing[source].append(node)
+
+    def resting_on(self, ref: str) -> list[Node]:
+        """At any remove."""
+        found: dict[int, Node] = {}
+        front = [ref]
+        while front:
+            name = front.pop()
+            for node in (*self._copies.get(name, ()), *self._citing.get(name, ())):
+                if node.pk not in found:
+                    found[node.pk] = node
+                    front += node.names
+        return list(found.values())
+
+    def going_with(self, refs: Iterable[str]) -> dict[int, Node]:
+        """Their copies, and what was made from them. A claim stays while it has a source that stays."""
+        going: dict[int, Node] = {}
+        gone = set(refs)
+        front = list(gone)
+        while front:
+            name = front.pop()
+            unbacked = (node for node in self._citing.get(name, ()) if not _is_backed(node, gone))
+            for node in (*self._copies.get(name, ()), *unbacked):
+                if node.pk not in going:
+                    going[node.pk] = node
+                    gone.update(node.names)
+                    front += node.names
+        return going
+
+
+def holding(persona: Persona, original: Scrub, copy: Scrub) -> dict[int, Scrub]:
+    """The memories that have the words, each with the way to take them out."""
+    own, said = Memory.objects.filter(persona=persona), {"kind": Kind.RAW}
+    return {
+        **dict.fromkeys(columns.holding(own.filter(**said), COLUMNS, original), original),
+        **dict.fromkeys(columns.holding(own.exclude(**said), COLUMNS, copy), copy),
+    }
+
+
+def delete(persona: Persona, keys: Collection[int]) -> None:
+    with _changing(persona, Memory.objects.filter(persona=persona, pk__in=keys)) as (memories, _):
+        memories.delete()
+
+
+def reword(persona: Persona, scrubs: Mapping[int, Scrub]) -> None:
+    with _changing(persona, Memory.objects.filter(persona=persona, pk__in=scrubs)) as (rows, version):
+        memories = list(rows.order_by("pk"))
+        for memory in memories:
+            _reword(memory, scrubs[memory.pk])
+            memory.save()
+        index(persona.pk, memories, version)
+
+
+def follow(persona: Persona, bodies: Mapping[str, str]) -> None:
+    """Gives the raw copies of messages, by origin, their new words. One that has none left goes."""
+    with transaction.atomic():
+        next_version(persona.pk)  # A delivery may be capturing one of them.
+        raw = dict(from_origins(persona, list(bodies)).values_list("pk", "origin"))
+        if empty := [pk for pk, origin in raw.items() if bodies[origin] in ("", ERASED)]:
+            delete(persona, empty)
+        if rest := raw.keys() - empty:
+            with _changing(persona, Memory.objects.filter(pk__in=rest)) as (rows, version):
+                memories = list(rows.order_by("pk"))
+                for memory in memories:
+                    memory.text = bodies[memory.origin]
+                Memory.objects.bulk_update(memories, ("text",), batch_size=100)
+                index(persona.pk, memories, version)
+
+
+def suggestions_citing(persona: Persona, refs: Collection[str]) -> list[int]:
+    drafts = Suggestion.objects.filter(persona=persona).values_list("pk", "draft").iterator(BATCH)
+    return [
+        pk
+        for pk, draft in drafts
+        if any(ref in refs for ref in (*draft.get("derived_from", ()), *draft.get("source_episodes", ())))
+    ]
+
+
+def drop_fingerprints(suggestions: QuerySet[Suggestion]) -> None:
+    """A hash of the old words would confirm a guess at them."""
+    for key in suggestions.values_list("pk", flat=True):
+        Suggestion.objects.filter(pk=key).update(fingerprint=secrets.randbits(63))
+
+
+def _is_backed(node: Node, gone: Collection[str]) -> bool:
+    sources = (source for source in node.sources if source.startswith(("message:", "memory:")))
+    return node.kind in SAID_ONCE and any(source not in gone for source in sources)
+
+
+@contextmanager
+def _changing(persona: Persona, memories: QuerySet[Memory]) -> Iterator[tuple[QuerySet[Memory], int]]:
+    """Drops their passages and vectors, and has every process's catalogue and standing memory read again."""
+    with transaction.atomic():
+        version = next_version(persona.pk)
+        unindex(persona.pk, memories, version)
+        Stack.objects.filter(persona=persona).update(corrected=version)
+        yield memories, version
+        transaction.on_commit(lambda: wake(EMBED))
+
+
+def _reword(memory: Memory, scrub: Scrub) -> None:
+    before = memory.details
+    for name, value in columns.changes_to(memory, COLUMNS, scrub).items():
+        setattr(memory, name, value)
+    memory.slot = scrub(memory.slot)
+    if memory.kind not in DETAILS or memory.kind == Kind.RAW:
+        return
+    try:
+        derive(memory)
+    except Invalid as invalid:
+        for name in {place.partition(".")[0] for place in invalid.fields["details"]} & before.keys():
+            memory.details[name] = _stand_in(memory.kind, name, before[name])
+        derive(memory)
+
+
+def _stand_in(kind: str, name: str, before: Any) -> Any:
+    """For a detail that no longer fits. One from a fixed vocabulary, or a date, held nobody's words."""
+    annotation = DETAILS[kind].model_fields[name].annotation
+    return ERASED if annotation is str else [] if isinstance(before, list) else before
