@@ -1,13 +1,12 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from kairo_core.admin import PersonaRowAdmin, visible_personas
-from kairo_core.index import word_tokens
-from kairo_core.words import terms
-from memory.models import WORDS, Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Suggestion, Trust
+from memory.indexing import with_words
+from memory.models import Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Suggestion, Trust
 
 
 @admin.register(Memory)
@@ -24,10 +23,10 @@ class MemoryAdmin(PersonaRowAdmin):
     ) -> tuple[QuerySet[Memory], bool]:
         if not search_term:
             return queryset, False
-        tokens, passages = word_tokens(terms(search_term)), Passage.objects.none()
+        matching = Q(pk__in=())
         for persona_id in visible_personas(request).values_list("pk", flat=True):
-            passages |= Passage.objects.filter(pk__in=WORDS.having_all(persona_id, tokens))
-        return queryset.filter(pk__in=passages.values("memory_id")), False
+            matching |= with_words(persona_id, search_term)
+        return queryset.filter(matching), False
 
 
 @admin.register(Epoch)

@@ -5,7 +5,7 @@ A write opens a transaction, calls `next_version` first, changes its memories, a
 
 from collections.abc import Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from kairo_core.index import word_tokens
 from kairo_core.models import Persona
@@ -58,6 +58,12 @@ def unindex(persona_id: int, memories: QuerySet[Memory], version: int) -> None:
 def announce(memories: QuerySet[Memory], version: int) -> None:
     """Tells recall that memories were forgotten, recovered, superseded or replaced."""
     Passage.objects.filter(memory__in=memories).update(version=version)
+
+
+def with_words(persona_id: int, words: str) -> Q:
+    """The memories that have all of the words in one passage, forgotten ones included."""
+    holding = WORDS.having_all(persona_id, word_tokens(terms(words)))
+    return Q(pk__in=Passage.objects.filter(pk__in=holding).values("memory"))
 
 
 def drop_words(instance: Persona, **_signal: object) -> None:

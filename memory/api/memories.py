@@ -16,12 +16,11 @@ from rest_framework.views import APIView
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from kairo_core.errors import Invalid
-from kairo_core.index import word_tokens
 from kairo_core.limits import QUERY_CHARS
-from kairo_core.words import terms
 from memory import provenance
 from memory.api import serializers as shapes
-from memory.models import WORDS, Actor, Kind, Memory, Passage, Source, Suggestion, current
+from memory.indexing import with_words
+from memory.models import Actor, Kind, Memory, Source, Suggestion, current
 from memory.privacy import shown_to
 from memory.records import forgetting, recording, sharing, suggesting
 from memory.records.details import DETAILS
@@ -47,7 +46,7 @@ class MemoryFilter(filters.FilterSet):
     epoch = filters.UUIDFilter("epoch__uid")
     said_after = filters.IsoDateTimeFilter("said_at", "gte")
     said_before = filters.IsoDateTimeFilter("said_at", "lt")
-    q = filters.CharFilter(method="with_words", max_length=QUERY_CHARS, label="Words that it must all have")
+    q = filters.CharFilter(method="worded", max_length=QUERY_CHARS, label="Words that it must all have")
 
     def standing(self, memories: QuerySet[Memory], _name: str, wanted: bool) -> QuerySet[Memory]:
         return memories.filter(current() if wanted else ~current())
@@ -55,9 +54,8 @@ class MemoryFilter(filters.FilterSet):
     def with_detail(self, memories: QuerySet[Memory], name: str, value: str) -> QuerySet[Memory]:
         return memories.filter(**{f"details__{name}__iexact": value})
 
-    def with_words(self, memories: QuerySet[Memory], _name: str, words: str) -> QuerySet[Memory]:
-        holding = WORDS.having_all(self.request.parser_context["view"].persona.pk, word_tokens(terms(words)))
-        return memories.filter(pk__in=Passage.objects.filter(pk__in=holding).values("memory"))
+    def worded(self, memories: QuerySet[Memory], _name: str, words: str) -> QuerySet[Memory]:
+        return memories.filter(with_words(self.request.parser_context["view"].persona.pk, words))
 
 
 class MemoryList(PersonaMixin, ListAPIView[Memory]):
