@@ -1,6 +1,6 @@
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from zipfile import ZipFile
 
 import pytest
@@ -9,8 +9,11 @@ from django.db import connection
 
 from agent.models import Message
 from agent.outbox.draining import drain
+from kairo_core.errors import Conflict
 from kairo_core.serving import home_lock
 from kairo_site.backups import automatic
+from kairo_site.backups.databases import database
+from tests.chatting import wait_for
 from tests.site.installation import Installation
 from tests.stored import holders_of
 
@@ -27,9 +30,17 @@ def said():
     return list(Message.objects.filter(role="user").order_by("seq").values_list("text__body", flat=True))
 
 
+def nobody_else_is_connected():
+    """A turn's threads close their connections a moment after it ends."""
+    with suppress(Conflict):
+        database().refuse_if_in_use()
+        return True
+
+
 def say(chat, text):
     chat.say(text)
     drain()
+    wait_for(nobody_else_is_connected)
 
 
 def refusal(*arguments, **options):
@@ -62,6 +73,7 @@ def test_a_restore_goes_back_to_the_backup_and_keeps_what_it_replaces(idle_chat,
     server = connection.copy()
     with home_lock(), server.temporary_connection():
         assert "Stop" in refusal("restore", backup, force=True)
+    wait_for(nobody_else_is_connected)
     assert (len(said()), list(automatic.folder().iterdir())) == (2, [])
 
     call_command("restore", backup, force=True)
