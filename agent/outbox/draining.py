@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent.models import Delivery
 from agent.outbox.destinations import DELIVER
+from kairo_core.statements import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +40,19 @@ def drain() -> int:
 
 def lease(now: datetime) -> Sequence[Delivery]:
     """Two workers may both get a row, if their clocks agree to the microsecond. Delivering twice changes nothing."""
-    due = pending().filter(due_at__lte=now)
-    keys = list(due.order_by("due_at", "pk").values_list("pk", flat=True)[:BATCH])
-    if not keys or not due.filter(pk__in=keys).update(due_at=now + LEASE, attempts=F("attempts") + 1):
-        return ()
-    return list(pending().filter(pk__in=keys, due_at=now + LEASE).select_related("persona").order_by("pk"))
+    if keys := _due(now):
+        pending().filter(due_at__lte=now, pk__in=keys).update(due_at=now + LEASE, attempts=F("attempts") + 1)
+    return _leased(keys, now + LEASE)
+
+
+@prepared
+def _due(now: datetime) -> QuerySet[Delivery, int]:
+    return pending().filter(due_at__lte=now).order_by("due_at", "pk").values_list("pk", flat=True)[:BATCH]
+
+
+@prepared
+def _leased(keys: list[int], until: datetime) -> QuerySet[Delivery]:
+    return pending().filter(pk__in=keys, due_at=until).select_related("persona", "turn").order_by("pk")
 
 
 def deliver(leased: Iterable[Delivery]) -> list[Delivery]:

@@ -4,10 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
-from agent.models import Artifact, Call, Exposure, Turn
+from django.db.models import QuerySet
+
+from agent.models import Artifact, Call, Turn
 from frames.models import Delta, Event, EventKind
 from kairo_core import hashing
+from kairo_core.statements import prepared
 
 MOST_EDGES = 96
 MOST_BYTES = 96_000
@@ -27,8 +31,7 @@ class Change:
 
 def derive(turn: Turn) -> None:
     """It links to the artifact that the turn was shown and copies none of it, so its size is flat at any depth."""
-    receipt = Exposure.objects.filter(call__turn=turn).select_related("artifact").first()
-    shown = receipt.artifact if receipt else None
+    shown = next(iter(_shown_to(turn.pk)), None)
     artifact = Artifact(
         persona_id=turn.persona_id,
         turn=turn,
@@ -41,10 +44,8 @@ def derive(turn: Turn) -> None:
 
 
 def _body(turn: Turn) -> str:
-    own = {"candidate__uid": turn.uid, "candidate__persona_id": turn.persona_id}
-    events = list(Event.objects.filter(**own).order_by("seq"))
-    calls = list(turn.calls.select_related("result").order_by("seq"))
-    changes = [_change(*row) for row in Delta.objects.filter(**own).order_by("seq").values_list(*_COLUMNS)]
+    events, calls = _events_of(turn.uid), _calls_of(turn.pk)
+    changes = [_change(*row) for row in _deltas_of(turn.uid)]
     labels = {
         **{
             f"e{event.seq}": " ".join(filter(None, [event.kind, *map(event.details.get, ("store", "tool"))]))
@@ -54,7 +55,7 @@ def _body(turn: Turn) -> str:
         **{change.node: change.label for change in changes},
     }
     edges = [edge for edge in _edges(events, calls, changes) if edge[0] in labels]
-    branches = list(turn.question.turns.filter(pk__lte=turn.pk).order_by("-pk").values_list("uid", "status"))
+    branches = _attempts_at(turn.question_id, turn.pk)
     kept = edges[:MOST_EDGES]
     while True:
         nodes = {node: labels[node] for source, _, target in kept for node in (source, target)}
@@ -75,7 +76,30 @@ def _body(turn: Turn) -> str:
         kept = kept[: len(kept) // 2]
 
 
-_COLUMNS = ("seq", "decision", "dimension", "reason", "revision", "detail")
+@prepared
+def _shown_to(turn: int) -> QuerySet[Artifact]:
+    return Artifact.objects.filter(exposures__call__turn=turn).only("uid", "depth")
+
+
+@prepared
+def _events_of(turn: UUID) -> QuerySet[Event]:
+    return Event.objects.filter(candidate__uid=turn).order_by("seq")
+
+
+@prepared
+def _calls_of(turn: int) -> QuerySet[Call]:
+    return Call.objects.filter(turn=turn).select_related("result").order_by("seq")
+
+
+@prepared
+def _deltas_of(turn: UUID) -> QuerySet[Delta, Any]:
+    deltas = Delta.objects.filter(candidate__uid=turn).order_by("seq")
+    return deltas.values_list("seq", "decision", "dimension", "reason", "revision", "detail")
+
+
+@prepared
+def _attempts_at(question: int, up_to: int) -> QuerySet[Turn, Any]:
+    return Turn.objects.filter(question=question, pk__lte=up_to).order_by("-pk").values_list("uid", "status")
 
 
 def _change(
