@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from agent.background import queue, running
+from agent.background import planning, queue, running
 from agent.erasure import actions as erasure
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
@@ -36,6 +36,11 @@ def run_jobs() -> bool:
 @one_at_a_time
 def run_erasures() -> bool:
     return erasure.run_next()
+
+
+@shared_task
+def plan_days() -> None:
+    planning.plan_days()
 
 
 @shared_task

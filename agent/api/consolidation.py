@@ -14,13 +14,13 @@ from agent.accounts.models import zone_of
 from agent.background import requests
 from agent.background.api import JobSerializer, accepted
 from agent.memories.operations import TEXT_CHARS
+from agent.models import Job
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
 from memory.api.serializers import MemorySerializer
 from memory.consolidation import scaffolds, summaries
 from memory.consolidation.periods import MONTHS, Period
 from memory.consolidation.summaries import Span
 from memory.consolidation.telling import NARRATIVES
-from memory.models import Actor
 
 
 class CitedSerializer(s.Serializer[Any]):
@@ -110,12 +110,7 @@ class NewSummarySerializer(NamedPeriodSerializer):
     )
 
 
-class SummaryRoute(PersonaMixin, APIView):
-    def span(self, asked: dict[str, Any]) -> Span:
-        return Span(self.persona, Period.around(asked["scope"], asked["day"]), zone_of(self.persona.owner))
-
-
-class DueSummariesView(SummaryRoute):
+class DueSummariesView(PersonaMixin, APIView):
     @extend_schema(responses=DuePeriodsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The periods that have ended, hold something, and have no summary."""
@@ -123,22 +118,24 @@ class DueSummariesView(SummaryRoute):
         return Response(DuePeriodsSerializer({"results": due, "next": None}).data)
 
 
-class SummaryScaffoldView(SummaryRoute):
+class SummaryScaffoldView(PersonaMixin, APIView):
     @extend_schema(parameters=[NamedPeriodSerializer], responses=ScaffoldSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """A period's figures, themes, lower summaries and strongest records."""
-        span = self.span(validated_query(request, NamedPeriodSerializer))
+        persona, asked = self.persona, validated_query(request, NamedPeriodSerializer)
+        span = Span(persona, Period.around(**asked), zone_of(persona.owner))
         return Response(ScaffoldSerializer(summaries.scaffold_of(span)).data)
 
 
-class SummariesView(SummaryRoute):
+class SummariesView(PersonaMixin, APIView):
     @extend_schema(request=NewSummarySerializer, responses={201: MemorySerializer, 202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Keeps a summary of a period, in place of any earlier one."""
-        span = self.span(asked := validated_body(request, NewSummarySerializer))
-        if "text" not in asked:
-            return accepted(requests.request_summary(self.persona, span.period))
-        summary = summaries.keep_summary(span, asked["text"], Actor.OWNER)
+        persona, asked = self.persona, validated_body(request, NewSummarySerializer)
+        period = Period.around(asked["scope"], asked["day"])
+        summary = requests.request_summary(persona, period, asked.get("text", ""))
+        if isinstance(summary, Job):
+            return accepted(summary)
         return Response(MemorySerializer(summary).data, status.HTTP_201_CREATED)
 
 

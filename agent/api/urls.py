@@ -21,6 +21,8 @@ urlpatterns = [
     path("", include("agent.selfmodel.api")),
     path("", include("agent.microcycle.api")),
     path("", include("agent.background.api")),
+    path("", include("agent.api.consolidation")),
+    path("", include("agent.api.epochs")),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),

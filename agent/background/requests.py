@@ -22,7 +22,8 @@ from kairo_core.models import Persona
 from memory.consolidation import backlog, epochs
 from memory.consolidation.periods import Period
 from memory.consolidation.process import cost_of_imported
-from memory.models import Actor, Epoch
+from memory.consolidation.summaries import Span, keep_summary
+from memory.models import Actor, Epoch, Memory
 
 
 def request_processing(persona: Persona) -> Job:
@@ -47,6 +48,13 @@ def estimate_imported(persona: Persona) -> dict[str, Any]:
     }
 
 
+def in_words(cost: dict[str, Any]) -> str:
+    return (
+        "{messages:,} imported messages would go to {model}: about {calls:,} calls, "
+        "with {prompt_tokens:,} tokens in and {completion_tokens:,} out."
+    ).format(**cost)
+
+
 def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
     """The arguments of a job that covers what the owner saw an estimate for, and nothing imported later."""
     now, cost = timezone.now(), estimate_imported(persona)
@@ -66,7 +74,10 @@ def request_imported(persona: Persona, messages: int) -> Job:
         return request_job(persona, PROCESS_IMPORTED, key=asked_now(), arguments=arguments, bulk=True)
 
 
-def request_summary(persona: Persona, period: Period) -> Job:
+def request_summary(persona: Persona, period: Period, text: str = "") -> Memory | Job:
+    """Keeps the owner's summary, or else has the model write one."""
+    if text:
+        return keep_summary(Span(persona, period, zone_of(persona.owner)), text, Actor.OWNER)
     return request_job(persona, SUMMARISE, key=asked_now(), arguments={**period.details, "again": True})
 
 
