@@ -26,6 +26,7 @@ urlpatterns = [
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
     path("", include("agent.imports.urls")),
+    path("", include("agent.connections.api")),
     path("", include("agent.erasure.api")),
     path("", include("agent.documents.api")),
     path("", include("agent.journal.api")),

@@ -1,0 +1,54 @@
+"""Adding, changing and removing a connection."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
+
+from agent.llm.errors import ModelError
+from agent.llm.server import Server
+from agent.models import Connection
+from kairo_core.errors import Conflict, Invalid
+
+
+def configure_connection(connection: Connection, **changes: Any) -> Connection:
+    if "url" in changes:
+        _check_url(changes["url"])
+        # Otherwise a stored key could be read back, by pointing it at a server of one's own.
+        if connection.key and "key" not in changes and _origin(changes["url"]) != _origin(connection.url):
+            raise Invalid(
+                {"key": ["The address is another server's now, so give its key again, or remove it."]}
+            )
+    if not ((key := changes.get("key", "")).isascii() and key.isprintable()):
+        raise Invalid({"key": ["The key has a character that cannot be sent. Copy it again."]})
+    for name, value in changes.items():
+        setattr(connection, name, value)
+    try:
+        with transaction.atomic():
+            connection.save()
+    except IntegrityError:
+        raise Invalid({"name": ["Another connection has this name."]}) from None
+    return connection
+
+
+def remove_connection(connection: Connection) -> None:
+    try:
+        connection.delete()
+    except ProtectedError as error:
+        users = len(error.protected_objects)
+        who = "A persona uses" if users == 1 else f"{users} personas use"
+        raise Conflict(f"{who} this connection. Choose another model there first.") from None
+
+
+def _check_url(url: str) -> None:
+    try:
+        Server(url).check()
+    except ModelError:
+        raise Invalid({"url": ["Give an address such as http://localhost:11434/v1."]}) from None
+    if "@" in urlsplit(url).netloc:
+        raise Invalid({"url": ["The address is shown, so it cannot hold a password. Give that as the key."]})
+
+
+def _origin(url: str) -> tuple[str, ...]:
+    return tuple(urlsplit(Server(url).address)[:2])

@@ -1,0 +1,90 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from agent.connections.actions import configure_connection, remove_connection
+from agent.connections.testing import try_connection
+from agent.models import Connection
+from agent.models.personas import SMALLEST_WINDOW
+from kairo_core.api.permissions import grant_of
+
+LARGEST_WINDOW = 100_000_000
+
+
+class ConnectionSerializer(serializers.ModelSerializer[Connection]):
+    id = serializers.UUIDField(source="uid", read_only=True)
+    has_key = serializers.BooleanField(source="key", read_only=True)
+    window = serializers.IntegerField(min_value=SMALLEST_WINDOW, max_value=LARGEST_WINDOW, required=False)
+
+    class Meta:
+        model = Connection
+        fields = (
+            "id",
+            "name",
+            "url",
+            "model",
+            "key",
+            "has_key",
+            "window",
+            "tools",
+            "takes_temperature",
+            "limit_parameter",
+        )
+        extra_kwargs = {"key": {"write_only": True, "help_text": "Never shown again. Empty removes it."}}
+
+    def to_representation(self, instance: Connection) -> dict[str, Any]:
+        return super().to_representation(instance) | {"url": instance.shown_url}
+
+    def create(self, validated_data: dict[str, Any]) -> Connection:
+        return configure_connection(Connection(), **validated_data)
+
+    def update(self, instance: Connection, validated_data: dict[str, Any]) -> Connection:
+        return configure_connection(instance, **validated_data)
+
+
+class ConnectionCheckSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="`answer`, `tools` or `window`.")
+    passed = serializers.BooleanField(
+        allow_null=True, help_text="Null if it was not made, or could not tell."
+    )
+    detail = serializers.CharField()
+
+
+class ConnectionTestSerializer(serializers.Serializer[Any]):
+    checks = ConnectionCheckSerializer(many=True)
+
+
+class ConnectionViewSet(viewsets.ModelViewSet[Connection]):
+    """The model servers that a persona can be bound to. For the operator only."""
+
+    queryset = Connection.objects.all()
+    serializer_class = ConnectionSerializer
+    lookup_field, lookup_url_kwarg, lookup_value_converter = "uid", "id", "uuid"
+    http_method_names = ("get", "post", "patch", "delete", "head", "options")
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not getattr(request.user, "is_superuser", False) or grant_of(request).is_narrowed:
+            raise PermissionDenied(
+                "Only the operator, with a token that is not narrowed, manages connections."
+            )
+
+    def perform_destroy(self, instance: Connection) -> None:
+        remove_connection(instance)
+
+    @extend_schema(request=None, responses=ConnectionTestSerializer)
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, **_route: Any) -> Response:
+        """Makes up to three calls, one with a prompt of up to 10,000 tokens. A failed check is a 200 too."""
+        return Response(ConnectionTestSerializer({"checks": try_connection(self.get_object())}).data)
+
+
+router = SimpleRouter(use_regex_path=False)
+router.register("connections", ConnectionViewSet)
+urlpatterns = router.urls

@@ -1,0 +1,118 @@
+"""Tries a connection: does it answer, call a tool, and take its window? No dialogue is sent, or call recorded."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from agent.calls.binding import Binding, of_connection
+from agent.llm.client import Cancellation, complete, list_models
+from agent.llm.errors import Cancelled, ModelError, Overflow
+from agent.llm.replies import Reply
+from agent.models import Connection
+from agent.prompts.request import options_for
+from kairo_core.database import release_connection
+
+PATIENCE_SECONDS = 180
+# A hosted service charges for each token, and the usual small windows show well before this.
+LONGEST_PROMPT = 10_000
+# Every tokenizer makes at least one token of it.
+FILLER = " and"
+FRAMING_TOKENS = 100
+CODE_WORD = "heron"
+USUAL_TEMPERATURE = 0.7
+MOST_NAMES = 10
+
+CLOCK = {
+    "type": "function",
+    "function": {
+        "name": "read_clock",
+        "description": "Gives the time in a city.",
+        "parameters": {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
+    },
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """`passed` is None for a check that was not made, or that could not tell."""
+
+    name: str
+    passed: bool | None
+    detail: str
+
+
+def try_connection(connection: Connection) -> list[Check]:
+    binding = of_connection(connection)
+    release_connection()
+    answer = _checked("answer", _answers, binding)
+    if not answer.passed:
+        return [answer]
+    return [answer, _checked("tools", _calls_a_tool, binding), _checked("window", _takes_its_window, binding)]
+
+
+def _checked(name: str, check: Callable[[Binding], tuple[bool | None, str]], binding: Binding) -> Check:
+    try:
+        return Check(name, *check(binding))
+    except Cancelled:
+        return Check(name, None, f"There was no answer within {PATIENCE_SECONDS} seconds.")
+    except ModelError as error:
+        return Check(name, False, f"{error}{_models_on(binding) if error.code == 'unknown_model' else ''}")
+
+
+def _answers(binding: Binding) -> tuple[bool | None, str]:
+    return True, f"It answered in {_ask(binding, 'Reply with one word: ready').total_ms / 1000:.1f} s."
+
+
+def _calls_a_tool(binding: Binding) -> tuple[bool | None, str]:
+    if not binding.profile.tools:
+        return None, "Tools are switched off for this connection."
+    reply = _ask(binding, "What time is it in Lisbon? Use the tool.", [CLOCK])
+    if any(call.name == "read_clock" for call in reply.tool_calls):
+        return True, "It called a tool when asked to."
+    return False, "It answered without calling the tool. Switch tools off, or use another model."
+
+
+def _takes_its_window(binding: Binding) -> tuple[bool | None, str]:
+    sent = min(binding.profile.room - FRAMING_TOKENS, LONGEST_PROMPT)
+    try:
+        reply = _ask(binding, f"The code word is {CODE_WORD}.{FILLER * sent}\nReply with the code word.")
+    except Overflow as overflow:
+        size = f"Its window is {overflow.window:,}." if overflow.window else "Its window is smaller."
+        return False, f"It refused a prompt of about {sent:,} tokens. {size} Lower the window here."
+    counted = reply.usage.prompt_tokens
+    if counted and counted < sent:
+        return False, (
+            f"It read only {counted:,} of at least {sent:,} tokens, and dropped the rest silently. "
+            "Lower the window here, or raise the server's."
+        )
+    if not counted and CODE_WORD not in reply.text.lower():
+        return (
+            None,
+            "It gave no token count and missed the start of a long prompt, so it may be dropping text.",
+        )
+    untried = " A longer one was not tried." if sent == LONGEST_PROMPT else ""
+    return True, f"It took a prompt of about {counted or sent:,} tokens.{untried}"
+
+
+def _ask(binding: Binding, words: str, tools: Sequence[Mapping[str, Any]] = ()) -> Reply:
+    """With the options of a real turn, so that one which the server refuses shows now."""
+    body = {**options_for(binding.profile, tools), "messages": [{"role": "user", "content": words}]}
+    if binding.profile.takes_temperature:
+        body["temperature"] = USUAL_TEMPERATURE
+    cancellation = Cancellation()
+    timer = threading.Timer(PATIENCE_SECONDS, cancellation.cancel)
+    timer.daemon = True
+    timer.start()
+    try:
+        return complete(binding.server, body, on_text=lambda _: None, cancellation=cancellation)
+    finally:
+        timer.cancel()
+
+
+def _models_on(binding: Binding) -> str:
+    with suppress(ModelError):
+        if names := list_models(binding.server):
+            return f" It has: {', '.join(names[:MOST_NAMES])}."
+    return ""

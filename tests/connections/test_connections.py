@@ -1,0 +1,74 @@
+import pytest
+
+from agent.accounts.users import add_user
+from agent.models import Connection
+from tests.chatting import Chat, client_of
+from tests.model_server import calls, fails, says
+from tests.stored import holders_of
+
+KEY = "sk-quincejelly"
+
+
+@pytest.fixture
+def operator(model):
+    return Chat(add_user("boss", owner=True), model)
+
+
+@pytest.fixture
+def path(operator, model):
+    made = operator.post("connections/", name="Desk", url=model.url, model="big", key=KEY, window=4096)
+    assert (made["has_key"], KEY in str(made)) == (True, False)
+    return f"connections/{made['id']}/"
+
+
+def checks(operator, path):
+    return {
+        check["name"]: (check["passed"], check["detail"]) for check in operator.post(f"{path}test/")["checks"]
+    }
+
+
+def counted(tokens):
+    return says("heron", usage={"prompt_tokens": tokens, "completion_tokens": 1})
+
+
+def test_only_the_operator_manages_connections(operator, path, user):
+    for client in (client_of(user), client_of(operator.user, persona=operator.persona)):
+        asked = [client.get(operator.url("connections/")), client.post(operator.url(f"{path}test/"))]
+        assert [response.status_code for response in asked] == [403, 403]
+
+
+def test_a_key_is_sent_and_never_shown_traced_or_taken_to_another_server(operator, path, model):
+    operator.patch("~/", connection="Desk")
+    turn = operator.say("Hello", fails(401, {"error": {"message": f"bad key {KEY}"}}))
+    assert model.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    assert "Check the key of the connection “Desk”" in turn["error"]
+    assert KEY not in str([turn, operator.trace(turn), operator.get("connections/")])
+    assert len(holders_of(KEY)) == 1
+    for wrong in (
+        {"url": "http://127.0.0.1:1/v1"},
+        {"url": "nonsense"},
+        {"url": "http://a:b@c/"},
+        {"key": "é"},
+    ):
+        assert operator.api.patch(operator.url(path), wrong).status_code == 400
+    operator.patch(path, url=f"{model.url}/", window=2048)
+    assert Connection.objects.get().key == KEY
+    assert operator.api.delete(operator.url(path)).status_code == 409
+    operator.patch("~/", connection=None)
+    assert operator.api.delete(operator.url(path)).status_code == 204
+
+
+def test_a_test_tells_a_sound_server_from_one_without_tools_or_room(operator, path, model):
+    model.script(says("ready"), calls("read_clock", city="Lisbon"), counted(3200))
+    assert [passed for passed, _ in checks(operator, path).values()] == [True] * 3
+    model.script(says("ready"), says("Noon."), counted(2048))
+    found = checks(operator, path)
+    assert [passed for passed, _ in found.values()] == [True, False, False]
+    assert "only 2,048" in found["window"][1]
+    operator.patch(path, tools=False)
+    model.script(says("ready"), fails(400, {"error": {"type": "exceed_context_size_error", "n_ctx": 2048}}))
+    found = checks(operator, path)
+    assert (found["tools"][0], found["window"][0]) == (None, False)
+    model.script(fails(404, {"error": {"message": "model 'big' not found"}}))
+    [(passed, detail)] = checks(operator, path).values()
+    assert (passed, detail.endswith("It has: scripted.")) == (False, True)
