@@ -41,7 +41,7 @@ def test_a_turn_reaches_the_archive_its_file_and_memory(idle_chat):
 def test_delivering_twice_and_at_once_stores_once(idle_chat):
     turn = idle_chat.say("I keep bees.")
     deliveries = list(Delivery.objects.select_related("persona"))
-    in_threads(draining.deliver, deliveries * 4, threads=4)
+    assert all(in_threads(draining.deliver, [[delivery] for delivery in deliveries * 4], threads=4))
     assert (Entry.objects.count(), Memory.objects.filter(kind="raw").count()) == (2, 2)
     assert len(lines_of(idle_chat, turn)) == 2
 
