@@ -4,5 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 SCHEDULE: dict[str, dict[str, Any]] = {
+    # A message that waited is dropped, so a worker that was away finds no pile of ticks.
+    "Microcycle": {
+        "task": "agent.tasks.tick",
+        "schedule": timedelta(seconds=5),
+        "options": {"expire_seconds": 5},
+    },
+    "Reconcile frame history": {"task": "agent.tasks.reconcile", "schedule": timedelta(hours=6)},
     "Sweep for pending work": {"task": "agent.tasks.sweep", "schedule": timedelta(seconds=5)},
 }

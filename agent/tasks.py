@@ -5,6 +5,7 @@ from celery import shared_task
 from agent.background import planning, queue, running
 from agent.erasure import actions as erasure
 from agent.imports.actions import run_next_upload, sweep_imports
+from agent.microcycle import ticking
 from agent.models import Turn
 from agent.outbox import draining, recovery
 from agent.turns.endings import fail_expired
@@ -41,6 +42,17 @@ def run_erasures() -> bool:
 @shared_task
 def plan_days() -> None:
     planning.plan_days()
+
+
+@shared_task
+def tick() -> None:
+    ticking.tick()
+
+
+@shared_task
+def reconcile() -> None:
+    for persona in Persona.objects.all():
+        recovery.reconcile(persona)
 
 
 @shared_task
