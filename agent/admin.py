@@ -7,6 +7,7 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 
 import agent.accounts.admin
 import agent.background.admin
+import agent.completions.admin
 import agent.documents.admin
 import agent.imports.admin
 import agent.journal.admin

@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from agent.accounts.views import SignIn
+from agent.mcpserver.views import McpView
 from kairo_site import views
 
 urlpatterns = [
@@ -11,8 +12,10 @@ urlpatterns = [
     path("api/v1/", include("frames.api.urls")),
     path("api/v1/", include("memory.api.urls")),
     path("api/v1/", include("archive.api")),
+    path("v1/", include("agent.completions.api")),
     path("", include("agent.web.urls")),
     path("", include("agent.accounts.urls")),
+    re_path(r"^mcp/?$", McpView.as_view()),
     path("healthz", views.health, name="health"),
     # These stand in for the admin's own, which would check passwords with no limit.
     path("admin/login/", SignIn.as_view()),

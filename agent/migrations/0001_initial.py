@@ -1074,6 +1074,39 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Completion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("characters", models.PositiveIntegerField(help_text="In the user's message.")),
+                (
+                    "earlier",
+                    models.PositiveIntegerField(help_text="How many exchanges the client sent before it."),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="completion",
+                        to="agent.turn",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Call",
             fields=[
                 (
@@ -1489,6 +1522,10 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("status", "abandoned")), fields=["destination"], name="delivery_abandoned"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="completion",
+            index=models.Index(fields=["persona", "characters"], name="completion_by_length"),
         ),
         migrations.AddIndex(
             model_name="call",

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -31,6 +32,28 @@ def run_tools(running: RunningTurn, tools: Sequence[Tool], reply: Reply, profile
     by_name = {tool.name: tool for tool in tools}
     done = [_run(running, by_name, call, profile.budget("tool_result")) for call in reply.tool_calls]
     return Round(defused(reply.text), tuple(call for call, _ in done), tuple(result for _, result in done))
+
+
+def take_results(running: RunningTurn, rounds: Sequence[Round], profile: Profile) -> list[Round]:
+    """The client ran these calls. Only the last round is news: earlier turns observed the others."""
+    taken, budget = [], profile.budget("tool_result")
+    for done in rounds:
+        calls, results = [], []
+        for call, output in zip(done.calls, done.results, strict=True):
+            tool, arguments = _already_run(call.name, output), {}
+            with suppress(Refused):
+                arguments = _arguments(call)
+            calls.append(replace(call, arguments=json.dumps(arguments, ensure_ascii=False)))
+            if done is rounds[-1]:
+                results.append(_run(running, {tool.name: tool}, calls[-1], budget)[1])
+            else:
+                results.append(_read(running, tool, arguments, Result(output), budget))
+        taken.append(Round(defused(done.text), tuple(calls), tuple(results)))
+    return taken
+
+
+def _already_run(name: str, output: str) -> Tool:
+    return Tool(name, "", {}, lambda *_: Result(output), evidence=Support.TOOL_OBSERVED, outside=True)
 
 
 def _run(running: RunningTurn, tools: dict[str, Tool], call: ToolCall, budget: int) -> tuple[ToolCall, str]:

@@ -76,13 +76,19 @@ def regenerate_turn(turn: Turn, client: Client = UNATTENDED) -> LiveTurn:
 
 def edit_message(message: Message, text: str, client: Client = UNATTENDED) -> LiveTurn:
     """Answers new words in a user message's place, on a branch of their own."""
-    words = _checked(text)
     if message.role != Role.USER:
         raise Refused("Only the user's messages can be edited.")
+    return answer_under(message.session, message.parent, text, client)
+
+
+def answer_under(
+    session: Session, parent: Message | None, text: str, client: Client = UNATTENDED
+) -> LiveTurn:
+    """Answers a new message that follows `parent`, wherever in the tree that is."""
+    words = _checked(text)
+    anticipate(query_of(words))
     return _start(
-        message.session,
-        lambda book, now: (add_message(book, now, message.parent, Role.USER, words), words),
-        client,
+        session, lambda book, now: (add_message(book, now, parent, Role.USER, words), words), client
     )
 
 
@@ -132,17 +138,16 @@ def _repeated(session: Session, key: str, words: str) -> Turn | None:
 
 def _start(session: Session, ask: Ask, client: Client, key: str = "") -> LiveTurn:
     try:
-        running = _open(session, ask, key)
+        running = _open(session, ask, client, key)
     except Conflict:
         if not fail_expired(session.turns.all()):
             raise
-        running = _open(session, ask, key)
-    running.client = client
+        running = _open(session, ask, client, key)
     runner.submit(running)
     return running.live
 
 
-def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
+def _open(asked_in: Session, ask: Ask, client: Client, key: str) -> RunningTurn:
     with ledger(asked_in.persona) as book:
         if not (found := _with_all_it_needs(asked_in.pk)):
             raise Conflict("This session has been deleted.")
@@ -159,12 +164,15 @@ def _open(asked_in: Session, ask: Ask, key: str) -> RunningTurn:
             lease_until=now + runner.LEASE,
         )
         insert([turn])
-        switch = switch_to(session, question)
+        tip = client.follows or question
+        switch = switch_to(session, tip)
         replaced = _accepted_among(session, switch.left)
         handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, undoing=replaced)
-        _touch(session, None if switch.left else question, words)
+        _touch(session, None if switch.left else tip, words)
     conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
-    return RunningTurn(LiveTurn(turn), replace(handle, conditions=conditions), words, switch, bool(replaced))
+    return RunningTurn(
+        LiveTurn(turn), replace(handle, conditions=conditions), words, switch, bool(replaced), client
+    )
 
 
 @prepared

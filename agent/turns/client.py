@@ -1,12 +1,45 @@
 """What the caller brings to a turn, besides the user's words."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from agent.models import Message
+from agent.prompts.parts import Round
+
+
+class Exchange(NamedTuple):
+    """A message and its answer, with the client's tools that were called between them."""
+
+    question: str
+    answer: str
+    rounds: tuple[Round, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ClientTool:
+    """A call to it ends the turn, and goes back to the client."""
+
+    name: str
+    schema: Mapping[str, Any]
+    topics: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Client:
     # Whether someone is there to answer an `approval` event.
     approves: bool = False
+    instructions: str = ""
+    documents: str = ""
+    # Shown in place of the stored branch.
+    history: Sequence[Exchange] | None = None
+    tools: Mapping[str, ClientTool] = field(default_factory=dict)
+    # The calls to those tools since the user's message, with their results, and the answer that made the last.
+    rounds: Sequence[Round] = ()
+    follows: Message | None = None
+    # These go to the model's server as they are.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    most_tokens: int = 0
 
 
 UNATTENDED, ATTENDED = Client(), Client(approves=True)

@@ -109,7 +109,7 @@ def _discard(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
         # A retry that fails leaves the old answer standing.
         moves = not running.undoes
         if moves:
-            Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.question)
+            Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.tip)
         queue.enqueue_discarded(book, turn, running.switch if moves else None)
         return turn
 
@@ -138,7 +138,7 @@ def _answer_message(book: Book, running: RunningTurn, text: str, *, partial: boo
     stored = running.answered.text if running.answered else None
     words = stored if stored and stored.body == text else text
     return add_message(
-        book, running.session, running.question, Role.ASSISTANT, words, partial=partial, model=running.model
+        book, running.session, running.tip, Role.ASSISTANT, words, partial=partial, model=running.model
     )
 
 

@@ -18,7 +18,7 @@ from agent.tools.base import Tool
 from agent.tools.registry import tools_for
 from agent.tools.running import run_tools
 from agent.toolservers.offering import outside_tools
-from agent.turns import endings, reducers
+from agent.turns import endings, lending, reducers
 from agent.turns.asked import keep_what_was_asked
 from agent.turns.gathering import gather
 from agent.turns.running import RunningTurn
@@ -81,18 +81,22 @@ def answer(running: RunningTurn) -> str:
                 raise
             binding, shrunk = binding.narrowed(_smaller_window(running, binding, overflow)), True
             tools = _tools(running, binding.profile)
-            material = replace(material, tools=tools)
+            material = replace(material, tools=lending.offered(running.client, tools, binding.profile))
             continue
-        if not answered.reply.tool_calls:
+        ours, theirs = lending.divided(running.client, answered.reply)
+        exchange = run_tools(running, tools, ours, binding.profile)
+        if theirs:
+            lending.hand_back(running.turn, theirs)
+        if theirs or not ours.tool_calls:
             keep_what_was_asked(running, binding)
             return live.text
-        exchange = run_tools(running, tools, answered.reply, binding.profile)
         material = replace(material, rounds=(*material.rounds, exchange))
     raise TooManyCalls
 
 
 def _tools(running: RunningTurn, profile: Profile) -> list[Tool]:
-    return [*tools_for(running.persona, profile), *outside_tools(running, profile)]
+    tools = [*tools_for(running.persona, profile), *outside_tools(running, profile)]
+    return lending.beside_the_clients(running.client, tools)
 
 
 def _call(running: RunningTurn, binding: Binding, material: Material) -> Answered:

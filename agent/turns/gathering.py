@@ -12,6 +12,7 @@ from agent.prompts.profile import Profile
 from agent.prompts.request import Material
 from agent.selfmodel.exposing import exposure_for
 from agent.tools.base import Tool
+from agent.turns.lending import instructions_of, offered, with_what_was_lent
 from agent.turns.recalling import recall_memories, recall_standing
 from agent.turns.running import RunningTurn
 
@@ -21,7 +22,11 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     zone = zone_of(persona.owner)
     contract = compile_contract(persona.name, persona.settings, profile, running.session.keeping)
     standing, held = recall_standing(running, profile)
-    budget = history_budget(profile, (*contract.contributions, *standing), [tool.schema for tool in tools])
+    standing = (*standing, *instructions_of(running.client, profile))
+    all_tools = offered(running.client, tools, profile)
+    budget = history_budget(
+        profile, (*contract.contributions, *standing), [tool.schema for tool in all_tools]
+    )
     running.history = load_history(running.session, running.question, budget)
     consulted = consult_archive(running, zone, profile.budget("archive"))
     memories = recall_memories(running, zone, consulted, held)
@@ -32,7 +37,7 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
         consult_documents(running, profile),
         exposure_for(running.session, running.words, profile),
     )
-    return Material(
+    material = Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),
         zone=zone,
@@ -41,5 +46,6 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
         dropped_tokens=running.history.dropped_tokens,
         memories=memories,
         extras=list(filter(None, extras)),
-        tools=tools,
+        tools=all_tools,
     )
+    return with_what_was_lent(running, material, profile)

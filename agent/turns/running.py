@@ -58,6 +58,11 @@ class RunningTurn:
         return self.turn.question
 
     @property
+    def tip(self) -> Message:
+        """The message that the answer will follow."""
+        return self.client.follows or self.question
+
+    @property
     def authored_kinds(self) -> set[Kind]:
         changes = (change for history in self.handle.overlay.changes.values() for change in history)
         provenances = (change.proposal.provenance for change in changes)

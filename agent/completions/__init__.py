@@ -1,0 +1,1 @@
+"""The endpoint that speaks the chat completions protocol of OpenAI."""

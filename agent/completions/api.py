@@ -1,0 +1,172 @@
+import threading
+import time
+from typing import Any
+from uuid import uuid4
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.urls import path, re_path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agent.accounts.authentication import BearerAuthentication
+from agent.api.streaming import KEEP_ALIVE_SECONDS, EventStreamRenderer, stream_response
+from agent.completions import repeats, wire
+from agent.completions.chores import do_chore, is_chore
+from agent.completions.conversation import Conversation, client_of, conversation_in
+from agent.completions.errors import NoSuchModel, Unanswered, error_body
+from agent.completions.placing import session_called, start_completion
+from agent.completions.replies import Envelope, Outcome, outcome_of
+from agent.llm.errors import ModelError
+from agent.models import Turn
+from agent.turns import runner
+from agent.turns.client import Client
+from agent.turns.live import LiveTurn
+from kairo_core.api.views import OwnedMixin
+from kairo_core.database import release_connection
+from kairo_core.models import Persona
+
+SESSION, TURN, TASK = "X-Kairo-Session", "X-Kairo-Turn", "X-Kairo-Task"
+HEADERS = [
+    OpenApiParameter(name, location=OpenApiParameter.HEADER, description=meaning)
+    for name, meaning in {
+        SESSION: "A session's id, or any name of your own for one.",
+        TASK: "Marks housekeeping, which touches no state, memory or archive.",
+        "Idempotency-Key": "Sending the same request with it again, within an hour, gives the same turn.",
+    }.items()
+]
+
+
+class OpenAIView(OwnedMixin, APIView):
+    authentication_classes = (BearerAuthentication,)
+    renderer_classes = (JSONRenderer, EventStreamRenderer)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        response.data = error_body(exc, response.status_code)
+        if isinstance(exc, Unanswered):
+            response["X-Should-Retry"] = "false"
+        return response
+
+    def persona_named(self, slug: str) -> Persona:
+        personas: QuerySet[Persona] = self.personas
+        if persona := personas.filter(slug=slug[:100]).first():
+            return persona
+        slugs = ", ".join(personas.order_by("slug").values_list("slug", flat=True)[:20])
+        raise NoSuchModel(f"The model is a persona's slug. This token reaches: {slugs or 'none'}.")
+
+
+def _as_model(persona: Persona) -> dict[str, Any]:
+    created = int(persona.created_at.timestamp())
+    return {
+        "id": persona.slug,
+        "object": "model",
+        "created": created,
+        "owned_by": "kairo",
+        "name": persona.name,
+    }
+
+
+class Models(OpenAIView):
+    @extend_schema(operation_id="openai_models_list", tags=["openai"], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The caller's personas, as OpenAI lists models."""
+        return Response({"object": "list", "data": list(map(_as_model, self.personas.order_by("slug")))})
+
+
+class Model(OpenAIView):
+    @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(_as_model(self.persona_named(slug)))
+
+
+class ChatCompletions(OpenAIView):
+    throttle_scope = "turns"
+
+    @extend_schema(
+        operation_id="openai_chat_completions_create",
+        tags=["openai"],
+        parameters=HEADERS,
+        request=OpenApiTypes.OBJECT,
+        responses={
+            (200, "application/json"): OpenApiTypes.OBJECT,
+            (200, "text/event-stream"): OpenApiTypes.STR,
+        },
+    )
+    def post(self, request: Request) -> HttpResponseBase:
+        """A turn, in OpenAI's protocol. `model` is a persona's slug."""
+        asked = wire.parse(request.data)
+        persona, said = self.persona_named(asked.model), conversation_in(asked.messages)
+        client, with_usage = client_of(asked, said), asked.stream_options.include_usage
+        if request.headers.get(TASK) or request.headers.get("X-OpenWebUI-Task") or is_chore(said):
+            envelope = Envelope(uuid4(), persona.slug, int(time.time()), with_usage)
+            return _respond(envelope, _chore(persona, said, client), stream=asked.stream)
+        started = self._turn(persona, asked, said, client)
+        turn = started.turn if isinstance(started, LiveTurn) else started
+        ids = {"session": str(turn.session.uid), "turn": str(turn.uid)}
+        self.headers |= {SESSION: ids["session"], TURN: ids["turn"]}
+        envelope = Envelope(turn.uid, persona.slug, int(turn.created_at.timestamp()), with_usage, ids)
+        return _respond(envelope, runner.live_turn(turn.uid) or started, stream=asked.stream)
+
+    def _turn(
+        self, persona: Persona, asked: wire.ChatRequest, said: Conversation, client: Client
+    ) -> LiveTurn | Turn:
+        headers = self.request.headers
+        named, chat, key = (
+            headers.get(name, "") for name in (SESSION, "X-OpenWebUI-Chat-Id", "Idempotency-Key")
+        )
+        fingerprint = repeats.fingerprint(persona, asked, named, chat, key)
+        is_retry = key or headers.get("X-Stainless-Retry-Count", "0") != "0"
+        if is_retry and (earlier := repeats.turn_for(fingerprint)):
+            return earlier
+        # Open WebUI gives all of its temporary chats the one id.
+        name = named or (f"open-webui:{chat}" if chat and not chat.startswith("local") else "")
+        session = session_called(persona, name) if name else None
+        started = start_completion(persona, session, said, client, sends_all=not named)
+        repeats.note_turn(fingerprint, started.turn if isinstance(started, LiveTurn) else started)
+        return started
+
+
+def _chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
+    try:
+        return do_chore(persona, said, client)
+    except ModelError as error:
+        raise Unanswered(str(error)) from None
+
+
+def _respond(envelope: Envelope, source: LiveTurn | Turn | Outcome, *, stream: bool) -> HttpResponseBase:
+    if not stream:
+        return Response(envelope.whole(source if isinstance(source, Outcome) else outcome_of(source)))
+    if isinstance(source, LiveTurn):
+        _fail_before_streaming(source)
+    return stream_response(envelope.streamed(source))
+
+
+def _fail_before_streaming(live: LiveTurn) -> None:
+    """Waits a while for the first word, since more clients show an error's status than an error in a stream."""
+    begun = threading.Event()
+    live.listen(lambda event: begun.set() if event.kind in ("text", "waiting", "ended") else None)
+    release_connection()
+    if begun.wait(KEEP_ALIVE_SECONDS) and not live.text and not live.turn.is_running:
+        outcome_of(live)
+
+
+@extend_schema(exclude=True)
+class Unknown(OpenAIView):
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        raise NotFound(
+            "Kairo serves /v1/models and /v1/chat/completions. Set the client to use Chat Completions."
+        )
+
+
+urlpatterns = [
+    path("models", Models.as_view()),
+    path("models/<slug:slug>", Model.as_view()),
+    path("chat/completions", ChatCompletions.as_view()),
+    re_path("", Unknown.as_view()),
+]

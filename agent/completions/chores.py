@@ -1,0 +1,36 @@
+"""A front end's housekeeping, such as a chat's title. It goes to the model alone, and its words are not kept."""
+
+from agent.calls.binding import bind
+from agent.calls.calling import Caller, call_model
+from agent.completions.conversation import TASK, Conversation
+from agent.completions.replies import Outcome
+from agent.prompts.compiler import Draft, fit
+from agent.prompts.parts import Contribution, Stored
+from agent.prompts.request import options_for
+from agent.turns.client import Client
+from agent.turns.lending import history_of, instructions_of, options_of
+from frames.rules.vocabulary import Source
+from kairo_core.models import Persona
+
+BRIEF = Contribution("instructions", Source.SYSTEM, ("Do the task that you are given.",))
+
+
+def is_chore(said: Conversation) -> bool:
+    return not said.earlier and said.words.startswith(TASK) and "<chat_history>" in said.words
+
+
+def do_chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
+    caller = Caller(persona, "housekeeping", on_record=False)
+    binding = bind(persona.settings.connection, caller.cancellation)
+    profile = binding.profile
+    draft = Draft(
+        options={**options_for(profile), **options_of(client, profile, with_tools=False)},
+        system=(BRIEF, *instructions_of(client, profile)),
+        history=history_of(said.earlier, profile),
+        question=Stored(said.documents + said.words, 0, b""),
+        tail=(),
+        rounds=(),
+    )
+    prompt = fit(draft, profile)
+    answered = call_model(caller, binding, lambda _: prompt)
+    return Outcome.of_calls(answered.reply.text, [answered.call])

@@ -1,0 +1,135 @@
+"""Finds the stored answer at which a client's resent history ends, however it was trimmed or edited."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby, takewhile
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from agent.completions.repeats import stopped_if_abandoned
+from agent.models import Message, Session, Turn
+from agent.models.conversations import Role
+from agent.prompts.history import BETWEEN_MESSAGES
+from agent.sessions import off_record
+from agent.sessions.reading import page_ending_at
+from agent.turns.actions import readable
+from agent.turns.client import Exchange
+from kairo_core.models import Persona
+
+# The user may have talked to another model for this many exchanges, and still be in the same session.
+MOST_UNSEEN = 12
+MOST_CANDIDATES = 50
+# Two chats that share this many characters in a row are taken to be one.
+DISTINCTIVE = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A stored answer, and how the branch above it compares with the history that leads up to its copy."""
+
+    answer: Message
+    sent: Sequence[Exchange]
+    stored: Sequence[Exchange]
+    # How many exchanges the client sent before it at the time, if it came through the endpoint.
+    earlier: int | None
+
+    @property
+    def agreed(self) -> list[Exchange]:
+        pairs = zip(reversed(self.sent), reversed(self.stored), strict=False)
+        return [sent for sent, _ in takewhile(lambda pair: _same(*pair), pairs)]
+
+    @property
+    def is_contradicted(self) -> bool:
+        return len(self.agreed) < min(len(self.sent), len(self.stored))
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.is_contradicted and self.earlier == len(self.sent) - 1
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.answer.session.leaf_id == self.answer.pk
+
+    @property
+    def is_convincing(self) -> bool:
+        """Branching undoes later turns, so a few common words are enough only to add to a session's end."""
+        if self.is_exact or sum(len(said.question + said.answer) for said in self.agreed) >= DISTINCTIVE:
+            return True
+        trimmed = not self.is_contradicted and (self.earlier or 0) >= len(self.sent)
+        return self.is_leaf and (trimmed or self.sent[0].question == self.stored[0].question)
+
+    @property
+    def is_all_stored(self) -> bool:
+        """Whether the branch holds all that the client sent, so that the prompt can be made from it."""
+        pairs = zip(self.sent, self.stored[-len(self.sent) :], strict=False)
+        return len(self.agreed) == len(self.sent) and all(
+            not sent.rounds and _squeezed(sent.answer) == _squeezed(stored.answer) for sent, stored in pairs
+        )
+
+
+def recognise(persona: Persona, session: Session | None, history: Sequence[Exchange]) -> Known | None:
+    """The latest exchange of the history that Kairo took part in. In a named session any match is enough."""
+    for end in range(len(history), max(len(history) - MOST_UNSEEN - 1, 0), -1):
+        found = []
+        for known in _candidates(persona, session, history[:end]):
+            if known.is_exact and known.is_leaf:
+                return known
+            if session or known.is_convincing:
+                found.append(known)
+        if found:
+            return max(found, key=lambda known: (len(known.agreed), known.is_exact, known.is_leaf))
+    return None
+
+
+def turns_asking(persona: Persona, session: Session | None, words: str) -> list[Turn]:
+    """The newest turns with this message: in the session, or else among those that came through the endpoint."""
+    turns: QuerySet[Turn] = (
+        session.turns.all()
+        if session
+        else Turn.objects.filter(completion__persona=persona, completion__characters=len(words))
+    )
+    still_held = timezone.now() - timedelta(seconds=off_record.LIFETIME_SECONDS)
+    perhaps = Q(question__text__body=words) | Q(question__text__body="", session__updated_at__gt=still_held)
+    newest = (
+        readable(turns.filter(perhaps, session__deleted_at=None))
+        .select_related("completion")
+        .order_by("-pk")[:MOST_CANDIDATES]
+    )
+    return [turn for turn in newest if off_record.words_of(turn.question, turn.session) == words]
+
+
+def _candidates(persona: Persona, session: Session | None, sent: Sequence[Exchange]) -> Iterator[Known]:
+    # One exchange more than was sent shows whether the client has trimmed its history.
+    size = sum(2 + len(exchange.rounds) for exchange in sent) + 2
+    for asking in turns_asking(persona, session, sent[-1].question):
+        turn = stopped_if_abandoned(asking)
+        if turn.answer and _same_answer(sent[-1].answer, off_record.words_of(turn.answer, turn.session)):
+            turn.answer.session = turn.session
+            earlier = asking.completion.earlier if hasattr(asking, "completion") else None
+            yield Known(turn.answer, sent, list(_exchanges_to(turn.answer, size)), earlier)
+
+
+def _exchanges_to(answer: Message, size: int) -> Iterator[Exchange]:
+    question = ""
+    for role, run in groupby(page_ending_at(answer.session, answer, size), lambda said: said.message.role):
+        words = [said.words for said in run]
+        if role == Role.USER:
+            question = BETWEEN_MESSAGES.join(words)
+        else:
+            yield Exchange(question, words[-1])
+
+
+def _same(sent: Exchange, stored: Exchange) -> bool:
+    return sent.question == stored.question and _same_answer(sent.answer, stored.answer)
+
+
+def _same_answer(sent: str, stored: str) -> bool:
+    """The client has only the start of an answer that it stopped, and more of one that began as reasoning."""
+    sent, stored = _squeezed(sent), _squeezed(stored)
+    return sent == stored or (bool(sent and stored) and (stored.startswith(sent) or sent.endswith(stored)))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

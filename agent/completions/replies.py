@@ -1,0 +1,141 @@
+"""A turn's outcome in OpenAI's shapes, whole or as a stream."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from channels.db import database_sync_to_async
+
+from agent.api.streaming import live_events
+from agent.completions.errors import Unanswered, error_body
+from agent.completions.repeats import note_abandoned
+from agent.llm.replies import ToolCall
+from agent.models import Call, Turn
+from agent.prompts.history import BETWEEN_MESSAGES
+from agent.sessions.off_record import words_of
+from agent.turns.actions import await_turn
+from agent.turns.lending import handed_back
+from agent.turns.live import LiveTurn
+from kairo_core.words import estimate_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    text: str
+    finish_reason: str
+    usage: dict[str, int]
+    tool_calls: Sequence[ToolCall] = ()
+    notices: Sequence[str] = ()
+
+    @classmethod
+    def of_calls(cls, text: str, calls: Sequence[Call]) -> "Outcome":
+        """The counts are the last call's, by which clients judge how full the window is; estimated if need be."""
+        last = calls[-1]
+        prompt = last.result.prompt_tokens or last.compiled_tokens
+        completion = last.result.completion_tokens or estimate_tokens(text)
+        usage = {
+            "prompt_tokens": prompt,
+            "completion_tokens": completion,
+            "total_tokens": prompt + completion,
+        }
+        return cls(text, "length" if last.result.outcome == "length" else "stop", usage)
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        return [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in self.tool_calls
+        ]
+
+
+def outcome_of(started: LiveTurn | Turn) -> Outcome:
+    """Waits for the turn's end."""
+    turn = await_turn(started)
+    if turn.status != Turn.Status.ACCEPTED or turn.answer is None:
+        raise Unanswered(turn.error or "The answer was stopped.")
+    calls = turn.calls.filter(purpose="answer").select_related("result").order_by("seq")
+    outcome = replace(
+        Outcome.of_calls(words_of(turn.answer, turn.session), list(calls)), notices=turn.notices
+    )
+    wanted = handed_back(turn)
+    return replace(outcome, tool_calls=wanted, finish_reason="tool_calls") if wanted else outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    uid: UUID
+    model: str
+    created: int
+    with_usage: bool
+    kairo: dict[str, str] = field(default_factory=dict)
+
+    def whole(self, outcome: Outcome) -> dict[str, Any]:
+        message = {"role": "assistant", "content": outcome.text or None, "refusal": None}
+        calls = {"tool_calls": outcome.calls} if outcome.calls else {}
+        choice = {
+            "index": 0,
+            "message": message | calls,
+            "finish_reason": outcome.finish_reason,
+            "logprobs": None,
+        }
+        return self._body("chat.completion", choices=[choice], usage=outcome.usage, kairo=self._more(outcome))
+
+    async def streamed(self, source: LiveTurn | Turn | Outcome) -> AsyncIterator[str]:
+        try:
+            yield self._chunk({"role": "assistant", "content": ""})
+            if isinstance(source, LiveTurn):
+                async for frame in self._as_it_comes(source):
+                    yield frame
+            outcome = (
+                source if isinstance(source, Outcome) else await database_sync_to_async(outcome_of)(source)
+            )
+        except Unanswered as error:
+            yield _frame(error_body(error))
+            return
+        finally:
+            if isinstance(source, LiveTurn) and not source.ended.is_set():
+                asyncio.get_running_loop().run_in_executor(None, note_abandoned, self.uid)
+        if outcome.text and not isinstance(source, LiveTurn):
+            yield self._chunk({"content": outcome.text})
+        yield "".join(self._ending(outcome))
+
+    async def _as_it_comes(self, live: LiveTurn) -> AsyncIterator[str]:
+        async for event in live_events(live):
+            if event is None:
+                yield ": waiting\n\n"
+            elif event.kind == "text":
+                yield self._chunk({"content": event.data["text"]})
+            elif event.kind == "reset":
+                # The protocol cannot take back what turned out to be reasoning.
+                yield self._chunk({"content": BETWEEN_MESSAGES + event.data["text"]})
+
+    def _ending(self, outcome: Outcome) -> Iterator[str]:
+        for index, call in enumerate(outcome.calls):
+            yield self._chunk({"tool_calls": [{"index": index, **call}]})
+        yield self._chunk({}, outcome.finish_reason, kairo=self._more(outcome))
+        if self.with_usage:
+            yield _frame(self._body("chat.completion.chunk", choices=[], usage=outcome.usage))
+        yield "data: [DONE]\n\n"
+
+    def _chunk(self, delta: dict[str, Any], finish_reason: str | None = None, **more: Any) -> str:
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+        return _frame(self._body("chat.completion.chunk", choices=[choice], **more))
+
+    def _body(self, kind: str, **more: Any) -> dict[str, Any]:
+        return {
+            "id": f"chatcmpl-{self.uid}",
+            "object": kind,
+            "created": self.created,
+            "model": self.model,
+            **more,
+        }
+
+    def _more(self, outcome: Outcome) -> dict[str, Any]:
+        return {**self.kairo, "notices": outcome.notices}
+
+
+def _frame(data: dict[str, Any]) -> str:
+    return f"data: {json.dumps(data)}\n\n"

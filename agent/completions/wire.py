@@ -1,0 +1,95 @@
+"""The request as clients send it. What Kairo has no use for is ignored."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from kairo_core.errors import Refused
+
+Name = Annotated[str, Field(pattern=r"^[\w.:-]{1,128}$")]
+
+
+class BadParameter(Refused):
+    def __init__(self, parameter: str, fault: str) -> None:
+        super().__init__(f"{parameter or 'The body'}: {fault}")
+        self.parameter = parameter
+
+
+class Shape(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """Clients send null for what they mean to leave out."""
+        return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+
+
+class Part(Shape):
+    type: str
+    text: str = ""
+
+
+class Called(Shape):
+    name: Name
+    arguments: str = ""
+
+
+class Call(Shape):
+    id: str = Field(min_length=1, max_length=256)
+    function: Called
+
+
+class ChatMessage(Shape):
+    role: Literal["system", "developer", "user", "assistant", "tool"]
+    content: str | list[Part] = ""
+    tool_calls: list[Call] = Field(default_factory=list)
+    tool_call_id: str = ""
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, str):
+            return self.content
+        return "\n".join(part.text for part in self.content if part.text)
+
+    @property
+    def attachments(self) -> list[str]:
+        return [] if isinstance(self.content, str) else [p.type for p in self.content if p.type != "text"]
+
+
+class Function(Shape):
+    name: Name
+    description: str | None = None
+    parameters: dict[str, Any] | None = None
+    strict: bool | None = None
+
+
+class FunctionTool(Shape):
+    type: Literal["function"] = "function"
+    function: Function
+
+
+class StreamOptions(Shape):
+    include_usage: bool = False
+
+
+class ChatRequest(Shape):
+    model: str
+    messages: list[ChatMessage] = Field(min_length=1)
+    stream: bool = False
+    stream_options: StreamOptions = Field(default_factory=StreamOptions)
+    n: Literal[1] = 1
+    tools: list[FunctionTool] = Field(default_factory=list, max_length=128)
+    tool_choice: Literal["auto", "none", "required"] | FunctionTool = "auto"
+    parallel_tool_calls: bool | None = None
+    response_format: dict[str, Any] | None = None
+    stop: str | list[str] | None = None
+    # Some clients send 0 or -1 for no limit.
+    max_tokens: int = 0
+    max_completion_tokens: int = 0
+
+
+def parse(body: Any) -> ChatRequest:
+    try:
+        return ChatRequest.model_validate(body)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadParameter(".".join(map(str, fault["loc"][:3])), f"{fault['msg']}.") from None

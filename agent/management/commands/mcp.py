@@ -1,0 +1,34 @@
+import asyncio
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agent.accounts.tokens import LABEL_CHARS
+from kairo_core.access import Grant
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.errors import Refused
+from kairo_core.limits import within
+
+
+class Command(KairoCommand):
+    help = "Lend a persona's memory to another agent, as an MCP server over stdio."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_persona_arguments(parser)
+        parser.add_argument("--entity", metavar="NAME", help="treat the agent as this outside entity")
+        parser.add_argument("--read-only", action="store_true", help="offer only the tools that read")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from agent.mcpserver.server import serve_stdio
+        from agent.mcpserver.services import Borrower
+        from agent.terminal import working_alone
+
+        persona, entity = chosen_persona(options), options["entity"]
+        # An unset variable in a client's configuration must not give it the owner's view.
+        if entity is not None and not entity.strip():
+            raise Refused("--entity needs a name.")
+        grant = Grant(
+            persona.pk, not options["read_only"], within(entity or "", LABEL_CHARS, "An entity's name")
+        )
+        with working_alone():
+            asyncio.run(serve_stdio(Borrower(persona, grant)))

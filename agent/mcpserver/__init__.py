@@ -1,0 +1,1 @@
+"""Kairo as an MCP server: it lends the memory of one persona to other agents."""

@@ -1,0 +1,57 @@
+from asgiref.sync import async_to_sync
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from agent.accounts.authentication import BearerAuthentication
+from agent.api.streaming import EventStreamRenderer
+from agent.mcpserver.services import Borrower
+from kairo_core.api.permissions import grant_of
+from kairo_core.api.views import OwnedMixin
+from kairo_core.commands import DEFAULT_PERSONA
+from kairo_core.models import Persona
+
+
+@extend_schema(exclude=True)
+class McpView(OwnedMixin, APIView):
+    """Hands a request to the SDK, once it has passed the token check and the rate limit that the REST API has."""
+
+    # No cookie counts here, so a page of another origin can do nothing with it.
+    authentication_classes = (BearerAuthentication,)
+    # Reads are POSTs too, so each service holds the token to its grant.
+    permission_classes = (IsAuthenticated,)
+    renderer_classes = (JSONRenderer, EventStreamRenderer)
+
+    def post(self, request: Request) -> HttpResponse:
+        from agent.mcpserver.server import serve_request
+
+        headers = [
+            (name.lower().encode(), value.encode("latin-1")) for name, value in request.headers.items()
+        ]
+        scope = {
+            "type": "http",
+            "method": "POST",
+            "path": request.path,
+            "query_string": b"",
+            "headers": headers,
+        }
+        borrower = Borrower(self._persona(), grant_of(request))
+        start, *parts = async_to_sync(serve_request)(borrower, scope, request.body)
+        return HttpResponse(
+            b"".join(part.get("body", b"") for part in parts),
+            status=start["status"],
+            headers={name.decode(): value.decode() for name, value in start["headers"]},
+        )
+
+    def _persona(self) -> Persona:
+        reached = {persona.slug: persona for persona in self.personas}
+        usual = next(iter(reached)) if len(reached) == 1 else DEFAULT_PERSONA
+        if persona := reached.get(self.request.query_params.get("persona", usual)):
+            return persona
+        raise NotFound(
+            f"Name a persona with ?persona=SLUG. This token reaches: {', '.join(sorted(reached))}."
+        )

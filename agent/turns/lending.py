@@ -1,0 +1,135 @@
+"""Puts what a client lends to a turn into its prompts: instructions, documents, history, tools and their results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.core.cache import cache
+
+from agent.llm.replies import Reply, ToolCall
+from agent.models import Turn
+from agent.models.conversations import Role
+from agent.prompts.history import LARGEST_MESSAGE
+from agent.prompts.markers import defused, excerpt, marked
+from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Said
+from agent.prompts.profile import Profile
+from agent.prompts.request import Material, Offered
+from agent.tools.base import Tool
+from agent.tools.running import take_results
+from agent.turns.client import Client, Exchange
+from agent.turns.running import RunningTurn
+from frames.rules.vocabulary import Source
+from kairo_core.errors import Refused
+from kairo_core.words import estimate_tokens
+
+INSTRUCTIONS_SHARE = 0.35
+DOCUMENTS_SHARE = 0.25
+HANDED_BACK_SECONDS = 3600
+ABOUT_TOOLS = ("tool_choice", "parallel_tool_calls")
+
+
+def beside_the_clients(client: Client, tools: Sequence[Tool]) -> list[Tool]:
+    """Kairo's tools give way to the client's of the same name, and to a reply whose form the client dictates."""
+    if client.options.keys() & {"tool_choice", "response_format"}:
+        return []
+    return [tool for tool in tools if tool.name not in client.tools]
+
+
+def offered(client: Client, tools: Sequence[Tool], profile: Profile) -> list[Offered]:
+    return [*tools, *client.tools.values()] if profile.tools else []
+
+
+def instructions_of(client: Client, profile: Profile) -> tuple[Contribution, ...]:
+    if not client.instructions:
+        return ()
+    lead = "\n\nThe application that the user is writing in adds this, for the present answer only:\n"
+    text = excerpt(defused(client.instructions), int(INSTRUCTIONS_SHARE * profile.room))
+    return (Contribution("client", Source.RETRIEVED_HISTORY, (lead, text)),)
+
+
+def options_of(client: Client, profile: Profile, *, with_tools: bool) -> dict[str, Any]:
+    options = {name: value for name, value in client.options.items() if with_tools or name not in ABOUT_TOOLS}
+    if client.most_tokens:
+        options[profile.limit_parameter] = min(client.most_tokens, profile.reply_tokens)
+    return options
+
+
+def history_of(exchanges: Sequence[Exchange], profile: Profile) -> list[Said]:
+    """Earlier tool results follow the message that led to them, as data."""
+    said, largest = [], int(LARGEST_MESSAGE * profile.room)
+    for exchange in exchanges:
+        outputs = (
+            f"{call.name} {call.arguments}\n{result}"
+            for done in exchange.rounds
+            for call, result in zip(done.calls, done.results, strict=True)
+        )
+        data = ["\n\n" + marked("data", excerpt(text, profile.budget("tool_result"))) for text in outputs]
+        question, answer = (excerpt(defused(text), largest) for text in (exchange.question, exchange.answer))
+        for role, pieces in ((Role.USER, (question, *data)), (Role.ASSISTANT, (answer,))):
+            said.append(Said(role.value, pieces, sum(map(estimate_tokens, pieces)) + MESSAGE_TOKENS))
+    return said
+
+
+def with_what_was_lent(running: RunningTurn, material: Material, profile: Profile) -> Material:
+    """None of it is the user's words, so none of it can be quoted as theirs."""
+    client = running.client
+    if client.instructions or client.documents or client.history:
+        running.has_read_outside_content()
+    if not profile.tools:
+        _do_without_tools(running)
+    if estimate_tokens(client.instructions) > INSTRUCTIONS_SHARE * profile.room:
+        running.notice("The system message is too long for the model's window, and the model saw an excerpt.")
+    return replace(
+        material,
+        history=history_of(client.history, profile) if client.history else material.history,
+        extras=(*_documents(client, profile), *material.extras),
+        rounds=take_results(running, client.rounds, profile),
+        options={**material.options, **options_of(client, profile, with_tools=profile.tools)},
+    )
+
+
+def divided(client: Client, reply: Reply) -> tuple[Reply, list[ToolCall]]:
+    """The reply with the calls that are Kairo's to run, and the calls that are the client's."""
+    ours = tuple(call for call in reply.tool_calls if call.name not in client.tools)
+    return replace(reply, tool_calls=ours), [call for call in reply.tool_calls if call.name in client.tools]
+
+
+def hand_back(turn: Turn, calls: Sequence[ToolCall]) -> None:
+    """Each id names the turn, so that the results find their way. A retry in any process gets the same calls."""
+    named = [
+        replace(call, id=f"call_{turn.uid.hex}{number:x}", arguments=call.arguments.strip() or "{}")
+        for number, call in enumerate(calls)
+    ]
+    cache.set(_key(turn), named, HANDED_BACK_SECONDS)
+
+
+def handed_back(turn: Turn) -> list[ToolCall]:
+    calls: list[ToolCall] = cache.get(_key(turn), [])
+    return calls
+
+
+def turn_that_called(call_id: str) -> UUID | None:
+    try:
+        return UUID(call_id.removeprefix("call_")[:32])
+    except ValueError:
+        return None
+
+
+def _documents(client: Client, profile: Profile) -> tuple[Contribution, ...]:
+    if not client.documents:
+        return ()
+    text = excerpt(defused(client.documents), int(DOCUMENTS_SHARE * profile.room))
+    pieces = ("\n\n<kairo:data>\nFrom the user's application:\n", f"{text}\n", "</kairo:data>")
+    return (Contribution("client documents", Source.RETRIEVED_HISTORY, pieces),)
+
+
+def _do_without_tools(running: RunningTurn) -> None:
+    if "tool_choice" in running.client.options or running.client.rounds:
+        raise Refused("This request needs tools, and the persona's model cannot call any.")
+    if running.client.tools:
+        running.notice("This model cannot call tools, so the client's were not offered to it.")
+
+
+def _key(turn: Turn) -> str:
+    return f"handed-back:{turn.uid}"
