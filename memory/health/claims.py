@@ -48,6 +48,7 @@ _OPPOSITES = """
     early | late
     hot | cold
     big large | small
+    long lengthy | short brief
     high | low
     strong | weak
     quiet | noisy loud
@@ -71,6 +72,10 @@ _RANGES = {
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve"
 
 _CLAUSE_END = re.compile(r"[.!?](?:\s|$)|[;\n]|\b(?:but|because|although|whereas)\b")
+# A wish, a condition or a past habit says nothing of what is so now.
+_UNASSERTED = re.compile(r"\b(?:if|unless|might|would|used to|(?:wants?|hopes?|plans?) to)\b")
+_CANNOT_STAND = re.compile(r"\b(?:can't|cannot) (?:stand|bear)\b")
+_RANKING = re.compile(r".*\bprefers? (.+) (?:to|over) |(.+?) (?:is|are|matters?) (?:more|\w+er)\b.*than ")
 _WORD = re.compile(r"\w+(?:[-.:,']\w+)*")
 _VERB = frozenset({"is", "are", "was", "were", "am", "has", "have", "had"})
 _ONLY_ONE = re.compile(
@@ -92,19 +97,22 @@ _RANGE_OF = {term: name for name, words in _RANGES.items() for term in terms(wor
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 2)}
 
 
+# What a claim gives a single value to, and that value: ("boiler", "<number>", "year", "old"), {"12"}.
+Measure = tuple[tuple[str, ...], frozenset[str]]
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
     topic: tuple[str, ...]
     denied: bool
     universal: bool
-    # What it gives a single value to, and that value: ("boiler", "<number>", "year", "old"), {"12"}.
-    measure: tuple[tuple[str, ...], frozenset[str]] | None
+    measure: Measure | None
 
 
 def claims_in(text: str) -> Iterator[Claim]:
     plain = text[:MOST_CHARS].casefold().replace("\u2019", "'")
-    for clause in _CLAUSE_END.split(plain):
-        if (claim := _claim(clause)).topic:
+    for clause in _CLAUSE_END.split(_CANNOT_STAND.sub("hate", plain)):
+        if not _UNASSERTED.search(clause) and (claim := _claim(clause)).topic:
             yield claim
 
 
@@ -114,11 +122,16 @@ def _claim(clause: str) -> Claim:
     denied, predicate = False, 2
     for word in words:
         found, flips = _read(word)
+        # The user's wife is not the user.
+        if found and (word == "my" or word.endswith("'s")):
+            found = (f"{found[-1]}'s",)
         denied ^= flips
         topic += found
         if word in _VERB:
             predicate = min(predicate, len(topic))
-    measure = None if denied else _named_value(clause) or _ranged_value(topic, predicate)
+    measure = (
+        None if denied else _ranking(clause, topic) or _named_value(clause) or _ranged_value(topic, predicate)
+    )
     return Claim(tuple(topic), denied, not _ALWAYS.isdisjoint(words), measure)
 
 
@@ -140,16 +153,21 @@ def _read(word: str) -> tuple[tuple[str, ...], bool]:
     return tuple(found), False
 
 
-def _named_value(clause: str) -> tuple[tuple[str, ...], frozenset[str]] | None:
+def _ranking(clause: str, topic: list[str]) -> Measure | None:
+    """Of two things that are compared, only one comes first."""
+    if not (match := _RANKING.match(clause)):
+        return None
+    return ("<ranking>", *sorted(topic)), frozenset({" ".join(terms(match[1] or match[2]))})
+
+
+def _named_value(clause: str) -> Measure | None:
     if not (match := _ONLY_ONE.match(clause)):
         return None
-    about, value = (
-        [term for word in _WORD.findall(part) for term in _read(word)[0]] for part in match.groups()
-    )
-    return (tuple(about), frozenset(value)) if value else None
+    about = tuple(term for word in _WORD.findall(match[1]) for term in _read(word)[0])
+    return (about, value) if (value := frozenset(terms(match[2]))) else None
 
 
-def _ranged_value(topic: list[str], predicate: int) -> tuple[tuple[str, ...], frozenset[str]] | None:
+def _ranged_value(topic: list[str], predicate: int) -> Measure | None:
     """The last number, day or colour. One in the subject, as in "room 4 is cold", only says which thing."""
     if _SENSES["like"][0] in topic:
         return None  # One can like red and blue.
