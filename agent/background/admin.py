@@ -1,22 +1,51 @@
+"""Jobs and epochs in the console, with the actions that start consolidation."""
+
+from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from unfold.decorators import action
 
+from agent.accounts.models import zone_of
+from agent.background import forms, requests
 from agent.background.allowance import with_totals
 from agent.background.queue import cancel_jobs, retry_jobs
+from agent.memories.admin import DecidingAdmin
+from agent.memories.forms import DecisionForm
 from agent.models import Job
-from kairo_core.admin import PersonaRowAdmin
+from kairo_core.models import Persona
+from memory import admin as pages
+from memory.consolidation import epochs, scaffolds
+from memory.consolidation.periods import Period
+from memory.models import Actor, Epoch
+
+admin.site.unregister(Epoch)
+
+
+class ReflectingAdmin(DecidingAdmin):
+    def start(
+        self, request: HttpRequest, title: str, form: DecisionForm, act: Callable[..., object]
+    ) -> HttpResponse:
+        listing = f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist"
+        return self.ask(request, title, form, act) or redirect(listing)
+
+    def show(self, request: HttpRequest, scaffold: scaffolds.Scaffold) -> HttpResponse:
+        page = {**self.admin_site.each_context(request), "opts": self.opts, "title": scaffold.title}
+        return render(request, "admin/memory/scaffold.html", {**page, "scaffold": scaffold})
 
 
 @admin.register(Job)
-class JobAdmin(PersonaRowAdmin):
+class JobAdmin(ReflectingAdmin):
     list_display = ("created_at", "persona", "kind", "key", "status", "spent", "outcome", "error")
     list_filter = ("status", "kind")
     list_select_related = ("persona",)
     readonly_fields = ("spent",)
     actions = ("retry", "cancel")
+    actions_list = ("promote", "process", "imported", "summarise", "narrate")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return with_totals(super().get_queryset(request))
@@ -32,3 +61,63 @@ class JobAdmin(PersonaRowAdmin):
     @admin.action(description="Cancel")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
         self.message_user(request, f"Jobs cancelled: {cancel_jobs(jobs)}.")
+
+    @action(description="Reflect", permissions=("view",))
+    def promote(self, request: HttpRequest) -> HttpResponse:
+        if (form := forms.PersonaForm(request)).is_valid():
+            return self.show(request, scaffolds.promote(form.cleaned_data["persona"]))
+        return self.start(request, "Show a scaffold for reflection", form, scaffolds.promote)
+
+    @action(description="Process", permissions=("view",))
+    def process(self, request: HttpRequest) -> HttpResponse:
+        return self.start(
+            request, "Process unread messages", forms.PersonaForm(request), requests.request_processing
+        )
+
+    @action(description="Process imports", permissions=("view",))
+    def imported(self, request: HttpRequest) -> HttpResponse:
+        form = forms.AgreementForm(request)
+        return self.start(
+            request,
+            "Agree to the cost",
+            form,
+            lambda estimate: requests.request_imported(*form.offers[estimate]),
+        )
+
+    @action(description="Summarise", permissions=("view",))
+    def summarise(self, request: HttpRequest) -> HttpResponse:
+        def summarise(persona: Persona, scope: Any, day: date, text: str) -> None:
+            requests.request_summary(persona, Period.around(scope, day), text)
+
+        return self.start(request, "Summarise a period", forms.SummaryForm(request), summarise)
+
+    @action(description="Narrate", permissions=("view",))
+    def narrate(self, request: HttpRequest) -> HttpResponse:
+        return self.start(
+            request, "Ask for a self-narrative", forms.NarrativeForm(request), requests.request_narrative
+        )
+
+
+@admin.register(Epoch)
+class EpochAdmin(ReflectingAdmin, pages.EpochAdmin):
+    actions = ("review", "close")
+    actions_list = ("declare",)
+
+    @action(description="Declare an epoch", permissions=("view",))
+    def declare(self, request: HttpRequest) -> HttpResponse:
+        form = forms.DeclarationForm(request)
+        return self.start(
+            request, "Declare an epoch", form, lambda **given: epochs.declare(by=Actor.OWNER, **given)
+        )
+
+    @admin.action(description="Review the latest of these")
+    def review(self, request: HttpRequest, rows: QuerySet[Epoch]) -> HttpResponse | None:
+        epoch = rows.order_by("started_at").last()
+        return epoch and self.show(request, epochs.review(epoch, zone_of(epoch.persona.owner)))
+
+    @admin.action(description="Close one")
+    def close(self, request: HttpRequest, rows: QuerySet[Epoch]) -> HttpResponse | None:
+        def close(epoch: Epoch, summary: str) -> None:
+            requests.close_epoch(epoch, Actor.OWNER, summary)
+
+        return self.ask_about_one(request, rows, "Close the epoch", forms.ClosingForm, lambda _: {}, close)

@@ -8,9 +8,9 @@ from pydantic import Field
 from memory.consolidation import grounding
 from memory.consolidation.asking import Item, bounded
 from memory.consolidation.backlog import cleared
-from memory.consolidation.showing import related
+from memory.consolidation.showing import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
-from memory.models import Kind, Memory, Source
+from memory.models import Kind, Memory, Source, Suggestion
 from memory.provenance import refs_of
 from memory.records.drafts import Draft
 from memory.records.recording import reinforce
@@ -100,10 +100,18 @@ drives: what keeps drawing you, in at least three episodes. {sources, text, name
         episodes = page.section("New episodes:", waiting)
         page.left += spare // 2
         page.section("You hold:", related(episodes, own.filter(kind__in=HIGHER), RELATED_EACH))
+        self._show_suggested()
         page.left += spare // 2
         earlier = own.filter(kind=Kind.EPISODE, processed_at__isnull=False)
         page.section("Earlier episodes:", related(episodes, earlier, RELATED_EACH))
         return episodes
+
+    def _show_suggested(self) -> None:
+        """Or else the model would suggest them again in other words."""
+        made = Suggestion.objects.filter(persona=self.mind.persona, draft__source_type=Source.CONSOLIDATION)
+        open_or_dismissed = made.exclude(status=Suggestion.Status.ACCEPTED).filter(draft__kind__in=HIGHER)
+        for draft in open_or_dismissed.order_by("-pk").values_list("draft", flat=True)[:MOST_EPISODES]:
+            self.page.write(f"Suggested before, so leave it out: {gist(draft['text'], LINE_TOKENS)}")
 
     def write(self, writer: Writer, items: Sequence[Item]) -> Iterator[str]:
         # Support first, since a belief that has been replaced can take none.

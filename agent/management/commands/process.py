@@ -43,12 +43,7 @@ class Command(KairoCommand):
     def estimate(self, persona: Persona, as_json: bool) -> None:
         self.wait_for_model(persona)
         cost = requests.estimate_imported(persona)
-        self.stdout.write(
-            json.dumps(cost)
-            if as_json
-            else "{messages:,} imported messages would go to {model}: about {calls:,} calls, {prompt_tokens:,} "
-            "tokens in and {completion_tokens:,} out. Add --yes to agree.".format(**cost)
-        )
+        self.stdout.write(json.dumps(cost) if as_json else f"{requests.in_words(cost)} Add --yes to agree.")
 
     def process(self, persona: Persona, imported: bool) -> Mapping[str, int]:
         backlog.bring_back(persona)
