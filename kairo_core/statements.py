@@ -75,6 +75,8 @@ def insert(rows: list[M]) -> list[M]:
     """`bulk_create`, for new rows of one model."""
     if not rows:
         return rows
+    if rows[0].pk is not None:  # An import reserves keys, so that a message can name its parent.
+        return type(rows[0])._base_manager.bulk_create(rows)
     connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
     fields, start, marks = _insertion(meta.model)
     with connection.cursor() as cursor:
