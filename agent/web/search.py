@@ -56,11 +56,13 @@ def _results(persona: Persona, entries: list[Entry], query: str) -> list[Found]:
     return [
         Found(
             entry,
-            titles.get(entry.session, ""),
+            titles[entry.session],
             speaker_name(entry.speaker, persona),
             *_around(entry.text.body, query),
         )
+        # A deleted chat's words stay in the archive until a worker has erased them.
         for entry in entries
+        if entry.session in titles
     ]
 
 

@@ -101,7 +101,7 @@ def _quotes(persona: Persona, names: Collection[str]) -> Iterator[Source]:
     # Naming the persona in SQL would make SQLite walk all of its messages.
     rows = Message.objects.filter(uid__in=list(uids_among(names))).select_related("name", "session")
     for message in rows.annotate(opening=Left("text__body", SHOWN_CHARS + 1)):
-        if message.persona_id == persona.pk:
+        if message.persona_id == persona.pk and not message.session.deleted_at:
             label, place = speaker_name(message.speaker, persona), message.session.title or "Open in its chat"
             yield Source(message.ref, label, message.opening, message.at, message_url(message.ref), place)
 

@@ -1,5 +1,6 @@
 """What the page shows of a session. The page, its later pages and the socket all draw it from here."""
 
+import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
@@ -113,7 +114,10 @@ def snapshot_of(turn: Turn) -> dict[str, Any] | None:
 
 
 def progress_html(snapshot: dict[str, Any]) -> str:
+    approval = snapshot["approval"]
     context = {
+        "approval": approval,
+        "arguments": approval and json.dumps(approval["arguments"], ensure_ascii=False, indent=2),
         "html": render_markdown(snapshot["text"][:SHOWN_CHARS]),
         "is_clipped": len(snapshot["text"]) > SHOWN_CHARS,
         "waiting": snapshot["waiting"],

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("agent.documents.views")),
     path("search/", search.search, name="search"),
     path("personas/new/", personas.new_persona, name="new-persona"),
+    path("settings/", include("agent.web.settings.urls")),
     path("parts/messages/<uuid:message>/older/", views.older, name="older-messages"),
     path("parts/messages/<uuid:message>/newer/", views.newer, name="newer-messages"),
     path("parts/personas/<slug:slug>/sidebar/", views.sidebar, name="sidebar"),

@@ -13,7 +13,7 @@ from agent.sessions.off_record import LIFETIME_SECONDS, words_of
 from agent.web import shell, thread
 from agent.web.pages import in_shell, owned, page, persona_of, user_of, uuid_or_none
 from agent.web.state import in_mind
-from kairo_core.limits import MESSAGE_CHARS
+from kairo_core.limits import DOCUMENT_BYTES, MESSAGE_CHARS
 from kairo_core.models import Persona
 
 
@@ -48,7 +48,7 @@ def chat(request: HttpRequest, session: UUID) -> HttpResponse:
 @page
 def message(request: HttpRequest, message: UUID) -> HttpResponse:
     """Leads to the message in its chat, so that a link needs only the message's id."""
-    found = owned(request, Message.objects.filter(uid=message))
+    found = owned(request, Message.objects.filter(uid=message, session__deleted_at=None))
     if (session := found.values_list("session__uid", flat=True).first()) is None:
         return render(request, "chat/not_found.html", status=404)
     return redirect(reverse("chat-session", args=[session], query={"m": str(message)}))
@@ -99,7 +99,11 @@ def state(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _chat_page(request: HttpRequest, persona: Persona, **shown: Any) -> HttpResponse:
-    fixed = {"most_chars": MESSAGE_CHARS, "held_hours": LIFETIME_SECONDS // 3600}
+    fixed = {
+        "most_chars": MESSAGE_CHARS,
+        "most_bytes": DOCUMENT_BYTES,
+        "held_hours": LIFETIME_SECONDS // 3600,
+    }
     return in_shell(request, "chat/page.html", persona, model=shell.model_of(persona), **fixed, **shown)
 
 
@@ -119,5 +123,7 @@ def _workspace(request: HttpRequest, persona: Persona) -> Workspace | None:
 
 
 def _message(request: HttpRequest, uid: UUID) -> Message:
-    messages = Message.objects.select_related("session__persona__owner__account")
+    messages = Message.objects.filter(session__deleted_at=None).select_related(
+        "session__persona__owner__account"
+    )
     return get_object_or_404(owned(request, messages), uid=uid)

@@ -45,7 +45,8 @@ class Ruled:
 
 @page
 def why(request: HttpRequest, turn: UUID) -> HttpResponse:
-    found = get_object_or_404(owned(request, readable(Turn.objects.all())), uid=turn)
+    turns = readable(Turn.objects.filter(session__deleted_at=None))
+    found = get_object_or_404(owned(request, turns), uid=turn)
     session, persona, trace = found.session, found.session.persona, trace_of(found)
     rulings = [_ruled(delta) for delta in trace["deltas"] if delta.dimension]
     return in_shell(

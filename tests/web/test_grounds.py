@@ -2,10 +2,14 @@ import re
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
+from agent.documents.actions import add_document
+from agent.models import Session
 from agent.web import wording
 from frames.rules.vocabulary import Reason
 from memory.models import Memory
+from tests.documents.files import LEASE
 from tests.model_server import authors, breaks_off, calls, says
 from tests.web.sessions import deliver_all
 
@@ -103,3 +107,22 @@ def test_more_answers_with_sources_cost_no_more_queries(read, idle_chat):
 def test_every_reason_for_a_ruling_has_plain_words():
     endings = {"turn_accepted", "turn_failed", "turn_cancelled", "lease_expired", "owner_correction"}
     assert set(Reason) - set(wording.REASONS) == endings
+
+
+def test_a_passage_is_cited_by_document_and_page(read, idle_chat, persona):
+    add_document(persona, "lease: 2024.txt", "\f".join(LEASE).encode())
+    shown = under(read, idle_chat.say("When do I get my deposit back?"))
+    assert "lease: 2024.txt, page 3" in shown
+    assert f">{LEASE[2]}</blockquote>" in shown
+    assert LEASE[2] in read(re.search(r'href="([^"]+)">Read the page', shown)[1])
+
+
+def test_a_deleted_chat_is_gone_from_every_page_before_a_worker_has_erased_it(read, client, idle_chat):
+    told = idle_chat.say("The boiler serial is ZX-48213.")
+    deliver_all()
+    asked = idle_chat.say(ASKED)
+    Session.objects.filter(uid=told["session"]).update(deleted_at=timezone.now())
+    assert "No longer kept" in under(read, asked)
+    assert "<mark>" not in read("/search/", q="ZX-48213")
+    gone = [f"/why/{told['id']}/", f"/m/{told['message_id']}/", f"/m/{told['message_id']}/text/"]
+    assert {client.get(path).status_code for path in gone} == {404}

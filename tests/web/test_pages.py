@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from uuid import uuid4
 
@@ -5,8 +6,10 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext
+from rest_framework.test import APIClient
 
-from agent.models import Message, Workspace
+from agent.accounts.models import Token
+from agent.models import Import, Message, Workspace
 from agent.sessions import off_record, reading
 from agent.web.shell import day_heading
 from agent.web.thread import SHOWN_CHARS
@@ -25,6 +28,8 @@ def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idl
     paths += [f"/parts/personas/secret/{part}/" for part in ("sidebar", "sessions", "model", "state")]
     paths += [f"/m/{message}/", f"/why/{theirs['id']}/", f"/origin/{note['id']}/", "/search/?persona=secret"]
     paths += [f"/parts/personas/kairo/{part}/?session={theirs['session']}" for part in ("sidebar", "state")]
+    run = Import.objects.create(persona=sam.persona).uid
+    paths += [f"/settings/import/{run}/", f"/settings/import/{run}/progress/", "/settings/?persona=secret"]
     paths += [f"/?workspace={Workspace.objects.get().uid}"]
     paths += [f"/parts/personas/kairo/sessions/?after={theirs['session']}"]
     assert {client.get(path).status_code for path in paths} == {302}
@@ -125,3 +130,27 @@ def test_a_persona_is_made_from_a_name_in_any_script_and_says_if_it_is_off_the_r
     assert "required" in client.post("/personas/new/", {"name": " "}).content.decode()
     client.force_login(User.objects.create(username="bare"))
     assert {client.get(path).url for path in ("/", "/search/")} == {"/personas/new/"}
+
+
+def test_only_the_operator_has_the_models_page(read, client):
+    assert "/settings/models/" not in read("/settings/")
+    assert client.get("/settings/models/").status_code == 403
+
+
+def test_a_token_is_shown_once_narrowed_and_revoked_only_by_its_user(read, client, idle_chat):
+    sam = idle_chat.another_user()
+    sam.another_persona("secret")
+    assert "valid choice" in client.post("/settings/tokens/", {"name": "x", "persona": "secret"}).text
+    page = client.post("/settings/tokens/", {"name": "Reader", "persona": "kairo"}).text
+    secret = re.search(r'id="secret" value="(\w+)"', page)[1]
+    assert secret not in read("/settings/tokens/")
+    holder = APIClient(headers={"Authorization": f"Bearer {secret}"})
+    assert [holder.get("/api/v1/sessions/").status_code, holder.post("/api/v1/sessions/").status_code] == [
+        200,
+        403,
+    ]
+    assert Token.objects.get(name="Reader").persona == idle_chat.persona
+    for key in (*Token.objects.values_list("pk", flat=True), 10**30):
+        client.post("/settings/tokens/", {"revoke": key})
+    assert holder.get("/api/v1/sessions/").status_code == 401
+    assert sam.get("me/")["username"] == "sam"

@@ -1,7 +1,7 @@
 // The buttons on messages. Each names its action in `data-act`.
 
 import { checkLength, focusComposer, showRefusal } from "./composer.js";
-import { getText } from "./http.js";
+import { api, getText } from "./http.js";
 import { showLatest } from "./thread.js";
 import { byId, copy, fit, isComposing, writeIn } from "./ui.js";
 
@@ -53,6 +53,10 @@ function watchTheAnswer() {
 const ACTIONS = {
   edit,
   copy: async (button) => copy(await wordsOf(button.closest(".message")), button),
+  async decide(button) {
+    await api("POST", button.dataset.path);
+    focusComposer();
+  },
   async regenerate(button, ask) {
     await ask({ type: "regenerate", turn: button.dataset.turn });
     watchTheAnswer();

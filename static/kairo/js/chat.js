@@ -1,6 +1,7 @@
 // The chat page: joins the composer, the thread and the sidebar to a session's socket.
 
 import { restoreFocus, startActions } from "./actions.js";
+import "./attaching.js";
 import { focusComposer, keepDraft, showRefusal, showRunning, startComposer } from "./composer.js";
 import { api } from "./http.js";
 import { refreshMind, showProvisional } from "./mind.js";
@@ -36,6 +37,8 @@ function announce(outcome) {
 function onProgress(frame) {
   showProgress(frame);
   showProvisional(frame.changes);
+  const asking = byId("thread").querySelector(".approval p");
+  if (asking) announce(asking);
 }
 
 const FRAMES = { thread: onThread, progress: onProgress };

@@ -26,10 +26,10 @@ function showTitle(id, title) {
 /** A session that was just used belongs at the top. */
 export async function showSession(title, wasUsed) {
   showTitle(shell.dataset.session, title);
-  if (wasUsed) await redraw();
+  if (wasUsed) await redrawSidebar();
 }
 
-async function redraw(around = shell.dataset.session) {
+export async function redrawSidebar(around = shell.dataset.session) {
   const rows = elementsOf(await getText(`${list.dataset.url}?session=${around}`));
   if (list.querySelector("input") || menu.matches(":popover-open")) return;
   list.replaceChildren(...rows);
@@ -77,7 +77,12 @@ function move(row) {
   byId("move").showModal();
 }
 
-const CHOICES = { rename, move };
+function remove(row) {
+  byId("delete-chat").querySelector("b").textContent = row.querySelector(".clip").textContent;
+  byId("delete-chat").showModal();
+}
+
+const CHOICES = { rename, move, remove };
 
 list.addEventListener("click", ({ target }) => {
   const button = target.closest("[popovertarget]");
@@ -101,8 +106,17 @@ onSubmit(byId("move").querySelector("form"), async () => {
   await api("PATCH", `sessions/${id}/`, { workspace: byId("move").querySelector("input").value });
   if (id === shell.dataset.session) return location.reload();
   byId("move").close();
-  await redraw(id);
+  await redrawSidebar(id);
   rowOf(id)?.querySelector("a").focus();
+});
+
+onSubmit(byId("delete-chat").querySelector("form"), async () => {
+  const { id } = chosen.dataset;
+  await api("DELETE", `sessions/${id}/`);
+  if (id === shell.dataset.session) return location.assign(`/?persona=${shell.dataset.persona}`);
+  byId("delete-chat").close();
+  await redrawSidebar();
+  list.querySelector("a, summary")?.focus();
 });
 
 pageOnScroll(list, list, async (button) => {

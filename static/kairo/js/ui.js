@@ -108,3 +108,20 @@ export function onSubmit(form, act) {
     form.ariaBusy = null;
   });
 }
+
+/** Gives `take` the files that are dropped on the element, which has the class `dropping` meanwhile. */
+export function onDrop(element, take) {
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  element.addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    element.classList.add("dropping");
+  });
+  element.addEventListener("dragleave", () => element.classList.remove("dropping"));
+  element.addEventListener("drop", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    element.classList.remove("dropping");
+    take(event.dataTransfer.files);
+  });
+}

@@ -1,0 +1,13 @@
+from django.urls import path
+
+from agent.web.settings import importing, tokens, views
+
+urlpatterns = [
+    path("", views.persona, name="settings-persona"),
+    path("import/", importing.imports, name="settings-import"),
+    path("import/<uuid:run>/", importing.one_import, name="settings-one-import"),
+    path("import/<uuid:run>/progress/", importing.progress, name="import-progress"),
+    path("models/", views.connections, name="settings-connections"),
+    path("tokens/", tokens.tokens, name="settings-tokens"),
+    path("account/", views.account, name="settings-account"),
+]

@@ -1,0 +1,55 @@
+"""The pages whose forms are sent to the REST API by static/kairo/js/forms.js."""
+
+from zoneinfo import available_timezones
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from agent.background import allowance, queue
+from agent.calls.binding import model_status
+from agent.connections.presets import PRESETS
+from agent.models import Connection, ToolServer
+from agent.prompts.contract import BUILT_IN
+from agent.web.pages import page, persona_of
+from agent.web.settings.navigation import settings_page
+
+
+@page
+def persona(request: HttpRequest) -> HttpResponse:
+    chosen = persona_of(request)
+    recent = allowance.calls_of(chosen).filter(at__gt=timezone.now() - allowance.DAY)
+    return settings_page(
+        request,
+        "settings-persona",
+        "settings/persona.html",
+        chosen,
+        default_model=model_status(None).model,
+        connections=Connection.objects.order_by("name").only("name", "model"),
+        tool_servers=ToolServer.objects.order_by("name"),
+        built_in=BUILT_IN.format(name=chosen.name),
+        background_off=queue.switched_off(chosen),
+        spent=allowance.totals(recent),
+    )
+
+
+@page
+def connections(request: HttpRequest) -> HttpResponse:
+    return settings_page(
+        request,
+        "settings-connections",
+        "settings/connections.html",
+        persona_of(request),
+        default_model=model_status(None).model,
+        connections=Connection.objects.annotate(users=Count("personasettings")).order_by("name"),
+        blank=Connection(),
+        presets=PRESETS,
+    )
+
+
+@page
+def account(request: HttpRequest) -> HttpResponse:
+    zones = sorted({*available_timezones() - {"localtime", "Factory"}, timezone.get_current_timezone_name()})
+    return settings_page(
+        request, "settings-account", "settings/account.html", persona_of(request), zones=zones
+    )
