@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import F, Q, QuerySet
 
 from kairo_core.models import Persona
-from memory.models import Kind, Memory, Source, current
+from memory.models import Actor, Kind, Memory, Source, current
 
 ASSISTANT = "assistant"
 IMPORTED = Q(source_type=Source.IMPORT)
@@ -18,7 +18,8 @@ def unread(kind: Kind) -> QuerySet[Memory]:
     waiting = Memory.objects.filter(
         current(), processed_at=None, kind=kind, failed_readings__lt=MOST_FAILURES
     )
-    return waiting.exclude(speaker=ASSISTANT)
+    # What is drawn from an outside entity's words would be the persona's own, and could displace the user's.
+    return waiting.exclude(speaker=ASSISTANT).exclude(created_by=Actor.OUTSIDE)
 
 
 def unprocessed(*, imported: bool = False) -> QuerySet[Memory]:

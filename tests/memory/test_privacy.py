@@ -4,6 +4,7 @@ import pytest
 from drf_spectacular.generators import SchemaGenerator
 
 from agent.outbox.draining import drain
+from memory.consolidation.backlog import unread
 from memory.models import Actor, Suggestion
 from memory.privacy import visible_to
 from memory.records.forgetting import forget
@@ -117,6 +118,13 @@ def test_an_entitys_write_displaces_nothing_and_reveals_nothing(stack, scout, us
     assert all(fresh(memory).is_current and fresh(memory).confidence == 0.8 for memory in mine)
     assert (visible_to(stack.persona, "scout").count(), seen_by(stack, "spy")) == (3, set())
     assert "Lives in Rome [From scout.]" in stack.recalled("Rome")
+
+
+def test_an_entitys_words_are_not_consolidated_into_the_personas_own(scout, api):
+    for kind in ("raw", "episode"):
+        scout.post(f"{KAIRO}/memories/", {"kind": kind, "text": "I live in Rome"})
+        api.post(f"{KAIRO}/memories/", {"kind": kind, "text": "I live in Oslo"})
+        assert [memory.text for memory in unread(kind)] == ["I live in Oslo"]
 
 
 def test_an_entitys_deeper_changes_wait_for_a_decision_that_moves_its_trust(stack, scout, api):
