@@ -10,6 +10,12 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "schedule": timedelta(seconds=5),
         "options": {"expire_seconds": 5},
     },
+    # It only looks whether a day has begun for anyone. What is due is worked out from rows.
+    "Daily consolidation and summaries": {
+        "task": "agent.tasks.plan_days",
+        "schedule": timedelta(minutes=2),
+        "options": {"expire_seconds": 120},
+    },
     "Reconcile frame history": {"task": "agent.tasks.reconcile", "schedule": timedelta(hours=6)},
     "Sweep for pending work": {"task": "agent.tasks.sweep", "schedule": timedelta(seconds=5)},
 }

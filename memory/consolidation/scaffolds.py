@@ -63,11 +63,8 @@ class Scaffold:
     @property
     def overview(self) -> list[str]:
         figures = ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in self.figures.items())
-        return [
-            line
-            for line in (self.title, figures, self.themes and f"Themes: {', '.join(self.themes)}")
-            if line
-        ]
+        themes = f"Themes: {', '.join(self.themes)}" if self.themes else ""
+        return [line for line in (self.title, figures, themes) if line]
 
 
 def section(name: str, memories: Iterable[Memory]) -> list[Section]:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from memory.models import Actor, Change, Kind, Memory, current
+from memory.models import Actor, Change, Kind, Memory, Source, current
 from memory.provenance import resolve, versions_of
 from memory.records import derived
 from memory.records.details import GOAL_HALF_LIVES, HALF_LIFE_DAYS
@@ -119,11 +119,25 @@ def _salience(idle: timedelta, confidence: float, uses: int, goal_type: str | No
 
 
 def _quoted_from(memory: Memory) -> list[Memory]:
-    """A revision was quoted from whatever the memory that it revised was."""
+    """Its messages, and the episodes that retell them. A revision has those of the memory that it revised."""
     if memory.kind not in FACTS and not memory.in_frame:
         return []
     refs = [ref for version in versions_of(memory) for ref in version.derived_from]
-    return [source for source in set(resolve(memory.persona, refs).values()) if source.kind == Kind.RAW]
+    raws = [source for source in set(resolve(memory.persona, refs).values()) if source.kind == Kind.RAW]
+    return [*raws, *_retelling(memory.persona, raws)]
+
+
+def _retelling(persona: Persona, raws: list[Memory]) -> list[Memory]:
+    """The episodes that consolidation drew from these messages alone. Each is dated by one of them."""
+    origins, times = {raw.origin or raw.ref for raw in raws}, [raw.said_at for raw in raws]
+    drawn = Memory.objects.filter(
+        persona=persona,
+        kind=Kind.EPISODE,
+        source_type=Source.CONSOLIDATION,
+        protected=False,
+        said_at__in=times,
+    )
+    return [episode for episode in drawn if episode.derived_from and origins.issuperset(episode.derived_from)]
 
 
 def _another_forgotten_quoting(raw: Memory, memory: Memory) -> Memory | None:

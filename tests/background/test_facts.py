@@ -2,7 +2,7 @@ from uuid import uuid4
 
 import pytest
 
-from agent.memories.decisions import forget_memory, revise_memory
+from agent.memories.decisions import forget_memory, recover_memory, revise_memory
 from kairo_core.words import estimate_tokens
 from memory.consolidation.asking import Unusable
 from memory.consolidation.backlog import unprocessed
@@ -103,6 +103,16 @@ def test_what_was_forgotten_or_corrected_stays_so_through_reprocessing_and_impor
     mind.process({"facts": [fact("cat is called Bo", "The user has a cat named Bo.")]})
     mind.learn("My cat is called Bo.", "Bo is the name of the user's cat.", ago(400), imported=True)
     assert mind.notes == before
+
+
+def test_a_forgotten_fact_does_not_live_on_in_the_episode_that_retells_it(mind, persona):
+    hear(persona, "I was fired")
+    told = "The user was fired."
+    mind.process({"facts": [fact("I was fired", told)], "episodes": [{"messages": [1], "text": told}]})
+    forget_memory(note())
+    assert held(persona, "episode") == []
+    recover_memory(note())
+    assert held(persona, "episode") == [told]
 
 
 def test_what_the_persona_kept_at_once_is_not_kept_again(mind, persona):
