@@ -11,6 +11,7 @@ urlpatterns = [
     path("origin/<uuid:memory>/", why.origin, name="memory-origin"),
     path("", include("agent.documents.views")),
     path("search/", search.search, name="search"),
+    path("memory/", include("agent.web.memories.urls")),
     path("personas/new/", personas.new_persona, name="new-persona"),
     path("settings/", include("agent.web.settings.urls")),
     path("parts/messages/<uuid:message>/older/", views.older, name="older-messages"),

@@ -1,0 +1,1 @@
+"""The memory page. It only reads: its buttons call the REST API."""

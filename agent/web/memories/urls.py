@@ -1,0 +1,11 @@
+from django.urls import path
+
+from agent.web.memories import views
+
+urlpatterns = [
+    path("", views.kept, name="memory"),
+    path("review/", views.review, name="memory-review"),
+    path("epochs/", views.epochs, name="memory-epochs"),
+    path("journal/", views.journal, name="memory-journal"),
+    path("forgotten/", views.forgotten, name="memory-forgotten"),
+]

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from agent.journal.entries import entries_of
+from agent.web.memories import finding
+from agent.web.pages import in_shell, page, persona_of
+from kairo_core.limits import QUERY_CHARS, clean
+from kairo_core.models import Persona
+from memory.consolidation.epochs import open_epoch, summary_of
+from memory.consolidation.shifts import belief_shift
+from memory.models import Epoch, Suggestion
+from memory.privacy import visible_to
+from memory.records.forgetting import candidates
+
+PER_PAGE = 40
+MOST_FADING = 20
+
+
+@page
+def kept(request: HttpRequest) -> HttpResponse:
+    persona, kind = persona_of(request), request.GET.get("kind", "")
+    rows = _paged(request, finding.kept(persona, kind, _query(request)))
+    return _tab(request, "kept", persona, rows=rows, kind=kind, kinds=finding.KINDS)
+
+
+@page
+def review(request: HttpRequest) -> HttpResponse:
+    persona = persona_of(request)
+    waiting = _waiting(persona)
+    unasked = visible_to(persona).exclude(pk__in=waiting.exclude(target=None).values("target"))
+    rows = _paged(request, waiting.select_related("target").order_by("pk"))
+    return _tab(
+        request,
+        "review",
+        persona,
+        rows=rows,
+        proposals=[(suggestion, _proposed_details(suggestion)) for suggestion in rows],
+        fading=[faint.memory for faint in candidates(unasked, MOST_FADING)],
+    )
+
+
+@page
+def epochs(request: HttpRequest) -> HttpResponse:
+    persona, zone = persona_of(request), timezone.get_current_timezone()
+    closed = Epoch.objects.filter(persona=persona).exclude(ended_at=None).select_related("persona")
+    return _tab(
+        request,
+        "epochs",
+        persona,
+        present=open_epoch(persona),
+        shifted=belief_shift(persona).suggests_a_boundary,
+        past=[(epoch, summary_of(epoch, zone)) for epoch in closed.order_by("-number")],
+    )
+
+
+@page
+def journal(request: HttpRequest) -> HttpResponse:
+    persona = persona_of(request)
+    entries = finding.worded(persona, entries_of(persona), _query(request))
+    return _tab(request, "journal", persona, rows=_paged(request, entries.order_by("-said_at", "-pk")))
+
+
+@page
+def forgotten(request: HttpRequest) -> HttpResponse:
+    persona = persona_of(request)
+    gone = finding.worded(persona, visible_to(persona).exclude(forgotten_at=None), _query(request))
+    return _tab(request, "forgotten", persona, rows=_paged(request, gone.order_by("-forgotten_at", "-pk")))
+
+
+def _tab(request: HttpRequest, tab: str, persona: Persona, **context: Any) -> HttpResponse:
+    shared = {"tab": tab, "query": _query(request), "waiting": _waiting(persona).count()}
+    return in_shell(request, f"memory/{tab}.html", persona, **shared, **context)
+
+
+def _waiting(persona: Persona) -> QuerySet[Suggestion]:
+    return Suggestion.objects.filter(persona=persona, status=Suggestion.Status.PENDING)
+
+
+def _proposed_details(suggestion: Suggestion) -> dict[str, str]:
+    """Accepting it must bring in nothing that was not shown."""
+    held = suggestion.target.details if suggestion.target else {}
+    return {
+        name.replace("_", " "): "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in suggestion.draft.get("details", {}).items()
+        if value != held.get(name, "")
+    }
+
+
+def _query(request: HttpRequest) -> str:
+    return clean(request.GET.get("q", "")).strip()[:QUERY_CHARS]
+
+
+def _paged(request: HttpRequest, rows: Any) -> "Page[Any]":
+    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))

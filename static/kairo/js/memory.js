@@ -1,0 +1,71 @@
+// The memory page. A form with `data-api` posts its fields to that route, and the page is then drawn again.
+// Its button may add to the route (`value`), and say what to announce (`data-done`), which route takes it
+// back (`data-undo`) and where the result is to be seen (`data-then`).
+
+import { api, getText } from "./http.js";
+import { byId, onSubmit, toast } from "./ui.js";
+
+const DONE_MS = 10000;
+const [sheet, done, dialog] = ["memory", "memory-done", "memory-correct"].map(byId);
+const [correction, undoButton] = [dialog.querySelector("form"), done.querySelector("button")];
+let doneTimer;
+
+async function redraw() {
+  const page = new DOMParser().parseFromString(await getText(location.href), "text/html");
+  const controls = () => [...sheet.querySelectorAll("a, button, input, select, textarea")];
+  const place = controls().indexOf(document.activeElement);
+  sheet.replaceChildren(...page.getElementById("memory").children);
+  // The keyboard stays near where it was, but never on a button that a second Enter would press.
+  const next = controls()[place];
+  (next?.matches("input") ? next : (next?.closest("li")?.querySelector("a") ?? sheet)).focus({ preventScroll: true });
+}
+
+function announce(words, undoRoute) {
+  done.hidden = false;
+  done.firstElementChild.textContent = words;
+  Object.assign(undoButton, { hidden: !undoRoute, value: undoRoute ?? "" });
+  clearTimeout(doneTimer);
+  doneTimer = setTimeout(() => (done.hidden = true), DONE_MS);
+}
+
+sheet.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.dataset.api) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  const { value, dataset } = event.submitter;
+  form.ariaBusy = "true";
+  try {
+    await api("POST", form.dataset.api + value, Object.fromEntries(new FormData(form)));
+    announce(dataset.done, dataset.undo && form.dataset.api + dataset.undo);
+    if (dataset.then) history.replaceState(null, "", dataset.then);
+    await redraw();
+  } catch (error) {
+    toast(error);
+  }
+  form.ariaBusy = null;
+});
+
+sheet.addEventListener("change", ({ target }) => target.matches(".search select") && target.form.submit());
+
+sheet.addEventListener("click", ({ target }) => target.dataset.correct && correct(target.dataset.correct).catch(toast));
+
+/** The list shows only the start of a long memory, so the whole is fetched. */
+async function correct(id) {
+  correction.elements.text.value = (await api("GET", `memories/${id}/`)).text;
+  correction.dataset.id = id;
+  correction.querySelector('[role="alert"]').hidden = true;
+  dialog.showModal();
+}
+
+onSubmit(correction, async () => {
+  await api("POST", `memories/${correction.dataset.id}/revise/`, { text: correction.elements.text.value });
+  dialog.close();
+  announce("Corrected.");
+  await redraw().catch(toast);
+});
+
+undoButton.addEventListener("click", () => {
+  done.hidden = true;
+  api("POST", undoButton.value).then(redraw).catch(toast);
+});
