@@ -1,0 +1,1 @@
+"""Scores and times the doctor."""

@@ -1,0 +1,1 @@
+"""Times a persona's move, and a backup."""
