@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -62,36 +63,37 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
         transcript.delete()
 
 
-def transcript_faults(persona: Persona, *, repair: bool = False) -> Iterator[Fault]:
-    """Compares each file with its rows. Entries that still wait for their line are no fault."""
-    for session in Transcript.objects.filter(persona=persona).values_list("session", flat=True):
-        if _first_wrong_line(persona, session) is None:
+def transcript_faults(persona: Persona, *, is_owed: Callable[[], bool] = lambda: True) -> Iterator[Fault]:
+    """Compares each file with its rows. A file may be behind them while `is_owed` says that work on it waits."""
+    for session, line in wrong_files(persona, is_owed):
+        yield Fault(f"line {line} of {session}.jsonl", "is not its entry; `kairo verify --repair` mends that")
+
+
+def wrong_files(persona: Persona, is_owed: Callable[[], bool]) -> Iterator[tuple[UUID, int]]:
+    """Each one's session and first wrong line."""
+    sessions = Entry.objects.filter(persona=persona).values_list("session", flat=True)
+    for session in sessions.order_by("session").distinct():
+        if _first_wrong_line(persona, session, owed=False) is None:
             continue
         with transaction.atomic():
             # Look again under the lock: a worker may have been writing.
             Transcript.objects.select_for_update().filter(session=session).first()
-            line = _first_wrong_line(persona, session)
-        if line is not None and repair:
-            update(persona, session, afresh=True)
-        elif line is not None:
-            yield Fault(
-                f"line {line} of {session}.jsonl", "is not its entry; `kairo verify --repair` mends that"
-            )
+            owed = is_owed()
+            line = _first_wrong_line(persona, session, owed=owed)
+        if line is not None and (owed or not is_owed()):
+            yield session, line
 
 
-def _first_wrong_line(persona: Persona, session: UUID) -> int | None:
-    written = Transcript.objects.filter(session=session).values_list("written_seq", flat=True).first()
-    path = path_of(persona, session)
-    if not written:
+def _first_wrong_line(persona: Persona, session: UUID, *, owed: bool) -> int | None:
+    written = Transcript.objects.filter(session=session).values_list("written_seq", flat=True).first() or 0
+    if owed and not written:
         return None
-    if not path.is_file():
-        return 1
-    number = 1
-    with path.open("rb") as file:
+    path, number = path_of(persona, session), 1
+    with path.open("rb") if path.is_file() else BytesIO() as file:
         for entry in _entries(persona, session).iterator(BATCH):
             line, expected = file.readline(), _encoded(entry, persona)
             if line != expected:
-                return None if entry.seq > written and expected.startswith(line) else number
+                return None if owed and entry.seq > written and expected.startswith(line) else number
             number += 1
         return number if file.read(1) else None
 

@@ -29,10 +29,13 @@ def ledger_models() -> list[type[LedgerRow]]:
 
 
 def chain_faults(head: Head) -> Iterator[Fault]:
-    """Walks the chain as far as `head`, so that turns may go on meanwhile."""
+    """Call it in a snapshot in which `head` was read, so that turns may go on meanwhile."""
     seq, previous = 0, bytes(32)
     rows = heapq.merge(*(_rows(model, head) for model in ledger_models()), key=attrgetter("seq"))
     for row in rows:
+        if row.seq > head.seq:
+            yield Fault(str(row), "was added behind the chain's head")
+            continue
         if row.seq == seq:
             yield Fault(str(row), "takes a place in the chain that another row has")
         elif row.seq != seq + 1:
@@ -54,12 +57,17 @@ def text_faults(head: Head) -> Iterator[Fault]:
         for number, digest in receipt.details.get("digests", {}).items()
     }
     expected = 1
-    texts = Text.objects.filter(persona_id=head.pk, number__lte=head.texts).order_by("number")
+    texts = Text.objects.filter(persona_id=head.pk).order_by("number")
     for text in texts.iterator(BATCH):
+        if not 0 < text.number <= head.texts:
+            yield Fault(f"text {text.number}", "was added behind the chain's head")
+            continue
         if text.number != expected:
             yield Fault(f"text {expected}", "was removed")
         if hashing.salted(text.salt, text.body) != rewritten.get(text.number, bytes(text.digest)):
             yield Fault(f"text {text.number}", "was altered without an erasure receipt")
+        elif text.erased != (text.number in rewritten):
+            yield Fault(f"text {text.number}", "is not marked as its receipts say")
         expected = text.number + 1
     if expected <= head.texts:
         yield Fault(f"text {expected}", "was removed")
@@ -75,13 +83,14 @@ def head_at(head: Head, seq: int) -> str | None:
 
 def _rows(model: type[LedgerRow], head: Head) -> Iterator[LedgerRow]:
     related = [name for name in model.CHAINED if model._meta.get_field(name).is_relation]
-    rows = model._default_manager.filter(persona_id=head.pk, seq__lte=head.seq).order_by("seq")
+    rows = model._default_manager.filter(persona_id=head.pk).order_by("seq")
     # Prefetched, not joined: a join would hide a row whose text is missing.
     return rows.prefetch_related(*related).iterator(BATCH)
 
 
 def _holds(previous: bytes, row: LedgerRow) -> bool:
     try:
-        return hashing.link(previous, row) == bytes(row.hash)
+        owners = {getattr(getattr(row, name), "persona_id", row.persona_id) for name in row.CHAINED}
+        return owners == {row.persona_id} and hashing.link(previous, row) == bytes(row.hash)
     except ObjectDoesNotExist:
         return False

@@ -1,6 +1,5 @@
 """Memory's part of an erasure. It keeps copies of words, and an index, vectors and hashes of them."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -73,9 +72,8 @@ class Descent:
         front = list(gone)
         while front:
             name = front.pop()
-            unbacked = (node for node in self._citing.get(name, ()) if not _is_backed(node, gone))
-            for node in (*self._copies.get(name, ()), *unbacked):
-                if node.pk not in going:
+            for node in (*self._copies.get(name, ()), *self._citing.get(name, ())):
+                if node.pk not in going and (node.origin == name or not _is_backed(node, gone)):
                     going[node.pk] = node
                     gone.update(node.names)
                     front += node.names
@@ -130,10 +128,11 @@ def suggestions_citing(persona: Persona, refs: Collection[str]) -> list[int]:
     ]
 
 
-def drop_fingerprints(suggestions: QuerySet[Suggestion]) -> None:
-    """A hash of the old words would confirm a guess at them."""
-    for key in suggestions.values_list("pk", flat=True):
-        Suggestion.objects.filter(pk=key).update(fingerprint=secrets.randbits(63))
+def suggestions_holding(persona: Persona, scrub: Scrub) -> list[int]:
+    """A suggestion goes whole, with the hash of its words."""
+    return list(
+        columns.holding(Suggestion.objects.filter(persona=persona), columns.worded_columns(Suggestion), scrub)
+    )
 
 
 def _is_backed(node: Node, gone: Collection[str]) -> bool:

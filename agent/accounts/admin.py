@@ -11,6 +11,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from agent.accounts.models import Account, Token
 from agent.accounts.tokens import revoke_tokens
 from agent.accounts.users import give_first_persona
+from agent.erasure.admin import delete_users
 
 admin.site.unregister([User, Group])
 
@@ -21,6 +22,14 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
     list_display = ("username", "is_active", "is_staff", "is_superuser", "last_login")
+    actions = (delete_users,)
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """Django's own deletion would leave files and indexes behind."""
+        return False
+
+    def has_erase_permission(self, request: HttpRequest) -> bool:
+        return bool(getattr(request.user, "is_superuser", False))
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

@@ -28,6 +28,7 @@ urlpatterns = [
     path("", include("agent.imports.urls")),
     path("", include("agent.connections.api")),
     path("", include("agent.erasure.api")),
+    path("", include("agent.verify.api")),
     path("", include("agent.documents.api")),
     path("", include("agent.journal.api")),
     path("", include("agent.will.api")),

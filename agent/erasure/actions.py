@@ -82,6 +82,18 @@ def carry_out(pending: PendingErasure) -> Erasure:
     return _run(pending, target)
 
 
+def resume(pending: PendingErasure) -> Erasure:
+    """A text to erase was never stored, so an unfinished search for one gets a receipt that says so."""
+    if pending.counts is None and pending.target:
+        return carry_out(pending)
+    if (
+        pending.counts is None
+        and Head.objects.filter(pk=pending.persona_id, fence__gt=timezone.now()).exists()
+    ):
+        raise Conflict("An erasure is still under way, or stopped less than a minute ago. Try again shortly.")
+    return _close(pending)
+
+
 def due() -> QuerySet[PendingErasure]:
     now = timezone.now()
     return PendingErasure.objects.filter(due_at__lte=now).exclude(
@@ -98,11 +110,7 @@ def run_next() -> bool:
         if not due().filter(pk=pending.pk).update(due_at=now + RETRY):
             continue
         try:
-            if pending.counts is None and pending.target:
-                carry_out(pending)
-            else:
-                # Its text was never stored, so an unfinished search for one can only be reported.
-                _close(pending)
+            resume(pending)
         except Exception as error:
             # The boundary at which a pending erasure waits for another try. The error could quote dialogue.
             logger.warning("Erasure %s failed: %s", pending.uid, type(error).__name__)

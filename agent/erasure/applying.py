@@ -3,7 +3,6 @@
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -67,7 +66,10 @@ def _change_rows(persona: Persona, rows: Rows) -> None:
     for model, scrubs in rows.others.items():
         for keys in batched(scrubs):
             with briefly(persona):
-                _reword(model, {key: scrubs[key] for key in keys})
+                for key in keys:
+                    columns.reword(
+                        model._base_manager.filter(pk=key), coverage.columns_of(model), scrubs[key]
+                    )
     for keys in batched(rows.memories.keys() - rows.deleted):
         with briefly(persona):
             memory.reword(persona, {key: rows.memories[key] for key in keys})
@@ -76,10 +78,3 @@ def _change_rows(persona: Persona, rows: Rows) -> None:
     for keys in batched(sorted(rows.deleted, reverse=True)):
         with briefly(persona):
             memory.delete(persona, keys)
-
-
-def _reword(model: Any, scrubs: Mapping[Any, Any]) -> None:
-    for key, scrub in scrubs.items():
-        columns.reword(model._base_manager.filter(pk=key), coverage.columns_of(model), scrub)
-    if model is Suggestion:
-        memory.drop_fingerprints(Suggestion.objects.filter(pk__in=scrubs))

@@ -25,6 +25,9 @@ from kairo_core.models import Persona
 from memory import erasing as memory
 from memory.models import Memory
 
+# Words that may have been quoted: those of one reference, or all that goes from the session with this key.
+Source = int | str
+
 
 class Said(NamedTuple):
     pk: int
@@ -47,8 +50,6 @@ class Attempt(NamedTuple):
 
 
 class ByMessage:
-    """A source is a session's key: it stands for the erased words of that session, and all that was made of them."""
-
     def __init__(
         self,
         persona: Persona,
@@ -66,12 +67,13 @@ class ByMessage:
         self._offered = [offer.text.number for offer in offers]
         self._texts, self._rows = Texts(), Rows()
         self._records = Records(persona)
-        self._numbers: dict[int, set[int]] = defaultdict(set)
-        self._memories: dict[int, set[int]] = defaultdict(set)
-        self._sources: dict[str, set[int]] = defaultdict(set)
+        self._numbers: dict[Source, set[int]] = defaultdict(set)
+        self._memories: dict[Source, set[int]] = defaultdict(set)
+        self._sources: dict[str, set[Source]] = defaultdict(set)
         self._gone: set[str] = set()
-        self._exposed: dict[int, frozenset[int]] = {}
-        self._quotes = lru_cache(maxsize=64)(self._quotes_of)
+        self._sessions: dict[str, int] = {}
+        self._exposed: dict[int, frozenset[Source]] = {}
+        self._quotes = lru_cache(maxsize=1024)(self._quotes_of)
 
     def texts(self) -> Texts:
         self._texts.scopes = {f"session:{session.uid}" for session in self._deleted.values()}
@@ -112,16 +114,18 @@ class ByMessage:
         )
         return map(Attempt._make, rows.iterator(BATCH))
 
-    def _take(self, ref: str, source: int) -> None:
+    def _take(self, ref: str, session: int, numbers: Iterable[int]) -> None:
         self._gone.add(ref)
-        self._sources[ref].add(source)
+        self._sources[ref].add(ref)
+        self._sessions[ref] = session
+        self._numbers[ref].update(numbers)
 
     def _take_messages(self) -> None:
         for said in self._said.values():
             self._texts.bodies[said.number] = "" if said.session in self._deleted else ERASED
             self._texts.last.add(said.number)
             self._numbers[said.session].add(said.number)
-            self._take(f"message:{said.uid}", said.session)
+            self._take(f"message:{said.uid}", said.session, [said.number])
         self._texts.bodies.update(dict.fromkeys((*self._offered, *self._names_of_nobody_else()), ERASED))
         self._gone.update(f"text:{number}" for number in self._offered)
 
@@ -152,21 +156,23 @@ class ByMessage:
             if proposal.revision and not proposal.is_topic and proposal.texts not in stated:
                 self._texts.origins.add(proposal.revision)
             if proposal.revision and (own & set(proposal.texts) or proposal.revision in self._texts.origins):
-                self._take(f"field:{proposal.revision}", source)
+                self._take(f"field:{proposal.revision}", source, own)
         return others
 
     def _take_memories(self) -> None:
         self._going = self._descent.going_with(self._gone)
-        staying: dict[int, set[int]] = defaultdict(set)
-        for ref in list(self._gone):
-            sources = self._sources[ref]
+        staying: dict[int, set[Source]] = defaultdict(set)
+        for ref, session in self._sessions.items():
             for node in self._descent.resting_on(ref):
-                self._sources[node.ref] |= sources
                 if node.pk not in self._going:
-                    staying[node.pk] |= sources
-                elif node.origin != ref:
-                    for source in sources:
-                        self._memories[source].add(node.pk)
+                    staying[node.pk].add(ref)
+                    self._sources[node.ref].add(ref)
+                elif node.origin == ref:
+                    self._sources[node.ref].add(ref)
+                else:
+                    self._sources[node.ref].add(node.ref)
+                    self._memories[node.ref].add(node.pk)
+                    self._memories[session].add(node.pk)
         for key, sources in staying.items():
             self._reword_memory(key, sources)
         shown = StandingMemory.objects.filter(persona=self.persona, text__isnull=False)
@@ -181,7 +187,7 @@ class ByMessage:
     def _follow_turns(self, turns: list[Attempt], proposals: dict[UUID, list[Worded]]) -> None:
         cited = self._records.cited(self._first)
         # For each session, the sources that its history holds, and from which text on.
-        heard: dict[int, dict[int, int]] = defaultdict(dict)
+        heard: dict[int, dict[Source, int]] = defaultdict(dict)
         for said in self._said.values():
             heard[said.session][said.session] = min(
                 said.number, heard[said.session].get(said.session, said.number)
@@ -203,7 +209,7 @@ class ByMessage:
             ):
                 heard[turn.session] = dict.fromkeys(sources, turn.answer_number) | heard[turn.session]
 
-    def _follow_record(self, turn: Attempt, sources: set[int], *, is_own: bool) -> None:
+    def _follow_record(self, turn: Attempt, sources: set[Source], *, is_own: bool) -> None:
         record = self._records.of_turn(turn.pk, turn.uid)
         born = min(self._born, turn.question_number) if is_own else self._born
         if is_own:
@@ -212,7 +218,7 @@ class ByMessage:
         copies = {number for number in (record.shown | record.made) - self._spoken if number > born}
         self._cut(copies, self._scrub(sources, copy=True))
 
-    def _follow_answer(self, number: int, ref: str, sources: set[int]) -> bool:
+    def _follow_answer(self, number: int, ref: str, sources: set[Source]) -> bool:
         """Says whether the answer quotes the messages. What it chose to remember may, even if it does not."""
         if quotes := self._cut([number], self._scrub(sources, copy=False)):
             self._sources[ref] |= sources
@@ -221,7 +227,7 @@ class ByMessage:
                 self._sources[node.ref] |= sources
         return quotes
 
-    def _follow_proposal(self, proposal: Worded, sources: set[int]) -> None:
+    def _follow_proposal(self, proposal: Worded, sources: set[Source]) -> None:
         if proposal.is_topic:
             return
         scrub = self._scrub(sources, copy=False)
@@ -237,7 +243,9 @@ class ByMessage:
         if not calls.exists():
             return
         openings = {
-            opening(body) for source in list(self._numbers) for body in self._words_of(source, fields=False)
+            opening(body)
+            for source in set(self._sessions.values())
+            for body in self._words_of(source, fields=False)
         }
         known, short = Quotes(openings), Quotes(text for text in openings if len(words_in(text)) < COPIED_RUN)
         for call in list(calls.values_list("pk", "detail")):
@@ -261,10 +269,10 @@ class ByMessage:
                     if any(values) and columns.scrubbed(values, scrub) != values:
                         yield key, scrub
 
-    def _sources_of(self, refs: Iterable[str]) -> set[int]:
+    def _sources_of(self, refs: Iterable[str]) -> set[Source]:
         return {source for ref in refs for source in self._sources.get(ref, ())}
 
-    def _reword_memory(self, key: int, sources: Iterable[int]) -> bool:
+    def _reword_memory(self, key: int, sources: Iterable[Source]) -> bool:
         scrub = self._scrub(sources, copy=False)
         if key not in self._going and any(
             columns.holding(Memory.objects.filter(pk=key), memory.COLUMNS, scrub)
@@ -282,8 +290,8 @@ class ByMessage:
                 bodies[number] = clean
         return any(number in bodies for number in numbers)
 
-    def _scrub(self, sources: Iterable[int], *, copy: bool) -> Scrub:
-        held = sorted(sources)
+    def _scrub(self, sources: Iterable[Source], *, copy: bool) -> Scrub:
+        held = sorted(sources, key=str)
 
         def scrub(body: str) -> str:
             for quotes in map(self._quotes, held):
@@ -292,10 +300,10 @@ class ByMessage:
 
         return scrub
 
-    def _quotes_of(self, source: int) -> Quotes:
+    def _quotes_of(self, source: Source) -> Quotes:
         return Quotes(self._words_of(source, fields=True), self._alone)
 
-    def _words_of(self, source: int, *, fields: bool) -> Iterator[str]:
+    def _words_of(self, source: Source, *, fields: bool) -> Iterator[str]:
         numbers = self._numbers[source] if fields else self._numbers[source] & self._texts.last
         yield from (body for _, body in bodies_of(self.persona, numbers))
         for keys in batched(self._memories[source]):

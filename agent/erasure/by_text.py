@@ -46,6 +46,7 @@ class ByText:
     def rows(self) -> Rows:
         original, copy = self.literal.from_original, self.literal.from_copy
         rows = Rows(self._copies_of_fields(), memory.holding(self.persona, original, copy))
+        rows.suggestions = memory.suggestions_holding(self.persona, copy)
         for model, names in coverage.walked():
             own = model._base_manager.filter(**{"pk" if model is Persona else "persona": self.persona.pk})
             rows.others[model] = dict.fromkeys(columns.holding(own, names, copy), copy)

@@ -6,8 +6,8 @@ from django.apps import apps
 from django.db.models import Model
 
 from kairo_core.erasing.columns import worded_columns
-from kairo_core.models import Head, LedgerRow, Persona, Text
-from memory.models import Memory
+from kairo_core.models import LedgerRow, Persona, Text
+from memory.models import Memory, Suggestion
 
 # These hold Kairo's own names, numbers and hashes, which a text could match only by chance.
 WORDLESS = {
@@ -17,6 +17,7 @@ WORDLESS = {
     "agent.HistoryBlock": ("digest", "previous", "messages"),
     "agent.Job": ("kind", "key", "outcome"),
     "agent.PendingErasure": ("counts",),
+    "agent.PersonaSettings": ("tool_servers",),
     "agent.Token": ("prefix", "digest", "entity"),
     "agent.Turn": ("idempotency_key",),
     "frames.Frame": ("digest",),
@@ -24,7 +25,7 @@ WORDLESS = {
     "memory.Passage": ("embedder",),
 }
 # Their stores keep a chain or an index in step with these.
-SPECIAL = (Text, Memory, Head)
+SPECIAL = (Text, Memory, Suggestion)
 
 
 def owned_models() -> list[type[Model]]:

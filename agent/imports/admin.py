@@ -1,5 +1,6 @@
 from django.contrib import admin
 
+from agent.erasure.admin import undo_imports
 from agent.imports.models import COUNTS, Import, Offer
 from kairo_core.admin import PersonaRowAdmin
 
@@ -8,6 +9,7 @@ from kairo_core.admin import PersonaRowAdmin
 class ImportAdmin(PersonaRowAdmin):
     list_display = ("name", "persona", "status", *COUNTS, "created_at")
     list_filter = ("status",)
+    actions = (undo_imports,)
     list_select_related = ("persona",)
 
 

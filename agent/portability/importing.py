@@ -13,7 +13,7 @@ from agent.portability.kernle.importing import import_stack
 from agent.portability.lines import Damaged, is_persona_file
 from agent.portability.rebuilding import build_indexes, owe_transcripts
 from agent.portability.surveying import survey
-from agent.verify import faults_of
+from agent.verify import row_faults
 from kairo_core.models import Head
 
 # Is told the step, and how many more rows it has done.
@@ -53,9 +53,5 @@ def import_persona(
 
 
 def _verify(head: Head) -> None:
-    try:
-        fault = str(next(faults_of(head), ""))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        fault = "a row's details cannot be read"
-    if fault:
+    if fault := next(row_faults(head), None):
         raise Damaged(f"{fault}. `kairo import_persona --no-verify` takes it as it is")

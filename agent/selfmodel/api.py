@@ -40,7 +40,7 @@ class ExposureSerializer(serializers.ModelSerializer[Exposure]):
     call = serializers.UUIDField(source="call.uid")
     turn = serializers.UUIDField(source="call.turn.uid")
     holds = serializers.SerializerMethodField(
-        help_text="Whether the recorded prompt has these bytes there. Null off the record. An erasure can move them."
+        help_text="Whether the recorded prompt has these bytes. Null off the record, or if an erasure took some."
     )
 
     class Meta:

@@ -2,15 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agent.models import Artifact, Call, Exposure, Session
 from agent.prompts.markers import item, section
-from agent.prompts.parts import Contribution, Prompt
+from agent.prompts.parts import Contribution, Prompt, Stored
 from agent.prompts.profile import Profile
 from agent.prompts.storage import load_prompt
 from frames.rules.vocabulary import Source
 from kairo_core.ledger import Book
+from kairo_core.models import Text
 
 NAME = "self_model"
 MOST_CHARS = 6000
@@ -64,11 +65,26 @@ def write_receipt(book: Book, call: Call, prompt: Prompt) -> None:
 
 
 def receipt_holds(receipt: Exposure) -> bool | None:
-    """Whether the recorded prompt has the receipt's bytes at its location. `None` for one that was not recorded."""
+    """Whether the recorded prompt has the receipt's bytes. `None` if they were not recorded, or were erased.
+
+    They must be at the receipt's location, unless an erasure has changed what stands before them.
+    """
     if (prompt := load_prompt(receipt.call)) is None:
         return None
     content = prompt.body()["messages"][receipt.message]["content"].encode()
-    return hashlib.sha256(content[receipt.start : receipt.end]).hexdigest() == receipt.digest
+    if hashlib.sha256(content[receipt.start : receipt.end]).hexdigest() == receipt.digest:
+        return True
+    for place, part in enumerate(prompt.latest):
+        if part.name == NAME and _was_erased(receipt, [part]):
+            return None
+        if part.name == NAME and _was_erased(receipt, prompt.latest[:place]):
+            return hashlib.sha256(part.text.encode()).hexdigest() == receipt.digest
+    return False
+
+
+def _was_erased(receipt: Exposure, parts: Sequence[Contribution]) -> bool:
+    numbers = [piece.number for part in parts for piece in part.pieces if isinstance(piece, Stored)]
+    return Text.objects.filter(persona=receipt.persona_id, number__in=numbers, erased=True).exists()
 
 
 def _lines(artifact: Artifact) -> Iterator[str]:

@@ -69,6 +69,26 @@ def replay_faults(head: Head) -> Iterator[Fault]:
         yield Fault("the newest frame", "is not the last one that the ledger commits")
 
 
+def candidate_faults(head: Head) -> Iterator[Fault]:
+    """A candidate's status and a frame's header are outside the chain, and must follow the rows that end them."""
+    endings = Delta.objects.filter(persona_id=head.pk, decision__in=(*COMMITS, Decision.DISCARDED))
+    rows = endings.order_by("seq").values_list(
+        "candidate__uid",
+        "decision",
+        "revision",
+        "candidate__status",
+        "candidate__frame__revision",
+        "candidate__frame__previous",
+    )
+    last = 0
+    for uid, decision, revision, status, framed, previous in rows.iterator(BATCH):
+        if status != decision:
+            yield Fault(f"candidate {uid}", f"is {status}, but the ledger says {decision}")
+        if (framed, previous) != ((revision, last) if decision in COMMITS else (None, None)):
+            yield Fault(f"frame {revision or framed}", "has another header than the ledger gives")
+        last = revision or last
+
+
 class _Versions:
     """The stored field versions in the order of one of their two revisions."""
 

@@ -1,5 +1,6 @@
 """What regenerating or editing a turn must reverse."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import Q
@@ -11,6 +12,7 @@ from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Dimension, Reason
 from frames.store import reading
 from frames.store.deltas import read_rulings
+from kairo_core.erasing.folding import ERASED
 from kairo_core.models import Persona
 
 # Time removed these fields. The turn only happened to be the next one.
@@ -29,9 +31,15 @@ def own_changes(persona: Persona, turn: UUID) -> list[Difference]:
         changes[address] = Difference(address, found, changes[address].after if address in changes else None)
     return [
         change
-        for change in changes.values()
+        for change in map(_without_erased, changes.values())
         if change.after or (change.before and _may_return(persona, change.address, frame))
     ]
+
+
+def _without_erased(change: Difference) -> Difference:
+    """A field that has lost its words does not come back."""
+    lost = change.before and ERASED in change.address.key + change.before.value
+    return replace(change, before=None) if lost else change
 
 
 def _found_by(persona: Persona, frame: Frame, upkeep: list[Ruling]) -> dict[Address, Field | None]:

@@ -2,13 +2,16 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
 
-from agent.models import Call, Message
+from agent.models import Call, Exposure, Message, Session, Turn
+from agent.verify import verdict_on
+from archive.models import Transcript
 from archive.transcripts import path_of
-from frames.models import Delta, FieldVersion, Frame
+from frames.models import Candidate, Delta, FieldVersion, Frame
 from kairo_core.ledger import ledger
 from kairo_core.models import AppendOnly, Text
+from memory.models import Memory
 from tests.model_server import authors, says
 
 
@@ -116,3 +119,54 @@ def test_code_cannot_save_or_delete_a_ledger_row(history):
     for change in (Message.objects.first().save, Message.objects.first().delete):
         with pytest.raises(AppendOnly):
             change()
+
+
+def test_columns_outside_the_chain_are_held_to_it(history):
+    history.say("How did you decide that?", session=str(Session.objects.get().uid))
+    history.say("And hens.")
+    history.settle()
+    turn, other = Turn.objects.earliest("pk"), Turn.objects.latest("pk")
+    turns, sessions = Turn.objects.filter(pk=turn.pk), Session.everything.filter(pk=turn.session_id)
+    forged = Message(
+        persona=turn.persona, seq=10**6, hash=b"", session=turn.session, role="user", text=turn.question.text
+    )
+    tamperings = [
+        ("another status", lambda: turns.update(status="failed")),
+        ("another question or answer", lambda: turns.update(question=other.question)),
+        ("another question or answer", lambda: turns.update(answer=None)),
+        ("does not end at a message of its own", lambda: sessions.update(leaf=other.answer)),
+        ("marked as deleted", lambda: sessions.update(deleted_at=turn.ended_at)),
+        ("marked as off the record", lambda: sessions.update(temporary=True)),
+        (
+            "is not the copy of message",
+            lambda: Memory.objects.filter(kind="raw").update(text="I keep wasps."),
+        ),
+        ("the ledger says committed", lambda: Candidate.objects.update(status="remediated")),
+        ("another header", lambda: Frame.objects.update(previous=0)),
+        ("not marked as its receipts say", lambda: Text.objects.filter(number=1).update(erased=True)),
+        ("added behind the chain's head", lambda: Message.objects.bulk_create([forged])),
+        ("names bytes that its prompt does not have", lambda: Exposure.objects.update(start=1)),
+        ("malformed", lambda: Call.objects.update(detail="{")),
+    ]
+    assert history.faults() == []
+    for expected, tamper in tamperings:
+        with transaction.atomic():
+            tamper()
+            assert any(expected in str(fault) for fault in verdict_on(turn.persona).faults), expected
+            transaction.set_rollback(True)
+
+
+def test_the_route_names_a_lost_transcript_and_repairs_it(history):
+    noted = history.get("~/verify/")["head"]
+    Transcript.objects.all().delete()
+    path_of(history.persona, Session.objects.get().uid).unlink()
+    assert history.get("~/verify/")["faults"][0]["where"].startswith("line 1 of")
+    assert history.post("~/verify/repair/") == {"repaired": 1}
+    assert history.get("~/verify/", against=noted) == {
+        "ok": True,
+        "head": noted,
+        "continues": True,
+        "faults": [],
+    }
+    assert history.get("~/verify/", against=f"1:{'0' * 64}")["ok"] is False
+    assert history.api.get(history.url("~/verify/"), {"against": "x"}).status_code == 400

@@ -58,5 +58,6 @@ def test_a_damaged_file_is_reported_and_repaired(persona, damage):
     session = archived(persona, "one", "two")[0].session
     damage(path_of(persona, session))
     assert len(list(transcript_faults(persona))) == 1
-    assert list(transcript_faults(persona, repair=True)) == []
+    transcripts.update(persona, session, afresh=True)
+    assert list(transcript_faults(persona)) == []
     assert lines(persona, session) == ["one", "two"]

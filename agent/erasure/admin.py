@@ -1,0 +1,85 @@
+"""Erasing and deleting, as actions in the console. Each asks first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from agent.erasure import actions, deleting
+from agent.models import PendingErasure
+from kairo_core import admin as core
+from kairo_core.errors import KairoError
+from kairo_core.models import Persona
+
+Action = Callable[[Any, HttpRequest, QuerySet[Any]], HttpResponse | None]
+
+
+def confirmed(name: str, title: str, warning: str, act: Callable[[Any], object]) -> Action:
+    """The rows are those that the viewer may see: their own, or for a superuser anyone's."""
+
+    def action(page: Any, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse | None:
+        if "confirmed" not in request.POST:
+            context = {"title": title, "warning": warning, "rows": rows, "action": name}
+            return render(
+                request, "admin/erasure/confirm.html", page.admin_site.each_context(request) | context
+            )
+        done = 0
+        for row in list(rows):
+            try:
+                act(row)
+                done += 1
+            except KairoError as error:
+                page.message_user(request, str(error), messages.ERROR)
+        if done:
+            page.message_user(request, f"Done for {done}.", messages.SUCCESS)
+        return None
+
+    action.__name__ = name
+    return admin.action(action, description=title)
+
+
+erase_messages = confirmed(
+    "erase_messages",
+    "Erase the messages",
+    "Their answers go too, with the memories and fields made from them, and all quotations of them.",
+    actions.erase_message,
+)
+delete_sessions = confirmed(
+    "delete_sessions",
+    "Delete the sessions",
+    "Their messages are erased, with the memories and fields made from them.",
+    actions.delete_session,
+)
+undo_imports = confirmed(
+    "undo_imports",
+    "Undo the imports",
+    "What they added is erased, with the memories and fields made from it.",
+    actions.undo_import,
+)
+delete_users = confirmed(
+    "delete_users", "Delete the users", "All of their personas go with them.", deleting.delete_user
+)
+delete_users.allowed_permissions = ("erase",)  # type: ignore[attr-defined]
+
+admin.site.unregister(Persona)
+
+
+@admin.register(Persona)
+class PersonaAdmin(core.PersonaAdmin):
+    actions = (
+        confirmed(
+            "delete_personas", "Delete the personas", "All that is theirs goes.", deleting.delete_persona
+        ),
+    )
+
+
+@admin.register(PendingErasure)
+class PendingErasureAdmin(core.PersonaRowAdmin):
+    list_display = ("created_at", "persona", "kind", "target", "due_at")
+    list_select_related = ("persona",)
+    actions = (
+        confirmed("resume", "Take up again", "An interrupted text must be erased anew.", actions.resume),
+    )

@@ -1,0 +1,151 @@
+import json
+import sys
+from collections.abc import Callable
+from getpass import getpass
+from typing import Any
+from uuid import UUID
+
+from django.core.management.base import CommandParser
+from django.db.models import QuerySet
+
+from agent.erasure import actions, deleting, targets
+from agent.erasure.api import ErasurePreviewSerializer, ReceiptSerializer
+from agent.erasure.preview import preview
+from agent.models import Import, Message, PendingErasure, Session
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, chosen_user
+from kairo_core.errors import KairoError, Refused
+from kairo_core.limits import clean
+from kairo_core.models import Erasure, Persona
+
+ASK = "-"
+
+
+class Command(KairoCommand):
+    help = "Erase a text or a message, delete a session, a persona or a user, or undo an import."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument(
+            "--text",
+            nargs="?",
+            const=ASK,
+            help="a literal text; leave it out to type it unseen, or to pipe it in",
+        )
+        what.add_argument("--message", metavar="ID", type=UUID, help="a message, with its answers")
+        what.add_argument("--session", metavar="ID", type=UUID, help="a whole session")
+        what.add_argument("--import", metavar="ID", dest="run", help="what an import added; or `last`")
+        what.add_argument(
+            "--whole-persona", action="store_true", help="all of the persona that --persona names"
+        )
+        what.add_argument(
+            "--whole-user", action="store_true", help="the user that --user names, and all of theirs"
+        )
+        what.add_argument("--resume", action="store_true", help="take up the erasures that were interrupted")
+        add_persona_arguments(parser)
+        parser.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
+        parser.add_argument("--yes", action="store_true", help="do not ask first")
+        parser.add_argument("--json", action="store_true", help="print the receipt or the preview as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.options, self.stderr.style_func = options, None
+        if options["whole_user"] or options["whole_persona"]:
+            self._delete_whole()
+        elif options["resume"]:
+            self._resume(chosen_persona(options))
+        else:
+            find, erase = self._chosen(chosen_persona(options))
+            if options["dry_run"] or not options["yes"]:
+                self._preview(find())
+            if self._goes_ahead("Erase this?"):
+                self._report(erase())
+
+    def _chosen(self, persona: Persona) -> tuple[Callable[[], targets.Target], Callable[[], Any]]:
+        if uid := self.options["message"]:
+            message = _one(Message.objects.filter(persona=persona, uid=uid), "message")
+            return lambda: targets.of_message(persona, uid), lambda: actions.erase_message(message)
+        if uid := self.options["session"]:
+            session = _one(Session.everything.filter(persona=persona, uid=uid), "session")
+            return lambda: targets.of_session(persona, uid), lambda: actions.delete_session(session)
+        if self.options["run"] is not None:
+            run = _one(_imports(persona, self.options["run"]), "import")
+            return lambda: targets.of_import(persona, run.uid), lambda: actions.undo_import(run)
+        text = _typed() if self.options["text"] == ASK else self.options["text"]
+        return lambda: targets.of_text(persona, text), lambda: actions.erase_text(persona, text)
+
+    def _delete_whole(self) -> None:
+        whole = "user" if self.options["whole_user"] else "persona"
+        if not self.options[whole]:
+            raise Refused(f"Name the {whole} to delete with --{whole}.")
+        user = chosen_user(self.options["user"])
+        personas = list(user.personas.all()) if whole == "user" else [chosen_persona(self.options)]
+        said = Message.objects.filter(persona__in=personas).count()
+        name = f"the user {user}" if whole == "user" else f"the persona {user}/{personas[0].slug}"
+        self.stderr.write(f"All of {name} would go. Messages: {said:,}.")
+        if self._goes_ahead("Delete it?"):
+            deleting.delete_user(user) if whole == "user" else deleting.delete_persona(personas[0])
+            self.stdout.write(json.dumps({"deleted": whole}) if self.options["json"] else f"Deleted {name}.")
+
+    def _resume(self, persona: Persona) -> None:
+        waiting = list(PendingErasure.objects.filter(persona=persona).order_by("pk"))
+        self.stderr.write(f"Erasures that have not ended: {len(waiting)}.")
+        receipts = [] if self.options["dry_run"] else [actions.resume(pending) for pending in waiting]
+        for receipt in receipts:
+            self._report(receipt)
+        if not all(receipt.details["complete"] for receipt in receipts):
+            raise KairoError("A text was only partly erased, and Kairo does not keep it. Erase it again.")
+
+    def _preview(self, target: targets.Target) -> None:
+        found = preview(target)
+        if self.options["json"] and self.options["dry_run"]:
+            self.stdout.write(json.dumps(ErasurePreviewSerializer(found).data))
+            return
+        out = self.stdout if self.options["dry_run"] else self.stderr
+        for shown in found.messages:
+            out.write(f"{shown.at:%Y-%m-%d %H:%M} {_printable(shown.speaker)}: {_printable(shown.before)}")
+        out.write(f"It would change {_counted(found.counts)}.")
+
+    def _goes_ahead(self, question: str) -> bool:
+        if self.options["dry_run"] or self.options["yes"]:
+            return not self.options["dry_run"]
+        if not sys.stdin.isatty():
+            raise Refused("Nothing was erased. With no terminal to ask on, add --yes.")
+        self.stderr.write(f"{question} It cannot be undone. [y/N] ", ending="")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Refused("Nothing was erased.")
+        return True
+
+    def _report(self, receipt: Erasure) -> None:
+        shown = ReceiptSerializer(receipt).data
+        outcome = f"Changed {_counted(shown['counts'])}" if shown["complete"] else "Interrupted"
+        self.stdout.write(
+            json.dumps(shown) if self.options["json"] else f"{outcome}. Receipt {shown['head']}"
+        )
+
+
+def _one(rows: QuerySet[Any], what: str) -> Any:
+    if (row := rows.order_by("pk").last()) is None:
+        raise Refused(f"This persona has no such {what}.")
+    return row
+
+
+def _imports(persona: Persona, name: str) -> QuerySet[Import]:
+    imports = Import.objects.filter(persona=persona)
+    if name == "last":
+        return imports.exclude(status=Import.Status.UNDONE).filter(messages__gt=0)
+    try:
+        return imports.filter(uid=UUID(name))
+    except ValueError:
+        raise Refused("--import takes an import's id, or `last`.") from None
+
+
+def _typed() -> str:
+    """A text given as an argument would stay in the shell's history."""
+    return getpass("Text to erase: ") if sys.stdin.isatty() else clean(sys.stdin.read())
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

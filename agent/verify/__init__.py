@@ -1,0 +1,5 @@
+"""Checks all that a persona has stored, from each store's own part."""
+
+from agent.verify.checking import Verdict, faults_of, repair_transcripts, row_faults, verdict_on
+
+__all__ = ["Verdict", "faults_of", "repair_transcripts", "row_faults", "verdict_on"]

@@ -1,0 +1,81 @@
+"""Checks the columns that are outside the chain and yet decide what a user reads, against the rows in it."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, F, OuterRef, Q, Subquery
+
+from agent.models import Message, PendingErasure, Session, Turn
+from agent.models.conversations import Role
+from frames.models import Candidate, Event, EventKind, Status
+from kairo_core.batches import BATCH, batched
+from kairo_core.chain import Fault
+from kairo_core.models import Head
+from memory.capture import from_origins
+
+CANDIDATE_OF = {
+    Turn.Status.RUNNING.value: Status.OPEN,
+    Turn.Status.ACCEPTED.value: Status.COMMITTED,
+    Turn.Status.FAILED.value: Status.DISCARDED,
+    Turn.Status.CANCELLED.value: Status.DISCARDED,
+}
+
+
+def turn_faults(head: Head) -> Iterator[Fault]:
+    turns = Turn.objects.filter(persona_id=head.pk)
+    candidates = Candidate.objects.filter(persona_id=head.pk).exclude(session=None)
+    candidate = candidates.filter(uid=OuterRef("uid"))
+    asked = Event.objects.filter(candidate__uid=OuterRef("uid"), kind=EventKind.USER_MESSAGE)
+    rows = turns.select_related("session", "question", "answer").annotate(
+        ended_as=Subquery(candidate.values("status")),
+        committed=Subquery(candidate.values("frame__revision")),
+        asked=Subquery(asked.order_by("seq").values("detail")[:1]),
+    )
+    for turn in rows.iterator(BATCH):
+        if (CANDIDATE_OF.get(turn.status), turn.revision) != (turn.ended_as, turn.committed):
+            yield Fault(str(turn), "has another status or revision than the ledger gives")
+        elif not _joins_its_messages(turn) or (turn.asked and turn.question.ref not in turn.asked):
+            yield Fault(str(turn), "names another question or answer than the ledger gives")
+    for uid in candidates.filter(~Exists(turns.filter(uid=OuterRef("uid")))).values_list("uid", flat=True):
+        yield Fault(f"turn {str(uid)[:8]}", "was removed")
+    answers = Message.objects.filter(persona_id=head.pk, role=Role.ASSISTANT, added_by=None, answered_in=None)
+    for message in answers.filter(parent__turns__answer=None, parent__turns__isnull=False).distinct():
+        yield Fault(str(message), "is an answer that its turn no longer names")
+
+
+def session_faults(head: Head) -> Iterator[Fault]:
+    sessions = Session.everything.filter(persona_id=head.pk)
+    messages = Message.objects.filter(session=OuterRef("pk"))
+    astray = Q(leaf__isnull=False) & ~Q(leaf__session=F("pk"))
+    for uid in sessions.filter(
+        astray | Q(Exists(messages), leaf=None, import_key=None, deleted_at=None)
+    ).values_list("uid", flat=True):
+        yield Fault(f"session {uid}", "does not end at a message of its own")
+    worded = sessions.filter(Exists(messages.exclude(text__body="")))
+    for uid in worded.filter(Q(temporary=True) | Q(persona__off_record=True)).values_list("uid", flat=True):
+        yield Fault(f"session {uid}", "is marked as off the record, but has stored messages")
+    being_erased = PendingErasure.objects.filter(target=OuterRef("uid"))
+    for uid in worded.filter(~Exists(being_erased), deleted_at__isnull=False).values_list("uid", flat=True):
+        yield Fault(f"session {uid}", "is marked as deleted, but its messages were not erased")
+
+
+def copy_faults(head: Head) -> Iterator[Fault]:
+    """Recall quotes a raw memory as what was said."""
+    said = Message.objects.filter(persona_id=head.pk).values_list("uid", "seq", "text__body")
+    for batch in batched(said.iterator(BATCH)):
+        messages = {f"message:{uid}": (seq, body) for uid, seq, body in batch}
+        for uid, origin, text in from_origins(head.persona, list(messages)).values_list(
+            "uid", "origin", "text"
+        ):
+            if text != messages[origin][1] and not PendingErasure.objects.filter(persona_id=head.pk).exists():
+                yield Fault(
+                    f"memory {uid}", f"is not the copy of message {messages[origin][0]} that it claims to be"
+                )
+
+
+def _joins_its_messages(turn: Turn) -> bool:
+    if turn.question.session_id != turn.session_id or turn.question.role != Role.USER:
+        return False
+    if turn.answer is None:
+        return turn.status != Turn.Status.ACCEPTED
+    is_whole = turn.status == Turn.Status.ACCEPTED
+    return turn.answer.parent_id == turn.question_id and turn.answer.partial != is_whole
