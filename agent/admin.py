@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -8,6 +10,7 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 import agent.accounts.admin
 import agent.background.admin
 import agent.completions.admin
+import agent.console.admin
 import agent.documents.admin
 import agent.imports.admin
 import agent.journal.admin
@@ -16,6 +19,8 @@ import agent.microcycle.admin
 import agent.selfmodel.admin
 import agent.toolservers.admin
 import agent.will.admin  # noqa: F401
+from agent.console.searching import TurnSearch
+from agent.llm.server import Server
 from agent.models import (
     Call,
     CallResult,
@@ -30,13 +35,13 @@ from agent.models import (
     Workspace,
 )
 from agent.outbox import recovery
+from archive.console import LiteralSearch
 from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
 
 
 @admin.register(PersonaSettings)
 class PersonaSettingsAdmin(PersonaRowAdmin):
     list_display = ("persona", "connection", "stance_authorship")
-    list_select_related = ("persona", "connection")
 
 
 class ConnectionForm(forms.ModelForm[Connection]):
@@ -46,86 +51,100 @@ class ConnectionForm(forms.ModelForm[Connection]):
         help_text="Never shown again. Leave it empty to keep it.",
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            # A URL can hold a password, or a key in its query.
+            self.initial["url"] = Server(self.instance.url).address
+
+    def clean_url(self) -> str:
+        return str(self.cleaned_data["url"] if "url" in self.changed_data else self.instance.url)
+
     def clean_key(self) -> str:
         return str(self.cleaned_data["key"] or self.instance.key)
 
 
 @admin.register(Connection)
 class ConnectionAdmin(ModelAdmin):
-    list_display = ("name", "model", "window", "tools")
+    list_display = ("name", "model", "address", "window", "tools")
+    list_filter = ("tools",)
+    search_fields = ("name__exact", "model__exact")
     form = ConnectionForm
 
     def get_fields(self, request: HttpRequest, obj: Connection | None = None) -> list[str]:
         """One who may only view a row is shown its stored values, so the key is left out for them."""
         fields = list(super().get_fields(request, obj))
-        return (
-            fields if self.has_change_permission(request, obj) else [name for name in fields if name != "key"]
-        )
+        if self.has_change_permission(request, obj) or obj is None:
+            return fields
+        return ["address" if name == "url" else name for name in fields if name != "key"]
+
+    def address(self, connection: Connection) -> str:
+        return Server(connection.url).address
 
 
 @admin.register(Workspace)
 class WorkspaceAdmin(PersonaRowAdmin):
     list_display = ("name", "persona")
-    list_select_related = ("persona",)
 
 
 @admin.register(Session)
-class SessionAdmin(PersonaRowAdmin):
+class SessionAdmin(LiteralSearch):
     list_display = ("__str__", "persona", "workspace", "temporary", "updated_at")
-    list_select_related = ("persona", "workspace")
+    list_filter = ("temporary",)
+    search_fields = ("title",)
+    search_by = {"uid": "session"}
 
 
 @admin.register(StandingMemory)
 class StandingMemoryAdmin(PersonaRowAdmin):
-    list_display = ("__str__", "persona", "session", "budget")
-    list_select_related = ("persona", "session")
+    list_display = ("__str__", "persona", "session", "text", "budget")
 
 
 @admin.register(Message)
-class MessageAdmin(LedgerAdmin):
-    list_display = ("seq", "persona", "at", "role", "text", "partial", "model")
+class MessageAdmin(LiteralSearch, LedgerAdmin):
+    list_display = ("seq", "persona", "at", "role", "text", "session", "partial", "model")
+    search_by = {"uid": "message"}
     list_filter = ("role", "partial")
-    list_select_related = ("persona", "text")
 
 
 @admin.register(Turn)
-class TurnAdmin(PersonaRowAdmin):
-    list_display = ("__str__", "persona", "status", "revision", "recall_gate", "created_at")
+class TurnAdmin(TurnSearch):
+    turn_lookup = "uid"
+    list_display = ("created_at", "persona", "status", "question__text", "session", "revision", "error")
     list_filter = ("status", "recall_gate")
-    list_select_related = ("persona",)
 
 
 @admin.register(Call)
-class CallAdmin(LedgerAdmin):
-    list_display = ("seq", "persona", "at", "purpose", "model", "revision", "compiled_tokens")
-    list_select_related = ("persona",)
+class CallAdmin(TurnSearch, LedgerAdmin):
+    list_display = ("seq", "persona", "at", "purpose", "model", "turn", "revision", "compiled_tokens")
+    list_filter = (("job", admin.EmptyFieldListFilter),)
 
 
 @admin.register(CallResult)
-class CallResultAdmin(LedgerAdmin):
+class CallResultAdmin(TurnSearch, LedgerAdmin):
+    turn_lookup = "call__turn__uid"
     list_display = (
         "seq",
         "persona",
+        "call",
         "outcome",
+        "text",
         "prompt_tokens",
         "cached_tokens",
         "first_token_ms",
         "total_ms",
     )
-    list_select_related = ("persona",)
 
 
 @admin.register(HistoryBlock)
 class HistoryBlockAdmin(PersonaRowAdmin):
-    list_display = ("__str__", "persona")
-    list_select_related = ("persona",)
+    list_display = ("digest", "persona", "messages")
 
 
 @admin.register(Delivery)
-class DeliveryAdmin(PersonaRowAdmin):
-    list_display = ("created_at", "persona", "destination", "status", "attempts", "error")
+class DeliveryAdmin(TurnSearch):
+    list_display = ("created_at", "persona", "turn", "destination", "status", "attempts", "error")
     list_filter = ("status", "destination")
-    list_select_related = ("persona",)
     actions = ("replay",)
 
     @admin.action(description="Try the undelivered ones again")

@@ -10,6 +10,12 @@ from frames.rules.vocabulary import Decision, Dimension, Source
 from kairo_core.choices import choices
 from kairo_core.models import Addressed, DetailedRow, PersonaRow, text_key
 
+# SQLite matches a query to one side of an OR, and not to one item of an IN.
+RARE = models.Q(
+    *(("decision", name) for name in ("rejected", "demoted", "conflict", "discarded", "remediated")),
+    _connector="OR",
+)
+
 
 class Status(StrEnum):
     OPEN = auto()
@@ -78,6 +84,13 @@ class Delta(DetailedRow):
     scope = models.CharField(max_length=50, blank=True)
     value = text_key(null=True)
     quote = text_key(null=True)
+
+    class Meta(DetailedRow.Meta):
+        # Few rows enter these. Without them, a list of those few would read the whole ledger.
+        indexes = (
+            models.Index(fields=("persona", "decision", "seq"), name="delta_rare", condition=RARE),
+            models.Index(fields=("id",), name="delta_of_will", condition=models.Q(dimension="will")),
+        )
 
 
 class Frame(PersonaRow):

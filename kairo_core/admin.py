@@ -1,13 +1,23 @@
 """The base classes of the audit console, and the core's own pages."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.contrib import admin, messages
+from django.db.models import Model, Q, QuerySet
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html_join
+from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
+from kairo_core.console import columns, paging, searching
+from kairo_core.console.changelist import NewestFirst
+from kairo_core.errors import OverLimit
+from kairo_core.limits import QUERY_CHARS, clean, within
 from kairo_core.models import Erasure, Head, Persona, Text
+
+NUMBERED = ("seq", "number", "revision", "since")
 
 
 def visible_personas(request: HttpRequest) -> QuerySet[Persona]:
@@ -16,35 +26,140 @@ def visible_personas(request: HttpRequest) -> QuerySet[Persona]:
     return Persona.objects.all() if user.is_superuser else Persona.objects.filter(owner_id=user.pk)
 
 
+def chosen_personas(request: HttpRequest) -> QuerySet[Persona]:
+    """The visible personas, or the one of them that `?persona=` names."""
+    personas, chosen = visible_personas(request), request.GET.get(PersonaFilter.parameter_name)
+    return personas.filter(pk=searching.number_in(chosen) or 0) if chosen else personas
+
+
+def keys_of(personas: QuerySet[Persona]) -> list[int]:
+    return list(personas.values_list("pk", flat=True))
+
+
 class PersonaFilter(admin.SimpleListFilter):
     title = "persona"
     parameter_name = "persona"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         personas = visible_personas(request).select_related("owner").order_by("owner__username", "slug")
-        return [(str(persona.pk), f"{persona.owner}/{persona.slug}") for persona in personas]
+        return [(str(persona.pk), columns.full_name(persona)) for persona in personas]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        chosen = self.value() or ""
-        return queryset.filter(persona_id=int(chosen)) if chosen.isdecimal() else queryset
+        return paging.among(queryset, keys_of(chosen_personas(request))) if self.value() else queryset
 
 
 class PersonaRowAdmin(ModelAdmin):
-    """Shows the rows of the personas that the viewer may see, and changes none.
+    """Shows the rows of the personas that the viewer may see, newest first, and changes none.
 
-    A change goes through its named action, which an admin action may call.
+    A change goes through its named action, which an admin action may call. A search reads the listed
+    columns and `search_fields` of the newest rows, and finds older ones by id and through `found_by_index`.
     """
 
     persona_lookup = "persona"
+    # What an index orders one persona's rows by. If it is a number of the persona's own, a search finds it.
+    recency = "pk"
     ordering = ("-pk",)
-    show_full_result_count = False
+    sortable_by = ()
+    show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
+    search_help_text: Any = "Words or an id"
+    change_form_outer_before_template = "console/row_links.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows: QuerySet[Any] = super().get_queryset(request)
         if getattr(request.user, "is_superuser", False):
             return rows
-        return rows.filter(**{f"{self.persona_lookup}__in": visible_personas(request)})
+        return paging.among(rows, keys_of(visible_personas(request)), self.persona_lookup)
+
+    def newest(
+        self, request: HttpRequest, rows: QuerySet[Any], limit: int, columns: Sequence[Any] = ()
+    ) -> list[Any]:
+        if self.persona_lookup != "persona":
+            return list(rows.order_by("-pk").values_list("pk", *columns)[:limit])
+        return paging.newest(rows, keys_of(chosen_personas(request)), self.recency, limit, columns)
+
+    def pages_of(self, row: Any) -> dict[str, str]:
+        """The addresses of the console's own pages about a row, by their titles."""
+        return {}
+
+    def found_by_index(self, personas: QuerySet[Persona], text: str) -> Iterator[Q]:
+        """Each condition is looked up by itself, and must have an index."""
+        if uid := searching.id_in(text):
+            yield from searching.with_id(self.model, uid)
+        elif self.recency in NUMBERED and (number := searching.number_in(text)) is not None:
+            yield from (Q(persona=persona, **{self.recency: number}) for persona in personas)
+
+    def get_search_fields(self, request: HttpRequest) -> list[str]:
+        """Django shows the box only if there are some."""
+        return self._worded() or ["pk"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if not (text := clean(search_term).strip()):
+            return queryset, False
+        try:
+            keys = set(self._read_for(request, queryset, within(text, QUERY_CHARS, "A search query")))
+        except OverLimit as error:
+            messages.error(request, str(error))
+            return queryset.none(), False
+        for condition in self.found_by_index(chosen_personas(request), text):
+            found = queryset.filter(condition).order_by("-pk").values_list("pk", flat=True)
+            keys.update(found[: searching.MOST_FOUND + 1])
+        if len(keys) > searching.MOST_FOUND:
+            messages.warning(
+                request, f"The search stopped at {searching.MOST_FOUND:,} rows. Try a longer text."
+            )
+        return queryset.filter(pk__in=sorted(keys)[-searching.MOST_FOUND :]), False
+
+    def _read_for(self, request: HttpRequest, rows: QuerySet[Any], text: str) -> list[int]:
+        if not (starts := [Left(path, searching.READ_CHARS) for path in self._worded()]):
+            return []
+        read = self.newest(request, rows, searching.MOST_READ, starts)
+        if len(read) == searching.MOST_READ and not searching.id_in(text):
+            messages.info(
+                request,
+                f"The newest {len(read):,} rows were read for these words. Older rows are found only through "
+                "an index, so a filter reaches further back.",
+            )
+        return searching.containing(read, text)
+
+    def _worded(self) -> list[str]:
+        return list(dict.fromkeys(columns.worded(self.model, (*self.search_fields, *self.list_display))))
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return NewestFirst
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        shown = [columns.column(self.model, path, linked=bool(n)) for n, path in enumerate(self.list_display)]
+        return shown if type(self).pages_of is PersonaRowAdmin.pages_of else [*shown, "pages"]
+
+    @admin.display(description="open")
+    def pages(self, row: Any) -> str:
+        return format_html_join(
+            " ", "{}", ([columns.link(url, title)] for title, url in self.pages_of(row).items())
+        )
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        row = context["original"]
+        links = {"pages": self.pages_of(row), "referring": dict(self._referring(row)), "show_history": False}
+        response: HttpResponse = super().render_change_form(request, context | links, *args, **kwargs)
+        return response
+
+    def _referring(self, row: Model) -> Iterator[tuple[str, str]]:
+        """The lists that have rows which refer to this one."""
+        for relation in row._meta.related_objects:
+            model: Any = relation.related_model
+            name = relation.field.name
+            if (
+                relation.field in searching.indexed_fields(model)
+                and self.admin_site.is_registered(model)
+                and model._default_manager.filter(**{name: row.pk}).exists()
+            ):
+                title = f"{capfirst(model._meta.verbose_name_plural)} with this {relation.field.verbose_name}"
+                yield title, f"{columns.list_url(model)}?{name}={row.pk}"
 
     def get_list_filter(self, request: HttpRequest) -> tuple[Any, ...]:
         by_persona = (PersonaFilter,) if self.persona_lookup == "persona" else ()
@@ -67,6 +182,8 @@ class PersonaRowAdmin(ModelAdmin):
 
 
 class LedgerAdmin(PersonaRowAdmin):
+    recency = "seq"
+    search_help_text = "Words, an id or a seq"
     readonly_fields: tuple[str, ...] = ("chain_hash",)
 
     @admin.display(description="hash")
@@ -79,23 +196,23 @@ class PersonaAdmin(PersonaRowAdmin):
     persona_lookup = "pk"
     list_display = ("name", "slug", "owner", "off_record", "created_at")
     list_filter = ("off_record",)
-    list_select_related = ("owner",)
     readonly_fields = ("uid", "created_at")
 
 
 @admin.register(Head)
 class HeadAdmin(LedgerAdmin):
+    recency = "pk"
     list_display = ("persona", "revision", "frame", "seq", "chain_hash")
-    list_select_related = ("persona",)
 
 
 @admin.register(Text)
 class TextAdmin(PersonaRowAdmin):
-    list_display = ("number", "persona", "__str__", "erased")
-    list_select_related = ("persona",)
+    recency = "number"
+    list_display = ("number", "persona", "body", "erased")
+    list_filter = ("erased",)
+    search_help_text = "Words or a number"
 
 
 @admin.register(Erasure)
 class ErasureAdmin(LedgerAdmin):
-    list_display = ("seq", "persona", "at")
-    list_select_related = ("persona",)
+    list_display = ("seq", "persona", "at", "detail")

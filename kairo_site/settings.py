@@ -249,4 +249,19 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
-UNFOLD = {"SITE_TITLE": "Kairo", "SITE_HEADER": "Kairo audit console"}
+UNFOLD = {
+    "SITE_TITLE": "Kairo",
+    "SITE_HEADER": "Kairo audit console",
+    "SITE_SUBHEADER": "Times are in UTC",
+    "SITE_ICON": f"{STATIC_URL}kairo/icon.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}kairo/icon.svg"}],
+    "STYLES": [f"{STATIC_URL}console/console.css"],
+    "SIDEBAR": {"navigation": "agent.console.navigation.sidebar"},
+    "COLORS": {
+        # The hue of the chat page, from light to dark.
+        "primary": {
+            str(weight): f"oklch({98 - weight * 0.075:.1f}% {min(weight / 3000, 0.1):.3f} 186)"
+            for weight in (50, *range(100, 1000, 100), 950)
+        }
+    },
+}

@@ -12,7 +12,7 @@ from unfold.decorators import action
 
 from agent.accounts.models import zone_of
 from agent.background import forms, requests
-from agent.background.allowance import with_totals
+from agent.background.allowance import totals
 from agent.background.queue import cancel_jobs, retry_jobs
 from agent.memories.admin import DecidingAdmin
 from agent.memories.forms import DecisionForm
@@ -42,17 +42,13 @@ class ReflectingAdmin(DecidingAdmin):
 class JobAdmin(ReflectingAdmin):
     list_display = ("created_at", "persona", "kind", "key", "status", "spent", "outcome", "error")
     list_filter = ("status", "kind")
-    list_select_related = ("persona",)
     readonly_fields = ("spent",)
     actions = ("retry", "cancel")
     actions_list = ("promote", "process", "imported", "summarise", "narrate")
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
-        return with_totals(super().get_queryset(request))
-
     @admin.display(description="calls, tokens in and out")
-    def spent(self, job: Any) -> str:
-        return f"{job.call_count:,} / {job.prompt_tokens:,} / {job.completion_tokens:,}"
+    def spent(self, job: Job) -> str:
+        return " / ".join(f"{count:,}" for count in totals(job.calls.all()).values())
 
     @admin.action(description="Try again now")
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:

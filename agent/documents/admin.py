@@ -12,8 +12,6 @@ from kairo_core.errors import Conflict
 class DocumentAdmin(PersonaRowAdmin):
     list_display = ("name", "persona", "format", "pages", "pages_without_text", "ready", "created_at")
     list_filter = ("format", "ready")
-    list_select_related = ("persona",)
-    search_fields = ("name",)
     actions = ("delete_with_text",)
 
     @admin.action(description="Delete, with their text", permissions=["view"])

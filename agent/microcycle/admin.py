@@ -20,11 +20,9 @@ class ClockAdmin(PersonaRowAdmin):
 @admin.register(Integrator)
 class IntegratorAdmin(PersonaRowAdmin):
     list_display = ("persona", "stepped_at", "due_at")
-    list_select_related = ("persona",)
 
 
 @admin.register(BackgroundFrame)
 class BackgroundFrameAdmin(PersonaRowAdmin):
     list_display = ("at", "persona", "cause", "revision", "job")
     list_filter = ("cause",)
-    list_select_related = ("persona",)

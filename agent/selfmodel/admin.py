@@ -1,16 +1,16 @@
 from django.contrib import admin
 
+from agent.console.searching import TurnSearch
 from agent.models import Artifact, Exposure
-from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
+from kairo_core.admin import LedgerAdmin
 
 
 @admin.register(Artifact)
-class ArtifactAdmin(PersonaRowAdmin):
-    list_display = ("turn", "persona", "depth", "created_at")
-    list_select_related = ("persona", "turn")
+class ArtifactAdmin(TurnSearch):
+    list_display = ("created_at", "persona", "turn", "depth", "shown")
 
 
 @admin.register(Exposure)
-class ExposureAdmin(LedgerAdmin):
+class ExposureAdmin(TurnSearch, LedgerAdmin):
+    turn_lookup = "call__turn__uid"
     list_display = ("seq", "persona", "at", "artifact", "call", "digest")
-    list_select_related = ("persona", "artifact", "call")

@@ -12,6 +12,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 from agent.will.actions import end_direction, propose_direction
 from agent.will.models import DirectionVersion
 from agent.will.rules import AIM_CHARS, Move
+from frames.models import Delta
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Dimension, Persistence
 from kairo_core.admin import PersonaRowAdmin, visible_personas
@@ -38,12 +39,13 @@ class DirectionAdmin(PersonaRowAdmin):
     list_display = ("key", "persona", "value", "is_present", "delta__source", "delta__at")
     list_filter = (("until", admin.EmptyFieldListFilter),)
     list_select_related = ("persona", "delta__key", "delta__value")
+    search_fields = ("delta__key", "delta__value")
     actions = ("fulfil", "suspend", "abandon")
     actions_list = ("propose",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        versions = super().get_queryset(request)
-        return versions.filter(delta__dimension=Dimension.WILL, delta__scope=Persistence.GLOBAL)
+        moves = Delta.objects.filter(dimension=Dimension.WILL, scope=Persistence.GLOBAL)
+        return super().get_queryset(request).filter(pk__in=moves.values("pk"))
 
     def key(self, version: Any) -> str:
         return str(version.delta.key.body)

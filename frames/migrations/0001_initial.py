@@ -347,6 +347,27 @@ class Migration(migrations.Migration):
                 to="kairo_core.persona",
             ),
         ),
+        migrations.AddIndex(
+            model_name="delta",
+            index=models.Index(
+                condition=models.Q(
+                    ("decision", "rejected"),
+                    ("decision", "demoted"),
+                    ("decision", "conflict"),
+                    ("decision", "discarded"),
+                    ("decision", "remediated"),
+                    _connector="OR",
+                ),
+                fields=["persona", "decision", "seq"],
+                name="delta_rare",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delta",
+            index=models.Index(
+                condition=models.Q(("dimension", "will")), fields=["id"], name="delta_of_will"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="delta",
             constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_delta_per_seq"),

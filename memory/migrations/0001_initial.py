@@ -599,6 +599,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(fields=["persona", "id"], name="memory_newest"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=models.Index(fields=["persona", "kind", "said_at"], name="memory_by_kind"),
         ),
         migrations.AddIndex(

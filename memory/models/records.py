@@ -100,6 +100,7 @@ class Memory(Addressed):
             ),
         )
         indexes = (
+            models.Index(fields=("persona", "id"), name="memory_newest"),
             models.Index(fields=("persona", "kind", "said_at"), name="memory_by_kind"),
             # Asked for a persona's memories with several ids, SQLite would otherwise read all of the persona's.
             models.Index(fields=("persona", "uid"), name="memory_by_id"),

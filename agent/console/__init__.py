@@ -1,0 +1,1 @@
+"""The audit console: what it shows beyond lists of rows."""

@@ -1,0 +1,61 @@
+"""The lists of the frames app. They are here because they lead to turns and messages."""
+
+from collections.abc import Iterator
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+
+from agent.console.searching import TurnSearch
+from frames.models import Candidate, Delta, Event, FieldVersion, Frame
+from kairo_core import hashing
+from kairo_core.admin import LedgerAdmin
+from kairo_core.models import Persona, Text
+
+
+class KeySearch(TurnSearch):
+    """Also finds a field by its whole key."""
+
+    key_lookup = "key"
+
+    def found_by_index(self, personas: QuerySet[Persona], text: str) -> Iterator[Q]:
+        yield from super().found_by_index(personas, text)
+        keys = Text.objects.filter(persona__in=personas, lookup=hashing.lookup(text))
+        yield from (Q(**{self.key_lookup: key}) for key in keys.values_list("pk", flat=True))
+
+
+@admin.register(Candidate)
+class CandidateAdmin(TurnSearch):
+    turn_lookup = "uid"
+    list_display = ("created_at", "persona", "uid", "status", "base_revision")
+    list_filter = ("status",)
+
+
+@admin.register(Event)
+class EventAdmin(TurnSearch, LedgerAdmin):
+    turn_lookup = "candidate__uid"
+    list_display = ("seq", "persona", "at", "kind", "text", "detail")
+    list_filter = ("kind",)
+
+
+@admin.register(Delta)
+class DeltaAdmin(KeySearch, LedgerAdmin):
+    turn_lookup = "candidate__uid"
+    list_display = ("seq", "persona", "decision", "reason", "dimension", "key", "value", "source", "revision")
+    list_filter = ("decision", "dimension", "source")
+
+
+@admin.register(Frame)
+class FrameAdmin(TurnSearch):
+    recency = "revision"
+    turn_lookup = "candidate__uid"
+    list_display = ("revision", "persona", "previous", "candidate__status", "created_at", "digest")
+    search_help_text = "Words, an id or a revision"
+
+
+@admin.register(FieldVersion)
+class FieldVersionAdmin(KeySearch):
+    recency = "since"
+    turn_lookup, key_lookup = "delta__candidate__uid", "delta__key"
+    list_display = ("since", "until", "persona", "delta__dimension", "delta__key", "delta__value")
+    list_filter = (("until", admin.EmptyFieldListFilter),)
+    search_help_text = "Words, an id or a revision"

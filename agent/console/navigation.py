@@ -1,0 +1,64 @@
+"""The sidebar. A model finds its subject by the package that defines it, so a new one needs no entry."""
+
+from typing import Any, NamedTuple
+
+from django.contrib import admin
+from django.db.models import Model
+from django.http import HttpRequest
+from django.urls import reverse
+
+
+class Subject(NamedTuple):
+    title: str
+    packages: tuple[str, ...]
+
+
+SUBJECTS = (
+    Subject("Conversations", ("agent.models.conversations", "agent.completions", "agent.imports", "archive")),
+    Subject("State", ("frames", "agent.will", "agent.selfmodel")),
+    Subject("Memory", ("memory", "agent.models.standing", "agent.journal", "agent.documents")),
+    Subject("Models and tools", ("agent.models.calls", "agent.Connection", "agent.toolservers")),
+    Subject(
+        "Background", ("agent.models.outbox", "agent.background", "agent.microcycle", "django_celery_beat")
+    ),
+    Subject(
+        "Integrity",
+        ("agent.doctor", "agent.erasure", "kairo_core.Head", "kairo_core.Text", "kairo_core.Erasure"),
+    ),
+    Subject(
+        "People", ("kairo_core.Persona", "agent.PersonaSettings", "agent.accounts", "django.contrib.auth")
+    ),
+)
+OTHER = "Other"
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    lists: dict[str, list[dict[str, Any]]] = {subject.title: [] for subject in SUBJECTS} | {OTHER: []}
+    for app in admin.site.get_app_list(request):
+        for listed in app["models"]:
+            if url := listed["admin_url"]:
+                lists[_subject_of(listed["model"])].append(
+                    _item(listed["name"], url, request.path.startswith(url))
+                )
+    home = reverse("admin:index")
+    first = [
+        _item("Dashboard", home, request.path == home) | {"icon": "monitoring"},
+        _item("Back to the chat", "/", active=False) | {"icon": "chat"},
+    ]
+    groups = [
+        {"title": title, "collapsible": True, "items": sorted(items, key=lambda item: item["title"])}
+        for title, items in lists.items()
+        if items
+    ]
+    return [{"items": first}, *groups]
+
+
+def _subject_of(model: type[Model]) -> str:
+    for subject in SUBJECTS:
+        if any(model._meta.label == name or model.__module__.startswith(name) for name in subject.packages):
+            return subject.title
+    return OTHER
+
+
+def _item(title: str, url: str, active: bool) -> dict[str, Any]:
+    return {"title": str(title), "link": url, "active": active}

@@ -1,0 +1,1 @@
+"""What every list in the audit console is made of."""
