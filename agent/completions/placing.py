@@ -22,7 +22,7 @@ from kairo_core.models import Persona
 
 def session_called(persona: Persona, name: str) -> Session:
     """The session with that id, or else the one that this name stands for, which is opened at its first use."""
-    sessions = Session._base_manager.select_related("persona")
+    sessions = Session.everything.select_related("persona")
     with suppress(ValueError, Session.DoesNotExist):
         session = sessions.get(uid=UUID(name))
         if session.persona_id != persona.pk or session.deleted_at:

@@ -5,11 +5,14 @@ from uuid import UUID
 
 from pydantic import Field
 
+from agent.background import requests
 from agent.mcpserver.services import Answer, Borrower, service
 from agent.memories import decisions
-from agent.memories.operations import Arguments, Grants, One, Revision, Use, Verdict
-from kairo_core.errors import Refused
+from agent.memories.operations import Arguments, Grants, One, Use, Verdict
+from agent.memories.reflecting import Closing, Declaration
+from kairo_core.errors import Conflict, Refused
 from memory.api.serializers import SharedMemorySerializer
+from memory.consolidation import epochs
 from memory.models import Actor, Kind, Memory, Suggestion
 from memory.privacy import visible_to
 from memory.records import forgetting, recording, sharing, suggesting
@@ -31,6 +34,11 @@ class Checkpointing(Arguments):
     context: str = ""
 
 
+class Revising(One):
+    text: str | None = None
+    details: dict[str, Any] = Field(default_factory=dict, description="Those that change")
+
+
 class Protecting(One):
     protected: bool = True
 
@@ -48,8 +56,8 @@ def checkpoint(borrower: Borrower, asked: Checkpointing) -> Answer:
     return _add(borrower, Draft(kind=Kind.CHECKPOINT, text=asked.task, details=details))
 
 
-@service(Revision, writes=True, open_to_entities=True)
-def revise(borrower: Borrower, asked: Revision) -> Answer:
+@service(Revising, writes=True, open_to_entities=True)
+def revise(borrower: Borrower, asked: Revising) -> Answer:
     """Supersede a memory with new text or details, such as a goal's status. The old one is kept."""
     memory = _memory(borrower, asked.id)
     if asked.text is None and not asked.details:
@@ -106,6 +114,22 @@ def decide_suggestion(borrower: Borrower, asked: Verdict) -> Answer:
     if suggestion is None:
         raise Refused("There is no suggestion with that id.")
     return _told(decisions.decide_suggestion(suggestion, accept=asked.accept))
+
+
+@service(Declaration, writes=True)
+def declare_epoch(borrower: Borrower, asked: Declaration) -> Answer:
+    """Begin a new era of the persona's life."""
+    epoch = epochs.declare(borrower.persona, asked.name, Actor.OWNER, asked.reason)
+    return {"epoch": {"id": str(epoch.uid), "name": epoch.name}}
+
+
+@service(Closing, writes=True)
+def close_epoch(borrower: Borrower, asked: Closing) -> Answer:
+    """End the open epoch."""
+    if (epoch := epochs.open_epoch(borrower.persona)) is None:
+        raise Conflict("No epoch is open.")
+    requests.close_epoch(epoch, Actor.OWNER, asked.summary)
+    return {"epoch": {"id": str(epoch.uid), "name": epoch.name}}
 
 
 def _add(borrower: Borrower, draft: Draft) -> Answer:

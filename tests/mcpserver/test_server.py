@@ -82,6 +82,9 @@ def test_an_agent_with_the_owners_token_uses_and_tends_the_whole_memory(agent, i
     playbook = mine("remember", kind="playbook", text="Bleed a radiator")["memory"]
     assert mine("use_playbook", id=playbook["id"], worked=True)["memory"]["details"] != playbook["details"]
 
+    assert mine("declare_epoch", name="Bees") == mine("close_epoch", summary="A sweet time.")
+    assert "No epoch is open" in mine.refusal("close_epoch")
+
     assert "beekeeping" in json.dumps(mine("frame"))
     mine("forget", id=str(Memory.objects.get(kind="belief").uid))
     assert "beekeeping" not in json.dumps(mine("frame"))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agent.web.settings import importing, tokens, views
+from agent.web.settings import importing, tokens, tool_servers, views
 
 urlpatterns = [
     path("", views.persona, name="settings-persona"),
@@ -8,6 +8,7 @@ urlpatterns = [
     path("import/<uuid:run>/", importing.one_import, name="settings-one-import"),
     path("import/<uuid:run>/progress/", importing.progress, name="import-progress"),
     path("models/", views.connections, name="settings-connections"),
+    path("tools/", tool_servers.tool_servers, name="settings-tools"),
     path("tokens/", tokens.tokens, name="settings-tokens"),
     path("account/", views.account, name="settings-account"),
 ]

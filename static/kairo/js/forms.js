@@ -6,7 +6,17 @@
 import { api, getText } from "./http.js";
 import { byId, onSubmit } from "./ui.js";
 
+/** Lines of NAME=value, or of NAME: value as headers are written. A lone dash stands for none. */
+function pairsIn(text) {
+  const lines = text.split("\n").filter((line) => !/^\s*-?\s*$/.test(line));
+  const pairs = lines.map((line) => line.trim().match(/^([^=:\s]+)\s*[=:]\s*(.+)$/)?.slice(1));
+  if (pairs.includes(undefined)) throw new Error("Write one NAME=value on each line.");
+  return Object.fromEntries(pairs);
+}
+
 function valueOf(field) {
+  if ("pairs" in field.dataset) return pairsIn(field.value);
+  if ("list" in field.dataset) return new FormData(field.form).getAll(field.name);
   if (field.type === "checkbox") return field.checked;
   if (field.type === "number") return field.valueAsNumber;
   return field.value === "" && "nullable" in field.dataset ? null : field.value;

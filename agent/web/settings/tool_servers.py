@@ -1,0 +1,17 @@
+from django.http import HttpRequest, HttpResponse
+
+from agent.models import ToolServer
+from agent.web.pages import page, persona_of
+from agent.web.settings.navigation import settings_page
+
+
+@page
+def tool_servers(request: HttpRequest) -> HttpResponse:
+    return settings_page(
+        request,
+        "settings-tools",
+        "settings/tool_servers.html",
+        persona_of(request),
+        servers=ToolServer.objects.order_by("name"),
+        blank=ToolServer(),
+    )

@@ -1,0 +1,42 @@
+from playwright.sync_api import expect
+
+from agent.models import ToolServer
+from tests.model_server import calls, says
+from tests.toolservers.conftest import KEY
+from tests.web.conftest import browser, chromium, site  # noqa: F401
+
+
+def test_the_operator_adds_a_server_and_approves_its_call(browser, operator, running_shed, client, user):  # noqa: F811
+    running_shed.done.clear()
+    browser.sign_in(operator.user)
+    page = browser.open("/settings/tools/").page
+    form = page.locator("#add-server")
+    form.locator("[name=name]").fill("shed")
+    form.get_by_label("Address").first.fill(running_shed.url)
+    form.get_by_label("Secrets").fill(f"Authorization: {KEY}\n")
+    form.get_by_role("button", name="Add and test").click()
+    page.get_by_role("button", name="Turn on for Kairo").click()
+    expect(page.get_by_role("button", name="Turn off for Kairo")).to_be_visible()
+    page.get_by_role("button", name="Edit").click()
+    page.locator("[value=read]").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    server = ToolServer.objects.get()
+    assert (server.safe_tools, server.secrets) == (["read"], {"Authorization": KEY})
+    assert "sesame" not in page.content()
+
+    tab = browser.open("/")
+    operator.model.script(
+        calls("shed__mow", lawn="<b>back</b>"), calls("shed__mow", lawn="front"), says("Mown.")
+    )
+    tab.send("Mow.")
+    asking = tab.page.get_by_role("group", name="Approval")
+    expect(asking).to_contain_text("<b>back</b>")
+    tab.button("Deny").click()
+    expect(asking).to_contain_text("front")
+    tab.page.reload()
+    tab.button("Allow").click()
+    expect(tab.answers).to_have_text("Mown.")
+    assert running_shed.done == ["front"]
+    client.force_login(user)
+    assert client.get("/settings/tools/").status_code == 403
