@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from agent.documents.models import Document
 from agent.documents.pdf import pages_of_pdf
@@ -12,6 +12,7 @@ from kairo_core.errors import OverLimit, Refused
 from memory.passages import split
 
 PAGE_CHARS = 3000  # about a printed page
+FULL_LINE_CHARS = 40
 MOST_PAGES = 25_000
 WESTERN = "cp1252"
 # How much worse than the likeliest encoding the Western one may look, and still be taken.
@@ -53,11 +54,7 @@ def extract(name: str, data: bytes, encoding: str = "") -> Extracted:
 
 
 def _from_pdf(data: bytes) -> Extracted:
-    # A font that does not say which letters it draws gives control characters.
-    pages = [
-        text.strip() if _WORD.search(text) and _is_text(text) else ""
-        for text in map(_tidy, pages_of_pdf(data))
-    ]
+    pages = [_unwrapped(text) if _is_legible(text) else "" for text in map(_tidy, pages_of_pdf(data))]
     if not any(pages):
         raise Refused(
             "This PDF has no text that Kairo can read. If it is a scan, run it through text recognition (OCR) first."
@@ -65,6 +62,22 @@ def _from_pdf(data: bytes) -> Extracted:
     if max(map(len, pages)) > limits.MESSAGE_CHARS:
         raise OverLimit(f"A page may have at most {limits.MESSAGE_CHARS:,} characters.")
     return Extracted(Document.Format.PDF, pages)
+
+
+def _is_legible(text: str) -> bool:
+    """A font that does not say which letters it draws gives control characters."""
+    return _WORD.search(text) is not None and _is_text(text)
+
+
+def _unwrapped(text: str) -> str:
+    """A PDF ends each line at the margin. A long line that a lower-case letter follows runs on."""
+    lines, pieces = [line.rstrip() for line in text.strip().split("\n")], []
+    for line, following in pairwise([*lines, ""]):
+        if len(line) < FULL_LINE_CHARS or not following[:1].islower():
+            pieces.append(f"{line}\n")
+        else:
+            pieces.append(line[:-1] if line[-1] == "-" and line[-2].islower() else f"{line} ")
+    return "".join(pieces).rstrip()
 
 
 def _encoding_of(data: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from uuid import UUID
@@ -13,6 +13,9 @@ from kairo_core.models import Persona
 from memory.pages import pages_under, read_pages
 from memory.recall import Shelf, rank
 
+SENTENCE_CHARS = 200
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n\s*\n")
 _PAGE_REF = re.compile(r"document:([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})#([0-9]{1,9})")
 
 
@@ -67,7 +70,21 @@ def search(persona: Persona, query: str, limit: int, within: Sequence[Document] 
     hits = {
         hit.origin: hit for hit in rank(persona, query, limit=limit, shelf=Shelf.DOCUMENTS, only=only).hits
     }
+    pages = dict(read_pages(persona, hits))
+    found = ((cited, hits[cited.ref]) for cited in citations(persona, hits))
     return [
-        Extract(cited.document, cited.page, hits[cited.ref].text, hits[cited.ref].relevant)
-        for cited in citations(persona, hits)
+        replace(cited, text=_in_whole_sentences(hit.text, pages.get(cited.ref, "")), relevant=hit.relevant)
+        for cited, hit in found
     ]
+
+
+def _in_whole_sentences(passage: str, page: str) -> str:
+    """A passage may end at a line break, and so just before the figure that was asked for."""
+    before, found, after = page.partition(passage)
+    if not found:
+        return passage
+    opening = _SENTENCE_END.split(before[-SENTENCE_CHARS:])
+    closing = _SENTENCE_END.split(passage[-1] + after[:SENTENCE_CHARS])
+    lead = opening[-1] if len(opening) > 1 or len(before) <= SENTENCE_CHARS else ""
+    rest = closing[0][1:] if len(closing) > 1 or len(after) <= SENTENCE_CHARS else ""
+    return (lead + passage + rest).strip()

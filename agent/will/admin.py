@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -14,7 +15,7 @@ from agent.will.models import DirectionVersion
 from agent.will.rules import AIM_CHARS, Move
 from frames.models import Delta
 from frames.rules.judge import KEY_CHARS
-from frames.rules.vocabulary import Dimension, Persistence
+from frames.rules.vocabulary import Dimension, Persistence, Source
 from kairo_core.admin import PersonaRowAdmin, visible_personas
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
@@ -36,7 +37,7 @@ class ProposalForm(forms.Form):
 class DirectionAdmin(PersonaRowAdmin):
     """A row for each settled move, so the list is also the history."""
 
-    list_display = ("key", "persona", "value", "is_present", "delta__source", "delta__at")
+    list_display = ("key", "persona", "value", "is_present", "changed_by", "changed_at")
     list_filter = (("until", admin.EmptyFieldListFilter),)
     list_select_related = ("persona", "delta__key", "delta__value")
     search_fields = ("delta__key", "delta__value")
@@ -53,6 +54,12 @@ class DirectionAdmin(PersonaRowAdmin):
     @admin.display(description="status and aim")
     def value(self, version: Any) -> str:
         return str(version.delta.value.body)
+
+    def changed_by(self, version: DirectionVersion) -> str:
+        return "owner" if version.delta.source == Source.SYSTEM else "persona"
+
+    def changed_at(self, version: DirectionVersion) -> datetime:
+        return version.delta.at
 
     @admin.display(description="holds now", boolean=True)
     def is_present(self, version: DirectionVersion) -> bool:

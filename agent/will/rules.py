@@ -10,7 +10,7 @@ from kairo_core.errors import Conflict, Refused
 from kairo_core.limits import within
 
 AIM_CHARS = 500
-# Will is evicted last, so it has to bound itself. Together these are what a prompt shows of one dimension.
+# Will is evicted last, so it has to bound itself.
 MOST_OPEN, MOST_ENDED = 8, 4
 
 

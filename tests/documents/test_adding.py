@@ -87,6 +87,30 @@ def test_text_is_read_in_the_encoding_that_it_was_saved_in(api, encoding, text):
     assert Memory.objects.get().text == text
 
 
+def test_lines_that_a_pdf_wrapped_run_on(api):
+    lines = (
+        "Terms",
+        "the tenant shall keep the garden in good con-",
+        "dition, and shall not at any time keep",
+        "Ferrets.",
+    )
+    upload(api, "a.pdf", pdf(") Tj 0 -14 Td (".join(lines)))
+    assert Memory.objects.get().text == (
+        "Terms\nthe tenant shall keep the garden in good condition, and shall not at any time keep\nFerrets."
+    )
+
+
+def test_a_passage_is_given_in_whole_sentences(api):
+    filler = "The parties agree to everything that stands above this line. " * 6
+    upload(api, "a.txt", f"{filler}The notice period is\n90 days in all. {filler}")
+    assert Passage.objects.first().end == len(f"{filler}The notice period is")
+    for query in ("notice", "days"):
+        assert (
+            "The notice period is\n90 days in all."
+            in api.get(f"{DOCUMENTS}search/", {"q": query}).json()["results"][0]["text"]
+        )
+
+
 def test_a_named_encoding_is_used_or_refused(api):
     assert "is not in the encoding utf-8" in upload(api, "a.txt", b"\xa35", encoding="utf-8").text
     assert "There is no encoding" in upload(api, "a.txt", b"\xa35", encoding="zlib").text
@@ -182,3 +206,11 @@ def test_the_command_adds_what_it_can_and_names_the_rest(persona, tmp_path, caps
     assert "page 3\nThe deposit" in run("search", "deposit")
     assert "Deleted" in run("delete", "lease [2J.txt")
     assert "no documents" in run("list")
+
+
+def test_the_admin_deletes_a_document_with_its_text(api, admin_client):
+    upload(api, "<b>lease.txt", LEASE[0])
+    page = "/admin/agent/document/"
+    assert "&lt;b&gt;lease.txt" in admin_client.get(page).text
+    admin_client.post(page, {"action": "delete_with_text", "_selected_action": [Document.objects.get().pk]})
+    assert nothing_is_stored()
