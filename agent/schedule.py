@@ -18,4 +18,8 @@ SCHEDULE: dict[str, dict[str, Any]] = {
     },
     "Reconcile frame history": {"task": "agent.tasks.reconcile", "schedule": timedelta(hours=6)},
     "Sweep for pending work": {"task": "agent.tasks.sweep", "schedule": timedelta(seconds=5)},
+    "Run the weekly checkups that are due": {
+        "task": "agent.tasks.run_checkups",
+        "schedule": timedelta(minutes=10),
+    },
 }

@@ -3,6 +3,7 @@
 from celery import shared_task
 
 from agent.background import planning, queue, running
+from agent.doctor.checkups import keep_due_checkups
 from agent.erasure import actions as erasure
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.microcycle import ticking
@@ -53,6 +54,13 @@ def tick() -> None:
 def reconcile() -> None:
     for persona in Persona.objects.all():
         recovery.reconcile(persona)
+
+
+@shared_task
+@one_at_a_time
+def run_checkups() -> bool:
+    keep_due_checkups()
+    return False
 
 
 @shared_task

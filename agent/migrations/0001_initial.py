@@ -287,6 +287,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Checkup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "findings",
+                    models.JSONField(help_text="One for each check, also for those that found nothing."),
+                ),
+                ("coherence", models.JSONField(help_text="Its `figure` and its `parts`.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Document",
             fields=[
                 (

@@ -1,6 +1,7 @@
 from agent.accounts.models import Account, Token
 from agent.background.models import Job
 from agent.completions.models import Completion
+from agent.doctor.models import Checkup
 from agent.documents.models import Document
 from agent.erasure.models import PendingErasure
 from agent.imports.models import Import, Offer
@@ -22,6 +23,7 @@ __all__ = [
     "BackgroundFrame",
     "Call",
     "CallResult",
+    "Checkup",
     "Clock",
     "Completion",
     "Connection",

@@ -14,11 +14,13 @@ Model = type[models.Model]
 
 LEFT_OUT = {
     "agent.token": "It is a secret of this installation.",
+    "agent.checkup": "It describes this installation's copy. The doctor runs again.",
     "archive.transcript": "The files are written again from the entries.",
     "memory.passage": "Passages, their words and their vectors are made again from the memories.",
 }
 LEFT_OUT_COLUMNS = {
     "agent.personasettings.tool_servers": "They are this installation's, and a file must enable none.",
+    "kairo_core.head.fence": "It holds back the turns of this installation while something is erased.",
     "frames.candidate.secret": "Only the process that runs the turn may use it.",
 }
 

@@ -1,0 +1,1 @@
+"""The doctor. It names records by id, quotes nothing, and changes nothing."""
