@@ -20,6 +20,7 @@ import agent.selfmodel.admin
 import agent.toolservers.admin
 import agent.will.admin  # noqa: F401
 from agent.console.searching import TurnSearch
+from agent.erasure.admin import delete_sessions, erase_messages
 from agent.llm.server import Server
 from agent.models import (
     Call,
@@ -93,6 +94,7 @@ class SessionAdmin(LiteralSearch):
     list_filter = ("temporary",)
     search_fields = ("title",)
     search_by = {"uid": "session"}
+    actions = (delete_sessions,)
 
 
 @admin.register(StandingMemory)
@@ -105,6 +107,7 @@ class MessageAdmin(LiteralSearch, LedgerAdmin):
     list_display = ("seq", "persona", "at", "role", "text", "session", "partial", "model")
     search_by = {"uid": "message"}
     list_filter = ("role", "partial")
+    actions = (erase_messages,)
 
 
 @admin.register(Turn)

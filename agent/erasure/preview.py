@@ -28,6 +28,10 @@ class Preview:
     counts: dict[str, int]
     messages: list[Shown]
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.counts.values())
+
 
 def preview(target: Target) -> Preview:
     search = target.search
