@@ -26,6 +26,6 @@ def free_slug(owner: User, slug: str) -> str:
     if Persona.objects.filter(owner=owner, slug=slug).exists():
         raise Conflict(
             f"{owner} already has a persona {slug!r}, and an import makes a new one. "
-            "Give it another slug (`--persona` in a command). Nothing was imported."
+            "Give it another short name (`--persona` in a command, `slug` in the API). Nothing was imported."
         )
     return slug

@@ -1,18 +1,11 @@
 import gzip
 import hashlib
 import json
-import shutil
 from io import BytesIO
-
-from django.apps import apps
-from django.db import connection, transaction
 
 from agent.outbox.draining import drain
 from agent.portability.exporting import export_persona
-from agent.portability.tables import LEFT_OUT, tables
-from archive.indexing import drop_tokens
-from archive.transcripts import folder_of
-from memory.indexing import drop_words
+from agent.portability.tables import tables
 from tests.model_server import authors, calls, says
 
 
@@ -47,16 +40,6 @@ def file_of(found, version=1):
 
 def row_counts():
     return {name: table.model._base_manager.count() for name, table in tables().items()}
-
-
-def remove(persona):
-    """As if the persona had never been in this installation."""
-    shutil.rmtree(folder_of(persona), ignore_errors=True)
-    with transaction.atomic():
-        drop_tokens(persona), drop_words(persona)
-        left_out = [apps.get_model(name)._base_manager.filter(persona=persona) for name in LEFT_OUT]
-        for rows in (*left_out, *(table.rows(persona) for table in tables().values())):
-            rows._raw_delete(connection.alias)
 
 
 def live(chat):

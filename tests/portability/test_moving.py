@@ -9,6 +9,7 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import models
 
+from agent.erasure.deleting import delete_persona
 from agent.models import Connection, PersonaSettings, Turn
 from agent.outbox.draining import drain
 from agent.portability.columns import reader_of
@@ -20,7 +21,7 @@ from archive.transcripts import folder_of
 from kairo_core.errors import KairoError, OverLimit
 from kairo_core.models import Head, Persona
 from tests.chatting import Chat, client_of, in_threads
-from tests.portability.moving import exported, file_of, live, remove, row_counts, tables_in
+from tests.portability.moving import exported, file_of, live, row_counts, tables_in
 
 # One file from each version of the format, written on SQLite. Never write one again after its release.
 RELEASED = sorted(Path(__file__).parent.glob("version-*.kairo"))
@@ -56,7 +57,7 @@ def test_a_persona_moves_whole_and_carries_on(idle_chat):
     assert int(download["Content-Length"]) == len(content)
     assert not re.search(b"sk-hush|marzipan|agent.token", gzip.decompress(content))
     assert upload(other.api, content, slug="twin").status_code == 409
-    remove(chat.persona)
+    delete_persona(chat.persona)
     taken = upload(other.api, content)
     assert (taken.status_code, "already has a persona" in taken.json()["detail"]) == (409, True)
     assert upload(chat.api, content).json()["persona"]["about_me"] == "A beekeeper."
@@ -86,7 +87,7 @@ def test_an_export_is_of_one_moment_and_holds_up_no_turn(idle_chat):
     export_persona(chat.persona, file, talk_once)
 
     assert turns[0]["status"] == "accepted"
-    remove(chat.persona)
+    delete_persona(chat.persona)
     assert Turn.objects.filter(persona=import_persona(chat.user, file).persona).count() == 1
 
 
@@ -197,7 +198,7 @@ def test_only_the_owner_exports_and_only_a_whole_token_imports(user, persona, ap
     assert upload(api, b"{}").status_code == 400
 
 
-def test_the_commands_write_a_private_file_and_replace_none_unasked(persona, tmp_path):
+def test_the_commands_write_a_private_file_and_replace_none_unasked(transactional_db, persona, tmp_path):
     file, out = tmp_path / "wren.kairo", StringIO()
     call_command("export_persona", file, stdout=out)
     with pytest.raises(CommandError, match="--force"):
@@ -206,7 +207,7 @@ def test_the_commands_write_a_private_file_and_replace_none_unasked(persona, tmp
         ("wren.kairo", 0o600)
     ]
 
-    remove(persona)
+    delete_persona(persona)
     with pytest.raises(CommandError, match="is no slug"):
         call_command("import_persona", file, persona="../wren")
     call_command("import_persona", file, persona="wren", stdout=out)

@@ -18,6 +18,7 @@ class Section(NamedTuple):
 SECTIONS = (
     Section("settings-persona", "Persona"),
     Section("settings-import", "Import"),
+    Section("settings-move", "Move"),
     Section("settings-connections", "Models", operator_only=True),
     Section("settings-tools", "Tool servers", operator_only=True),
     Section("settings-tokens", "API tokens"),

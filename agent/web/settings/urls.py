@@ -1,12 +1,13 @@
 from django.urls import path
 
-from agent.web.settings import importing, tokens, tool_servers, views
+from agent.web.settings import importing, moving, tokens, tool_servers, views
 
 urlpatterns = [
     path("", views.persona, name="settings-persona"),
     path("import/", importing.imports, name="settings-import"),
     path("import/<uuid:run>/", importing.one_import, name="settings-one-import"),
     path("import/<uuid:run>/progress/", importing.progress, name="import-progress"),
+    path("move/", moving.move, name="settings-move"),
     path("models/", views.connections, name="settings-connections"),
     path("tools/", tool_servers.tool_servers, name="settings-tools"),
     path("tokens/", tokens.tokens, name="settings-tokens"),

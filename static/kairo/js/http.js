@@ -31,10 +31,10 @@ export async function api(method, path, body) {
 }
 
 /** Sends one file. `fetch` cannot say how far an upload has come. */
-export function upload(path, file, onProgress) {
+export function upload(path, file, onProgress, fields = {}) {
   return new Promise((resolve, reject) => {
     const [sending, body] = [new XMLHttpRequest(), new FormData()];
-    body.append("file", file);
+    for (const [name, value] of Object.entries({ ...fields, file })) body.append(name, value);
     sending.open("POST", `/api/v1/${path}`);
     sending.setRequestHeader("X-CSRFToken", csrf);
     sending.responseType = "json";
