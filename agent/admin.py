@@ -11,6 +11,7 @@ import agent.accounts.admin
 import agent.background.admin
 import agent.completions.admin
 import agent.console.admin
+import agent.doctor.admin
 import agent.documents.admin
 import agent.imports.admin
 import agent.journal.admin

@@ -34,5 +34,6 @@ urlpatterns = [
     path("", include("agent.will.api")),
     path("", include("agent.toolservers.api")),
     path("", include("agent.portability.api")),
+    path("", include("agent.doctor.api")),
     *router.urls,
 ]
