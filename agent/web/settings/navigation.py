@@ -19,6 +19,7 @@ SECTIONS = (
     Section("settings-persona", "Persona"),
     Section("settings-import", "Import"),
     Section("settings-move", "Move"),
+    Section("settings-erase", "Erase"),
     Section("settings-connections", "Models", operator_only=True),
     Section("settings-tools", "Tool servers", operator_only=True),
     Section("settings-tokens", "API tokens"),

@@ -1,0 +1,42 @@
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from agent.demo import story
+from agent.demo.model import NAME as MODEL
+from agent.demo.stage import staged
+from agent.erasure.deleting import delete_persona
+from agent.models import Message
+from agent.models.personas import Reflection
+from agent.personas import create_persona, update_persona
+from kairo_core.errors import Conflict, Refused
+from kairo_core.models import Persona
+from kairo_core.waking import wake
+from memory.records.writing import EMBED
+
+NAME, UNFINISHED = "Demo (scripted)", "Demo (scripted, unfinished)"
+
+
+def add_demo(user: User, slug: str) -> tuple[Persona, bool]:
+    """Gives the demo, and whether it is new. One that a crash left unfinished is made again."""
+    try:
+        Persona._meta.get_field("slug").clean(slug, None)
+    except ValidationError:
+        raise Refused("A slug has 1 to 64 characters: letters, digits, hyphens and underscores.") from None
+    if found := Persona.objects.filter(owner=user, slug=slug).first():
+        if found.name != UNFINISHED and Message.objects.filter(persona=found, model=MODEL).exists():
+            return found, False
+        if found.name != UNFINISHED:
+            raise Conflict(f"{user} has a persona {slug!r} of their own. Choose another slug with --persona.")
+        delete_persona(found)
+    # A real model must not spend calls on consolidating a script.
+    persona = create_persona(user, slug, UNFINISHED, reflection=Reflection.OFF)
+    try:
+        with staged(persona, story.SPAN) as stage:
+            story.play(stage)
+    except BaseException:
+        delete_persona(persona)
+        raise
+    Persona.objects.filter(pk=persona.pk).update(created_at=timezone.now() - story.SPAN)
+    wake(EMBED)
+    return update_persona(persona, NAME), True

@@ -1,0 +1,62 @@
+"""The page on which a text or a message is previewed and erased, and the receipts are listed."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
+
+from agent.erasure import actions, targets
+from agent.erasure.preview import preview
+from agent.erasure.receipts import receipts
+from agent.models import Message, PendingErasure
+from agent.web.pages import form_page, owned, persona_of
+from agent.web.settings.navigation import settings_page
+from kairo_core.errors import KairoError
+from kairo_core.models import Persona
+
+MOST_RECEIPTS = 50
+
+
+@sensitive_post_parameters()
+@form_page
+def erase_text(request: HttpRequest) -> HttpResponse:
+    persona, text = persona_of(request), request.POST.get("text", "")
+    try:
+        if "confirmed" in request.POST:
+            receipt = actions.erase_text(persona, text)
+            return redirect(reverse("settings-erase", query={"persona": persona.slug, "done": receipt.seq}))
+        found = preview(targets.of_text(persona, text)) if request.method == "POST" else None
+    except KairoError as error:
+        return _page(request, persona, text=text, error=error)
+    return _page(request, persona, text=text, preview=found)
+
+
+@form_page
+def erase_message(request: HttpRequest, message: UUID) -> HttpResponse:
+    messages = owned(request, Message.objects.filter(session__deleted_at=None))
+    said = get_object_or_404(messages.select_related("persona", "session"), uid=message)
+    error = None
+    if "confirmed" in request.POST:
+        try:
+            actions.erase_message(said)
+            return redirect("message", said.uid)
+        except KairoError as refusal:
+            error = refusal
+    found = preview(targets.of_message(said.persona, said.uid))
+    return _page(request, said.persona, message=said, preview=found, error=error)
+
+
+def _page(request: HttpRequest, persona: Persona, **context: Any) -> HttpResponse:
+    return settings_page(
+        request,
+        "settings-erase",
+        "settings/erase.html",
+        persona,
+        receipts=receipts(persona).order_by("-seq")[:MOST_RECEIPTS],
+        pending=PendingErasure.objects.filter(persona=persona).order_by("-pk"),
+        done=request.GET.get("done"),
+        **context,
+    )
