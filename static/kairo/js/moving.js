@@ -30,4 +30,4 @@ function welcome({ persona, notices }) {
 }
 
 onSubmit(form, async () => welcome(await send()));
-onDrop(form, (files) => (form.elements.file.files = files));
+onDrop(form.querySelector(".dropzone"), (files) => (form.elements.file.files = files));
