@@ -8,6 +8,7 @@ from agent.prompts.markers import excerpt, item, one_line, section
 from agent.will.following import MOST_PER_ADOPTION, adopted_directions
 from agent.will.rules import Direction
 from frames.rules.vocabulary import Source as Authority
+from memory.consolidation.backlog import cleared
 from memory.models import Actor, Kind, Source
 from memory.recall import rank
 from memory.records.drafts import Draft
@@ -58,7 +59,7 @@ def _still_adopted(work: Work) -> Direction | None:
 def _material(work: Work, direction: Direction) -> tuple[str, list[str]]:
     """The direction, what is remembered of its subject and the earlier entries on it, with their references."""
     budget = work.binding.profile.budget("memories")
-    hits = rank(work.persona, direction.aim, limit=MOST_MEMORIES).hits
+    hits = rank(work.persona, direction.aim, limit=MOST_MEMORIES, only=cleared(work.persona)).hits
     earlier = entries_of(work.persona).filter(details__prompted_by=direction.key)[: MOST_PER_ADOPTION - 1]
     lines = {
         "memories": [

@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 import time_machine
@@ -14,6 +15,7 @@ from agent.will import rules
 from agent.will.following import queue_reflection
 from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension
+from memory.capture import Utterance, capture
 from tests.agent.tooling import offer_test_tools
 from tests.model_server import Pause, calls, calls_many, says, says_slowly
 
@@ -78,6 +80,30 @@ def test_an_adoption_gives_three_reflections_a_day_apart_and_no_more(chat):
     entries = [(entry["text"], entry["prompted_by"]) for entry in chat.rows("~/journal/")]
     assert entries == [(f"Day {day}.", "garden") for day in (2, 1, 0)]
     assert all(words in chat.prompt for words in (AIM, "Day 1."))
+
+
+def test_a_reflection_is_shown_related_memories_and_no_imported_history(chat):
+    said = [
+        Utterance(
+            f"message:{uuid4()}",
+            uuid4(),
+            0,
+            "user",
+            f"Learn what I plant in the garden: {what}.",
+            timezone.now(),
+            imported=imported,
+        )
+        for what, imported in (("quinces", False), ("medlars", True))
+    ]
+    capture(chat.persona, said)
+    chat.say("Think.", moves("propose", "adopt"), says("Ok."))
+    drain_outbox()
+    run_next()
+    assert ("Direction garden" in chat.prompt, "quinces" in chat.prompt, "medlars" in chat.prompt) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_readopting_cannot_pass_the_daily_bound_and_an_ended_direction_makes_no_call(chat):

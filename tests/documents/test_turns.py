@@ -1,4 +1,5 @@
 from datetime import timedelta
+from io import BytesIO
 
 import pytest
 from django.db import connection
@@ -9,14 +10,19 @@ from agent.documents import choosing, consulting, wording
 from agent.documents.actions import add_document
 from agent.documents.models import Document
 from agent.documents.reading import citations, search
+from agent.erasure.actions import erase_text
+from agent.portability.importing import import_persona
 from agent.prompts.compiler import _fitted_tail
 from agent.prompts.markers import section
+from agent.tasks import drain_outbox
 from frames.rules.vocabulary import Source
 from memory.embedding import embed_pending
 from memory.recall import Shelf, rank, was_empty
 from tests.documents.files import LEASE, upload
 from tests.memory.conftest import embedder  # noqa: F401
 from tests.model_server import authors, calls, says
+from tests.portability.moving import exported, remove
+from tests.stored import holders_of
 
 REPORT = "\f".join(f"Chapter {n} is on topic{n}. " + "The harbour grew busier. " * 100 for n in range(1, 61))
 
@@ -142,6 +148,22 @@ def test_the_tool_lists_searches_and_reads(idle_chat):
     chat.say("Look.", *(calls("read_documents", **arguments) for arguments, _ in asked), says("Done."))
     for (_, expected), result in zip(asked, chat.tool_results, strict=True):
         assert expected in result
+
+
+def test_a_document_moves_with_its_persona_and_erasure_reaches_it(idle_chat):
+    chat = idle_chat
+    upload(chat.api, "ferrets.txt", "\f".join(LEASE))
+    chat.say("Which pets are allowed?")
+    drain_outbox()
+    content = exported(chat.persona)
+    remove(chat.persona)
+    import_persona(chat.user, BytesIO(content))
+    persona = chat.user.personas.get()
+    assert [found.label for found in search(persona, "pets", 3)] == ["ferrets.txt, page 2"]
+
+    erase_text(persona, "ferrets")
+    assert (holders_of("ferrets"), search(persona, "ferrets", 3)) == ([], [])
+    assert "Pets are allowed" in search(persona, "pets", 3)[0].text
 
 
 def test_a_persona_with_no_documents_is_known_without_a_query(persona, settings):
