@@ -56,5 +56,5 @@ def note_confidence(memory: Memory, reason: str, by: Actor, now: datetime) -> No
         "reason": reason,
         "by": by.value,
     }
-    first, *later = *memory.confidence_history, entry
-    memory.confidence_history = [first, *later[1 - MOST_CONFIDENCE_HISTORY :]]
+    history = [*memory.confidence_history, entry]
+    memory.confidence_history = history[:1] + history[1:][1 - MOST_CONFIDENCE_HISTORY :]

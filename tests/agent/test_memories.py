@@ -6,6 +6,7 @@ from agent.models import Delivery
 from agent.outbox.draining import drain
 from memory.models import Actor, Suggestion, Trust
 from tests.agent.tooling import offer_test_tools
+from tests.chatting import in_threads
 from tests.memory.stack import Stack, ago, fresh
 from tests.model_server import authors, calls, calls_many, fails, says
 
@@ -49,6 +50,13 @@ def test_a_fact_needs_the_users_words_and_said_twice_has_two_sources(chat, stack
     walked = chat.get(f"memories/{fact.uid}/provenance/")["memories"]
     assert [memory["text"] for memory in walked] == ["Has a dog", "I have a dog", "As I said, I have a dog"]
     assert (fact.created_by, fact.details["quote"]) == ("persona", "I have a dog")
+
+
+def test_workers_that_record_one_fact_at_once_make_one_row(stack):
+    outcomes = in_threads(
+        lambda _: stack.record("note", "Has a dog", derived_from=["message:1"]).outcome, range(4)
+    )
+    assert (sorted(outcomes), stack.all.count()) == (["added", *["unchanged"] * 3], 1)
 
 
 def test_a_failed_temporary_or_replaced_answer_leaves_no_memory(chat, stack):

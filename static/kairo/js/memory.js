@@ -1,6 +1,6 @@
 // The memory page. A form with `data-api` posts its fields to that route, and the page is then drawn again.
 // Its button may add to the route (`value`), and say what to announce (`data-done`), which route takes it
-// back (`data-undo`) and where the result is to be seen (`data-then`).
+// back (`data-undo`) and where the result is to be seen (`data-then`). A goal's gives its new `data-status`.
 
 import { api, getText } from "./http.js";
 import { byId, onSubmit, toast } from "./ui.js";
@@ -36,7 +36,8 @@ sheet.addEventListener("submit", async (event) => {
   const { value, dataset } = event.submitter;
   form.ariaBusy = "true";
   try {
-    await api("POST", form.dataset.api + value, Object.fromEntries(new FormData(form)));
+    const body = dataset.status ? { details: { status: dataset.status } } : Object.fromEntries(new FormData(form));
+    await api("POST", form.dataset.api + value, body);
     announce(dataset.done, dataset.undo && form.dataset.api + dataset.undo);
     if (dataset.then) history.replaceState(null, "", dataset.then);
     await redraw();

@@ -1,0 +1,96 @@
+from playwright.sync_api import expect
+
+from agent.accounts.users import add_user
+from memory.models import Actor, Epoch
+from memory.records.drafts import Draft
+from memory.records.forgetting import forget
+from memory.records.suggesting import contribute, request_revision, suggest
+from tests.memory.stack import Stack, ago
+
+MARKUP = "<img src=x onerror=alert(1)>"
+TABS = ("", "review/", "epochs/", "journal/", "forgotten/")
+
+
+def test_a_memory_is_added_corrected_protected_forgotten_and_reviewed(browser, tab, persona):
+    stack, page = Stack(persona), tab.page
+    suggest(persona, Draft(kind="value", text="Waste nothing"))
+    stack.add("note", "An old errand", said_at=ago(400))
+    page.get_by_role("link", name="Memory").click()
+    page.get_by_label("Something to remember").fill(f"I keep bees {MARKUP}")
+    page.keyboard.press("Enter")
+    row = page.locator(".rows li").first
+    expect(row).to_contain_text(f"I keep bees {MARKUP}")
+    row.get_by_role("button", name="Correct").click()
+    page.get_by_label("What is true").fill(" ")
+    tab.button("Save").click()
+    expect(page.locator("#memory-correct").get_by_role("alert")).to_have_text("A memory needs some text.")
+    page.get_by_label("What is true").fill("I keep hens")
+    tab.button("Save").click()
+    expect(row).to_contain_text("I keep hens")
+    row.get_by_role("button", name="Protect").click()
+    expect(row.locator(".tag")).to_have_text("Protected")
+    row.get_by_role("button", name="Forget").click()
+    expect(row).to_contain_text("An old errand")
+    tab.button("Undo").click()
+    expect(row).to_contain_text("I keep hens")
+
+    page.get_by_label("Something to remember").fill("Learn Portuguese")
+    page.get_by_label("Save it as").select_option("goal")
+    tab.button("Add").click()
+    tab.button("Done").click()
+    expect(row).to_contain_text("completed")
+
+    page.get_by_role("link", name="Review 1").click()
+    tab.button("Accept").click()
+    expect(page.locator("#memory")).to_contain_text("None are waiting")
+    tab.button("Forget").click()
+    expect(page.locator("#memory")).to_contain_text("Nothing is fading")
+    page.get_by_role("link", name="Forgotten").click()
+    tab.button("Recover").click()
+    expect(page.locator("#memory")).to_contain_text("Nothing has been forgotten")
+    assert (stack.current("value"), stack.current("note")) == (
+        ["Waste nothing"],
+        ["An old errand", "I keep hens"],
+    )
+
+    page.get_by_role("link", name="Epochs").click()
+    page.get_by_label("Name", exact=True).fill("Porto")
+    tab.button("Begin an epoch").click()
+    page.get_by_label("Summary").fill("A good year.")
+    tab.button("Close this epoch").click()
+    expect(page.locator(".rows")).to_contain_text("A good year.")
+    assert Epoch.objects.get().ended_at
+    browser.forgive("400")
+
+
+def test_each_tab_lists_its_own_as_text_and_nothing_of_another_users(read, persona, client):
+    stack, theirs = Stack(persona), Stack(add_user("sam").personas.get())
+    for each, word in ((stack, "heron"), (theirs, "otter")):
+        note = each.add("note", f"Saved {word} {MARKUP}", access_grants=["*"])
+        each.add("raw", f"Said {word}")
+        each.add("journal", f"Mused {word} {MARKUP}")
+        forget(each.add("note", f"Lost {word} {MARKUP}"), Actor.OWNER)
+        contribute(each.persona, "scout", Draft(kind="goal", text=f"Asked {word} {MARKUP}"))
+        request_revision(note, "scout", details={"reason": f"Smuggled {word} {MARKUP}"})
+
+    def listed(path, **query):
+        html = read(f"/memory/{path}", **query)
+        assert MARKUP not in html
+        assert "otter" not in html
+        return [
+            verb
+            for verb in ("Saved", "Said", "Mused", "Lost", "Asked", "Smuggled")
+            if f"{verb} heron" in html
+        ]
+
+    assert [listed(path) for path in TABS] == [
+        ["Saved"],
+        ["Saved", "Asked", "Smuggled"],
+        [],
+        ["Mused"],
+        ["Lost"],
+    ]
+    assert (listed("", q="herons"), listed("", kind="raw", page="x")) == (["Saved", "Said"], ["Said"])
+    assert listed("", q="\x00%" * 2000) == listed("forgotten/", q="mused") == []
+    client.logout()
+    assert {client.get(f"/memory/{path}").status_code for path in TABS} == {302}
