@@ -11,7 +11,7 @@ from agent.background.work import Progress, Work
 from agent.llm.errors import Cancelled, Overflow
 from agent.models.personas import SMALLEST_WINDOW, Reflection
 from agent.prompts.profile import Profile
-from kairo_core.errors import KairoError
+from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Persona
 from memory.consolidation import backlog, telling
 from memory.consolidation.asking import Ask, Model
@@ -41,7 +41,11 @@ def mind_of(persona: Persona, profile: Profile, ask: Ask) -> Mind:
 
 def process(work: Work) -> Progress:
     """One call a step, so that a long backlog holds up no other job."""
-    until = work.job.arguments.get("until")
+    until, agreed = (work.job.arguments.get(name) for name in ("until", "model"))
+    if agreed and agreed != work.binding.profile.model:
+        raise Conflict(
+            f"The cost was agreed for {agreed}, and the model has changed. See the estimate again."
+        )
     stage = next_stage(_mind(work), datetime.fromisoformat(until) if until else None)
     if stage is None:
         planning.plan_summaries(work.persona)

@@ -56,7 +56,7 @@ def in_words(cost: dict[str, Any]) -> str:
 
 
 def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
-    """The arguments of a job that covers what the owner saw an estimate for, and nothing imported later."""
+    """The arguments of a job that covers what the owner saw an estimate for, on that model, and no later import."""
     now, cost = timezone.now(), estimate_imported(persona)
     if not cost["calls"]:
         raise Conflict("No imported history waits to be processed.")
@@ -64,7 +64,7 @@ def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
         raise Conflict(
             f"{cost['messages']:,} imported messages wait, and not {messages:,}. See the estimate again."
         )
-    return {"until": now.isoformat()}
+    return {"until": now.isoformat(), "model": cost["model"]}
 
 
 def request_imported(persona: Persona, messages: int) -> Job:

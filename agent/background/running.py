@@ -23,7 +23,7 @@ from kairo_core.errors import KairoError
 
 logger = logging.getLogger(__name__)
 
-# The pauses double, and add up to about two days.
+# The pauses double, and add up to about a day and a half.
 MOST_ATTEMPTS = 12
 FIRST_BACKOFF = timedelta(minutes=1)
 # A user who has just sent a message is likely to send another.

@@ -138,7 +138,10 @@ valence: -1 (bad) to 1 (good); arousal: 0 (calm) to 1 (intense)"""
 
 
 class ExtractingSimply(Extracting):
-    """For a small model: one message at a time, facts only, and a grammar that allows no quote but a real one."""
+    """For a small model: one message at a time, facts only, and a grammar that allows no quote but a real one.
+
+    It finds a fact in whatever it is shown, so it may quote only what people say of their own lives.
+    """
 
     LISTS: ClassVar = {"facts": Quoted}
     INSTRUCTIONS = """\
@@ -147,14 +150,18 @@ List the facts that the user states about their own life. Answer in JSON. A requ
 Message: My brother Ivo repairs clocks. Any gift ideas?
 {"facts": [{"quote": "My brother Ivo repairs clocks.", "text": "The user's brother Ivo repairs clocks."}]}
 
-Message: Write me a limerick about a goat.
+Message: My aunt has a farm. I help her in summer.
+{"facts": [{"quote": "My aunt has a farm.", "text": "The user's aunt has a farm."}, \
+{"quote": "I help her in summer.", "text": "The user helps their aunt in summer."}]}
+
+Message: I see, I will try that.
 {"facts": []}
 
 Message: I drive a tram. I can't stand olives.
 {"facts": [{"quote": "I drive a tram.", "text": "The user drives a tram."}, \
 {"quote": "I can't stand olives.", "text": "The user can't stand olives."}]}
 
-Message: Great, thanks a lot.
+Message: I need a limerick about a goat.
 {"facts": []}"""
     TOKENS = 200
     MOST_FACTS = 3
@@ -168,9 +175,7 @@ Message: Great, thanks a lot.
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
         message = waiting[0]
         shown = gist(message.text, min(self.TOKENS, self.page.left - LABEL_TOKENS))
-        self.statements = [
-            part for part in grounding.sentences(shown) if grounding.states(message.text, part)
-        ]
+        self.statements = [part for part in grounding.personal(shown) if grounding.states(message.text, part)]
         self.page.write(f"Message: {shown}")
         self.page.shown.append(message)
         return [message]

@@ -20,11 +20,22 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENS_WITH_A_SUBJECT = re.compile(r"\w+(?:['’]s| is| was| has| lives| works)\b")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|used to)\b|n['’]t\b|[不没]", re.IGNORECASE)
+_OF_ONESELF = re.compile(r"^(?!if\b|imagine\b|suppose\b|pretend\b).*?\b(?:i|my|we|our)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"(?:he|she|they|his|her|their)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 
 
 def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
+
+
+def personal(text: str) -> list[str]:
+    """The sentences in the first person, and those that go on about someone in them. It reads only English."""
+    found: list[str] = []
+    for sentence in sentences(text):
+        if _OF_ONESELF.match(sentence) or (found and _GOES_ON.match(sentence)):
+            found.append(sentence)
+    return found
 
 
 def is_question(sentence: str) -> bool:

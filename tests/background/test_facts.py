@@ -190,7 +190,7 @@ def test_input_is_bounded_and_a_long_paste_shows_what_its_sender_said(mind, pers
 def test_a_small_model_can_quote_only_statements_and_cannot_replace_a_fact(mind, persona):
     mind.learn("I live in Oslo", "The user lives in Oslo.", ago(1), attribute="home")
     mind.small = True
-    hear(persona, "What time is it?")
+    hear(persona, "What is my name? Write me a poem. If I won I would sail.")
     hear(persona, "I live for jazz. Any tips?")
     found = [
         fact("I live for jazz.", "The user lives for jazz.", attribute="home"),

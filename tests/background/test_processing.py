@@ -10,7 +10,8 @@ from django.core.management import CommandError, call_command
 
 from agent.accounts.users import set_time_zone
 from agent.background.planning import plan_days
-from agent.models import Job
+from agent.background.queue import cancel_jobs
+from agent.models import Connection, Job
 from agent.outbox.draining import drain
 from agent.personas import update_persona
 from memory.consolidation.backlog import unprocessed
@@ -81,6 +82,17 @@ def test_imported_history_waits_for_agreement_and_then_behind_todays_messages(
     assert ("Said today" in today, "2023-05-24 user: I have a dog" in old) == (True, True)
     assert unprocessed(imported=True).get().text == "Imported after the agreement"
     assert "1 imported messages would go to scripted" in kairo("process", "--imported")
+
+    job, sent = idle_chat.post("~/process/imported/", messages=1), len(reflecting.requests)
+    update_persona(
+        persona, connection=Connection.objects.create(name="dear", url=reflecting.url, model="dear")
+    )
+    cancel_jobs(Job.objects.filter(kind="summarise"))
+    run_jobs()
+    assert (
+        "agreed for scripted" in idle_chat.get(f"jobs/{job['id']}/")["error"],
+        len(reflecting.requests),
+    ) == (True, sent)
 
 
 def test_the_command_works_with_reflection_off_and_names_a_failure(idle_chat, model, persona):
