@@ -109,7 +109,7 @@ class EpochAdmin(ReflectingAdmin, pages.EpochAdmin):
     @admin.action(description="Review the latest of these")
     def review(self, request: HttpRequest, rows: QuerySet[Epoch]) -> HttpResponse | None:
         epoch = rows.order_by("started_at").last()
-        return epoch and self.show(request, epochs.review(epoch, zone_of(epoch.persona.owner)))
+        return self.show(request, epochs.review(epoch, zone_of(epoch.persona.owner))) if epoch else None
 
     @admin.action(description="Close one")
     def close(self, request: HttpRequest, rows: QuerySet[Epoch]) -> HttpResponse | None:
