@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from agent.background.planning import queue_processing
 from agent.microcycle import integrator
 from agent.microcycle.inputs import inputs_of
 from agent.microcycle.integrator import Channel, State
@@ -15,11 +16,22 @@ from frames.store.reading import frame_at
 from kairo_core import hashing
 from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
-from memory.models import Stack
+from memory.consolidation.backlog import IMPORTED, unread
+from memory.models import Kind, Stack
+
+
+def _consolidate(persona: Persona) -> Job | None:
+    waiting = any(
+        unread(kind).filter(~IMPORTED, persona=persona).exists() for kind in (Kind.RAW, Kind.EPISODE)
+    )
+    return queue_processing(persona, f"backlog {timezone.now():%Y-%m-%d %H:%M}") if waiting else None
+
 
 # Each gives the job that it queued, if background work is on and its bounds allow one.
 WORK: dict[Channel, Callable[[Persona], Job | None]] = {
     Channel.DIRECTIONS: queue_reflection,
+    Channel.AROUSAL: _consolidate,
+    Channel.BACKLOG: _consolidate,
 }
 
 
