@@ -20,6 +20,7 @@ import agent.microcycle.admin
 import agent.selfmodel.admin
 import agent.toolservers.admin
 import agent.will.admin  # noqa: F401
+from agent.console.pages import url_of
 from agent.console.searching import TurnSearch
 from agent.erasure.admin import delete_sessions, erase_messages
 from agent.llm.server import Server
@@ -117,11 +118,17 @@ class TurnAdmin(TurnSearch):
     list_display = ("created_at", "persona", "status", "question__text", "session", "revision", "error")
     list_filter = ("status", "recall_gate")
 
+    def pages_of(self, row: Turn) -> dict[str, str]:
+        return {"Timeline": url_of("timeline", row.pk)}
+
 
 @admin.register(Call)
 class CallAdmin(TurnSearch, LedgerAdmin):
     list_display = ("seq", "persona", "at", "purpose", "model", "turn", "revision", "compiled_tokens")
     list_filter = (("job", admin.EmptyFieldListFilter),)
+
+    def pages_of(self, row: Call) -> dict[str, str]:
+        return {"Prompt and replay": url_of("call", row.pk)}
 
 
 @admin.register(CallResult)

@@ -20,7 +20,8 @@ urlpatterns = [
     # These stand in for the admin's own, which would check passwords with no limit.
     path("admin/login/", SignIn.as_view()),
     path("admin/password_change/", RedirectView.as_view(pattern_name="password")),
-    path("admin/console/", include("agent.console.urls")),
+    # Its dashboard stands in for the admin's first page.
+    path("admin/", include("agent.console.urls")),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     # The split view serves its script as a file, so the page needs no inline script.

@@ -35,5 +35,6 @@ urlpatterns = [
     path("", include("agent.toolservers.api")),
     path("", include("agent.portability.api")),
     path("", include("agent.doctor.api")),
+    path("", include("agent.console.api")),
     *router.urls,
 ]

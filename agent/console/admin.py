@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 
+from agent.console.pages import url_of
 from agent.console.searching import TurnSearch
 from frames.models import Candidate, Delta, Event, FieldVersion, Frame
 from kairo_core import hashing
@@ -29,12 +30,19 @@ class CandidateAdmin(TurnSearch):
     list_display = ("created_at", "persona", "uid", "status", "base_revision")
     list_filter = ("status",)
 
+    def pages_of(self, row: Candidate) -> dict[str, str]:
+        return _timeline(row)
+
 
 @admin.register(Event)
 class EventAdmin(TurnSearch, LedgerAdmin):
     turn_lookup = "candidate__uid"
     list_display = ("seq", "persona", "at", "kind", "text", "detail")
     list_filter = ("kind",)
+    list_select_related = ("candidate",)
+
+    def pages_of(self, row: Event) -> dict[str, str]:
+        return _timeline(row.candidate, row.seq)
 
 
 @admin.register(Delta)
@@ -42,6 +50,10 @@ class DeltaAdmin(KeySearch, LedgerAdmin):
     turn_lookup = "candidate__uid"
     list_display = ("seq", "persona", "decision", "reason", "dimension", "key", "value", "source", "revision")
     list_filter = ("decision", "dimension", "source")
+    list_select_related = ("candidate",)
+
+    def pages_of(self, row: Delta) -> dict[str, str]:
+        return _timeline(row.candidate, row.seq) | _history(row)
 
 
 @admin.register(Frame)
@@ -51,6 +63,13 @@ class FrameAdmin(TurnSearch):
     list_display = ("revision", "persona", "previous", "candidate__status", "created_at", "digest")
     search_help_text = "Words, an id or a revision"
 
+    def pages_of(self, row: Frame) -> dict[str, str]:
+        return {
+            "Fields": url_of("frame", row.persona_id, revision=row.revision),
+            "Changes": url_of("difference", row.persona_id, before=row.previous, after=row.revision),
+            **_timeline(row.candidate),
+        }
+
 
 @admin.register(FieldVersion)
 class FieldVersionAdmin(KeySearch):
@@ -59,3 +78,16 @@ class FieldVersionAdmin(KeySearch):
     list_display = ("since", "until", "persona", "delta__dimension", "delta__key", "delta__value")
     list_filter = (("until", admin.EmptyFieldListFilter),)
     search_help_text = "Words, an id or a revision"
+
+    def pages_of(self, row: FieldVersion) -> dict[str, str]:
+        return _history(row.delta)
+
+
+def _timeline(candidate: Candidate | None, seq: int | None = None) -> dict[str, str]:
+    if not (candidate and candidate.turn):
+        return {}
+    return {"Timeline": url_of("candidate", candidate.uid) + (f"#seq-{seq}" if seq else "")}
+
+
+def _history(delta: Delta) -> dict[str, str]:
+    return {"History": url_of("history", delta.key_id, delta.dimension)} if delta.key_id else {}

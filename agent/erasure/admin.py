@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from agent.console.pages import url_of
 from agent.erasure import actions, deleting
 from agent.models import PendingErasure
 from kairo_core import admin as core
@@ -74,6 +75,9 @@ class PersonaAdmin(core.PersonaAdmin):
             "delete_personas", "Delete the personas", "All that is theirs goes.", deleting.delete_persona
         ),
     )
+
+    def pages_of(self, row: Persona) -> dict[str, str]:
+        return {"Frame": url_of("frame", row.pk), "Verify": url_of("verify", row.pk)}
 
 
 @admin.register(PendingErasure)

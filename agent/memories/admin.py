@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from unfold.decorators import action
 
+from agent.console.pages import url_of
 from agent.memories import decisions, forms
 from kairo_core.admin import PersonaRowAdmin
 from kairo_core.errors import KairoError, Refused
@@ -95,6 +96,9 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
         "recover",
     )
     actions_list = ("remember",)
+
+    def pages_of(self, row: Memory) -> dict[str, str]:
+        return {"Provenance": url_of("provenance", row.pk)}
 
     @action(description="Add a memory", permissions=("view",))
     def remember(self, request: HttpRequest) -> HttpResponse:

@@ -76,8 +76,9 @@ def request_for(
     unshown = [memory for memory in material.memories if memory.origin not in projected]
     memories = channels.rank_memories(view, unshown, lambda m: m.text, lambda m: m.score)
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
-    focus = channels.rank_focus(view, (*_still_open(view), *material.focus), lambda candidate: candidate.text)
-    temperature = round(channels.temperature(view) - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
+    candidates = (*_still_open(view), *material.focus)
+    focus = channels.rank_focus(view, candidates, lambda candidate: candidate.text)
+    temperature = _cooled(channels.temperature(view), profile)
     parts = (description, _focus(focus, profile), _memories(memories, profile), *material.extras)
     sections = [part for part in parts if part]
     now, question = view.now.astimezone(material.zone), material.question.body
@@ -100,11 +101,26 @@ def request_for(
         "focus": [candidate.ref for candidate in focus[:3]],
         "temperature": temperature,
     }
+    in_prompt = next((part.provenance for part in prompt.latest if part.name == "memories"), ())
+    neutral = _cooled(channels.BASE_TEMPERATURE, profile)
+    # What a replay needs to undo a channel. One that moved nothing leaves no note.
+    displaced = {
+        "memory_ranking": _places(in_prompt, [memory.ref for memory in unshown]),
+        "tool_order": _places([tool.name for tool in tools], [tool.name for tool in material.tools]),
+        "focus_ranking": candidates[0].ref if candidates and focus[0] is not candidates[0] else None,
+        "temperature": neutral if profile.takes_temperature and temperature != neutral else None,
+    }
+    unmoved = {channel: note for channel, note in displaced.items() if note}
+    notes = {
+        "channels": moved,
+        "contract": material.contract.selection,
+        **({"unmoved": unmoved} if unmoved else {}),
+    }
     return replace(
         prompt,
         temperature=temperature if profile.takes_temperature else None,
         uncompiled_tokens=prompt.uncompiled_tokens + _left_out(view, material, profile, description),
-        notes={**prompt.notes, "channels": moved, "contract": material.contract.selection},
+        notes={**prompt.notes, **notes},
     )
 
 
@@ -116,6 +132,16 @@ def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> di
         profile.limit_parameter: profile.reply_tokens,
         **({"tools": list(tools)} if tools else {}),
     }
+
+
+def _cooled(temperature: float, profile: Profile) -> float:
+    return round(temperature - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
+
+
+def _places(ranked: Sequence[str], given: Sequence[str]) -> list[int] | None:
+    """Where each of the ranked ones stands, in the order in which they were given, if that is another."""
+    places = sorted(range(len(ranked)), key=lambda place: given.index(ranked[place]))
+    return None if places == sorted(places) else places
 
 
 def _still_open(view: View) -> list[Recalled]:

@@ -1,7 +1,9 @@
 from django.contrib import admin
 
+from agent.console.pages import url_of
 from agent.console.searching import TurnSearch
 from agent.models import Artifact, Exposure
+from agent.selfmodel.exposing import receipt_holds
 from kairo_core.admin import LedgerAdmin
 
 
@@ -9,8 +11,20 @@ from kairo_core.admin import LedgerAdmin
 class ArtifactAdmin(TurnSearch):
     list_display = ("created_at", "persona", "turn", "depth", "shown")
 
+    def pages_of(self, row: Artifact) -> dict[str, str]:
+        return {"Graph": url_of("artifact", row.pk)}
+
 
 @admin.register(Exposure)
 class ExposureAdmin(TurnSearch, LedgerAdmin):
     turn_lookup = "call__turn__uid"
-    list_display = ("seq", "persona", "at", "artifact", "call", "digest")
+    list_display = ("seq", "persona", "at", "artifact", "call", "holds")
+    readonly_fields = ("holds", "chain_hash")
+    list_before_template = "console/caveat.html"
+
+    @admin.display(boolean=True)
+    def holds(self, receipt: Exposure) -> bool | None:
+        return receipt_holds(receipt)
+
+    def pages_of(self, row: Exposure) -> dict[str, str]:
+        return {"Graph": url_of("artifact", row.artifact_id), "Prompt": url_of("call", row.call_id)}

@@ -1,0 +1,55 @@
+"""A recorded call: its exact prompt, and the form that replays it."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+
+from agent.accounts.rates import TooFast, admit_turn
+from agent.calls.binding import model_status
+from agent.console import ablation, replaying
+from agent.console.api import ReplayRequest, answer_stream
+from agent.console.pages import action, page, show, visible
+from agent.models import Call
+from agent.prompts.storage import PartMissing
+from agent.turns.trace import describe_call
+from kairo_core.errors import KairoError
+
+
+def shown_call(call: Call) -> dict[str, Any]:
+    try:
+        described = describe_call(call)
+    except PartMissing as error:
+        return {"damage": str(error)}
+    request = described["request"]
+    return described | {"json": json.dumps(request, ensure_ascii=False, indent=2) if request else ""}
+
+
+@page
+def call_page(request: HttpRequest, pk: int) -> HttpResponse:
+    call = visible(request, Call.objects.select_related("persona__owner"), pk)
+    shown = shown_call(call)
+    return show(
+        request,
+        "call",
+        f"Prompt and replay of {call}",
+        row=call,
+        persona=call.persona,
+        call=shown,
+        removals=ablation.removals(call) if shown.get("json") else None,
+        model=model_status(call.persona.settings.connection).model,
+        most_times=replaying.MOST_TIMES,
+    )
+
+
+@action
+def replay(request: HttpRequest, pk: int) -> HttpResponseBase:
+    call, asked = visible(request, Call.objects.all(), pk), ReplayRequest(data=request.POST)
+    if not asked.is_valid():
+        faults = (f"{name}: {' '.join(said)}" for name, said in asked.errors.items())
+        return JsonResponse({"detail": " ".join(faults)}, status=400)
+    try:
+        admit_turn(request.user)
+        return answer_stream(replaying.prepare(call, **asked.validated_data))
+    except KairoError as error:
+        return JsonResponse({"detail": str(error)}, status=429 if isinstance(error, TooFast) else 400)

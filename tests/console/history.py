@@ -1,0 +1,33 @@
+"""A short history with a row in every list that a turn fills."""
+
+from agent.accounts.users import add_user
+from agent.outbox.draining import drain
+from tests.model_server import authors, says
+
+MARKUP = "<img src=x onerror=\"window.planted=1\"><b x-init='window.planted=1'>"
+USAGE = {"prompt_tokens": 900, "completion_tokens": 3, "prompt_tokens_details": {"cached_tokens": 450}}
+
+
+def live(chat, word="marmosets"):
+    """Two turns in a session that is titled with `word`. The second is shown the first one's artifact."""
+    session = chat.session()
+    chat.patch(f"sessions/{session}/", title=f"Title {word}")
+    said = f"I keep {word} in 东京都."
+    authored = authors("belief", f"pet {word}"[:80], f"Keeps {word}", said)
+    first = chat.say(said, authored, says(f"Noted: {word}.", USAGE), session=session)
+    settle()
+    second = chat.say("Why did you say that?", says("You told me.", USAGE), session=session)
+    settle()
+    return first, second
+
+
+def settle():
+    while drain():
+        pass
+
+
+def staff(user=None, *, superuser=False):
+    user = user or add_user("chief" if superuser else "sam")
+    user.is_staff, user.is_superuser = True, superuser
+    user.save()
+    return user
