@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.accounts.authentication import BearerAuthentication
-from agent.api.streaming import KEEP_ALIVE_SECONDS, EventStreamRenderer, stream_response
+from agent.api.streaming import EventStreamRenderer, stream_response
 from agent.completions import repeats, wire
 from agent.completions.chores import do_chore, is_chore
 from agent.completions.conversation import Conversation, client_of, conversation_in
@@ -31,6 +31,8 @@ from kairo_core.api.views import OwnedMixin
 from kairo_core.database import release_connection
 from kairo_core.models import Persona
 
+# Short, since a client that leaves before its stream has begun goes unnoticed.
+FIRST_WORD_SECONDS = 2
 SESSION, TURN, TASK = "X-Kairo-Session", "X-Kairo-Turn", "X-Kairo-Task"
 HEADERS = [
     OpenApiParameter(name, location=OpenApiParameter.HEADER, description=meaning)
@@ -124,6 +126,7 @@ class ChatCompletions(OpenAIView):
         is_retry = key or headers.get("X-Stainless-Retry-Count", "0") != "0"
         if is_retry and (earlier := repeats.turn_for(fingerprint)):
             return earlier
+        repeats.forget(fingerprint)
         # Open WebUI gives all of its temporary chats the one id.
         name = named or (f"open-webui:{chat}" if chat and not chat.startswith("local") else "")
         session = session_called(persona, name) if name else None
@@ -152,7 +155,7 @@ def _fail_before_streaming(live: LiveTurn) -> None:
     begun = threading.Event()
     live.listen(lambda event: begun.set() if event.kind in ("text", "waiting", "ended") else None)
     release_connection()
-    if begun.wait(KEEP_ALIVE_SECONDS) and not live.text and not live.turn.is_running:
+    if begun.wait(FIRST_WORD_SECONDS) and not live.text and not live.turn.is_running:
         outcome_of(live)
 
 

@@ -14,6 +14,7 @@ from kairo_core.limits import MESSAGE_CHARS, within
 
 # Open WebUI starts its own prompts with this: requests for titles, and messages that it wraps in documents.
 TASK = "### Task:"
+AS_USUAL = (("tool_choice", "auto"), ("response_format", {"type": "text"}))
 _QUERY = re.compile(r"\s*<user_query>(.*?)</user_query>", re.DOTALL)
 
 
@@ -61,13 +62,12 @@ def client_of(request: ChatRequest, conversation: Conversation) -> Client:
         include={"response_format", "stop", *(("tool_choice", "parallel_tool_calls") if tools else ())},
         exclude_none=True,
     )
-    neutral = ("auto", {"type": "text"}, [])
     return Client(
         instructions=conversation.instructions,
         documents=conversation.documents,
         tools={t.function.name: ClientTool(t.function.name, t.model_dump(exclude_none=True)) for t in tools},
         rounds=conversation.rounds,
-        options={name: value for name, value in options.items() if name == "stop" or value not in neutral},
+        options={name: value for name, value in options.items() if (name, value) not in AS_USUAL},
         most_tokens=max(request.max_completion_tokens or request.max_tokens, 0),
     )
 

@@ -85,7 +85,8 @@ def _start(
 def _caller(persona: Persona, session: Session | None, said: Conversation) -> Turn | None:
     """The turn whose calls these results answer."""
     turns = session.turns.all() if session else Turn.objects.filter(persona=persona, session__deleted_at=None)
-    turn = readable(turns).filter(uid=turn_that_called(said.rounds[-1].calls[0].id)).first()
+    uid = turn_that_called(said.rounds[-1].calls[0].id)
+    turn = readable(turns).filter(uid=uid).first() if uid else None
     return turn if turn and off_record.words_of(turn.question, turn.session) == said.words else None
 
 

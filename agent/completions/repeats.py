@@ -22,6 +22,11 @@ def note_turn(request: str, turn: Turn) -> None:
     cache.set(request, turn.uid, NOTED_SECONDS)
 
 
+def forget(request: str) -> None:
+    """Should this request be refused, its retry must not get the answer to the same words said earlier."""
+    cache.delete(request)
+
+
 def turn_for(request: str) -> Turn | None:
     uid = cache.get(request)
     return readable(Turn.objects.filter(uid=uid, session__deleted_at=None)).first() if uid else None

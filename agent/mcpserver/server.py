@@ -2,10 +2,14 @@
 
 import json
 import logging
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
 from typing import Any
 
 import mcp_types as types
 from channels.db import database_sync_to_async
+from django.db import connection
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -17,6 +21,7 @@ from agent.tools.base import compact_schema
 from kairo_core.errors import KairoError, Refused
 from kairo_core.json_input import read_json
 from kairo_core.limits import REQUEST_BYTES
+from memory import embedding
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +37,14 @@ INSTRUCTIONS = (
 )
 
 
-def server_for(borrower: Borrower) -> Server[Any]:
+def server_for(borrower: Borrower, after_call: Callable[[], None] = lambda: None) -> Server[Any]:
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         allowed = (service for service in SERVICES.values() if not service.objection(borrower.grant))
         return types.ListToolsResult(tools=list(map(_as_tool, allowed)))
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         result: types.CallToolResult = await database_sync_to_async(_call)(borrower, params)
+        after_call()
         return result
 
     server: Server[Any] = Server(
@@ -55,7 +61,10 @@ def server_for(borrower: Borrower) -> Server[Any]:
 
 
 async def serve_stdio(borrower: Borrower) -> None:
-    server = server_for(borrower)
+    """No worker may be running, so it embeds new memories itself, and recall finds them by meaning."""
+    server = server_for(
+        borrower, lambda: threading.Thread(target=_embed, args=(borrower,), daemon=True).start()
+    )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
@@ -76,6 +85,12 @@ async def serve_request(borrower: Borrower, scope: Scope, body: bytes) -> list[M
     async with manager.run():
         await manager.handle_request(scope, receive, send)
     return sent
+
+
+def _embed(borrower: Borrower) -> None:
+    # The loader has said why there is no embedder, and the passages stay pending.
+    with closing(connection), suppress(embedding.EmbedderUnavailable):
+        embedding.embed_pending(borrower.persona)
 
 
 def _as_tool(service: Service) -> types.Tool:

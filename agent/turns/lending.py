@@ -102,6 +102,7 @@ def hand_back(turn: Turn, calls: Sequence[ToolCall]) -> None:
         for number, call in enumerate(calls)
     ]
     cache.set(_key(turn), named, HANDED_BACK_SECONDS)
+    turn.notices.append(f"It ended by asking the client to run {', '.join(call.name for call in calls)}.")
 
 
 def handed_back(turn: Turn) -> list[ToolCall]:

@@ -78,4 +78,7 @@ def _joins_its_messages(turn: Turn) -> bool:
     if turn.answer is None:
         return turn.status != Turn.Status.ACCEPTED
     is_whole = turn.status == Turn.Status.ACCEPTED
-    return turn.answer.parent_id == turn.question_id and turn.answer.partial != is_whole
+    # After a client's own tool, an answer follows the earlier one that called it.
+    callers = Turn.objects.filter(question=turn.question_id, answer=turn.answer.parent_id, pk__lt=turn.pk)
+    follows = turn.answer.parent_id == turn.question_id or callers.exclude(answer=None).exists()
+    return follows and turn.answer.partial != is_whole

@@ -10,7 +10,7 @@ from agent.models import Message, Session, Turn
 from agent.outbox.draining import drain
 from archive.models import Entry
 from kairo_core.models import Text
-from tests.model_server import authors, breaks_off, calls, calls_many, fails, says
+from tests.model_server import PATIENCE, authors, breaks_off, calls, calls_many, fails, says
 
 HELLO = [{"role": "user", "content": "Hello."}]
 WEATHER = {
@@ -138,7 +138,8 @@ def test_a_dictated_form_passes_through_without_kairos_tools(thread, model, sett
         thread().say("Rain?", tools=[WEATHER], tool_choice="required")
 
 
-def test_a_failure_is_an_error_that_the_sdk_does_not_retry(sdk, model):
+def test_a_failure_is_an_error_that_the_sdk_does_not_retry(sdk, model, monkeypatch):
+    monkeypatch.setattr("agent.completions.api.FIRST_WORD_SECONDS", PATIENCE)
     model.script(fails(400), fails(400), breaks_off("I am so"))
     for stream in (False, True):
         with pytest.raises(openai.InternalServerError, match="Scripted failure") as caught:

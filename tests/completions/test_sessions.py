@@ -130,6 +130,24 @@ def test_a_retry_makes_no_second_turn(sdk, model):
     assert Turn.objects.count() == 2
 
 
+def test_a_busy_session_refuses_if_it_was_named_and_otherwise_gets_a_sibling(thread, idle_chat):
+    chat, pause = thread(), Pause()
+    session = chat.say("Yes.")
+    named = {"extra_headers": {"X-Kairo-Session": session}}
+    thread().say("Go on.", **named)
+    slow = idle_chat.start("Slowly.", says_slowly("Well", pause), session=session)
+    pause.wait_reached()
+    assert chat.say("Meanwhile.") != session
+    assert chat.shown == ["Yes.", "Noted.", "Meanwhile."]
+    # The SDK tries this again, and must not be given the earlier answer to the same request.
+    with pytest.raises(openai.ConflictError):
+        chat.sdk.with_options(max_retries=1).chat.completions.create(
+            model="kairo", messages=[user("Go on.")], **named
+        )
+    pause.release()
+    assert slow.result()["status"] == "accepted"
+
+
 def test_a_turn_outlives_its_stream_until_the_client_writes_again(thread, sdk, model):
     pause = Pause()
     model.script(says_slowly("Once upon", pause, " a time."))
