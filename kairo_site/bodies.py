@@ -72,7 +72,7 @@ class Handler(ASGIHandler):
             )
 
     async def read_body(self, receive: Any) -> Any:
-        spool = SpooledTemporaryFile(ORDINARY.most, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        spool = SpooledTemporaryFile(ORDINARY.most, dir=str(settings.FILE_UPLOAD_TEMP_DIR))  # noqa: SIM115
         try:
             await receive.read_into(spool)
         except BaseException:

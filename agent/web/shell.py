@@ -70,8 +70,8 @@ def listing(
 ) -> Listing:
     """The chats of one workspace, or those that are in none. A temporary chat is never listed."""
     # As an expression, since SQLite would take the index on `workspace` and then sort every chat.
-    placed = Session.objects.alias(place=Coalesce("workspace", 0, output_field=BigIntegerField()))
-    sessions = placed.filter(persona=persona, place=workspace.pk if workspace else 0, temporary=False)
+    placed = Session.objects.alias(folder=Coalesce("workspace", 0, output_field=BigIntegerField()))
+    sessions = placed.filter(persona=persona, folder=workspace.pk if workspace else 0, temporary=False)
     sessions = sessions.select_related("persona").order_by("-updated_at", "-pk")
     if after:
         sessions = sessions.filter(

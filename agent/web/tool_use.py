@@ -11,7 +11,12 @@ LABELS = {
     "tend_memory": ("Tidying memory", "Tidied memory"),
     "recall": ("Searching memory", "Searched memory"),
     "search_archive": ("Searching past chats", "Searched past chats"),
+    "read_documents": ("Reading documents", "Read documents"),
+    "journal": ("Using its journal", "Used its journal"),
+    "will": ("Weighing a direction", "Weighed a direction"),
 }
+# These fail when Kairo's rules turn the change down, which is no fault.
+DECLINED = {"author_state": "A note was not kept", "remember": "A memory was not kept"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,5 +26,11 @@ class ToolUse:
 
     @property
     def label(self) -> str:
-        during, after = LABELS.get(self.name, (f"Using {self.name}", f"Used {self.name}"))
-        return {"running": f"{during}…", "done": after}.get(self.state, f"{during} failed")
+        name = self.name.replace("__", ": ", 1)
+        during, after = LABELS.get(self.name, (f"Using {name}", f"Used {name}"))
+        failed = DECLINED.get(self.name, f"{during} failed")
+        return {"running": f"{during}…", "done": after}.get(self.state, failed)
+
+    @property
+    def style(self) -> str:
+        return "declined" if self.state == "failed" and self.name in DECLINED else self.state

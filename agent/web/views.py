@@ -30,7 +30,8 @@ def chat(request: HttpRequest, session: UUID) -> HttpResponse:
     if (found := _sessions(request).filter(uid=session).first()) is None:
         return render(request, "chat/not_found.html", status=404)
     shown = thread.newest(found, thread.last_turn(found))
-    linked = found.messages.filter(uid=uuid_or_none(request.GET["m"])).first() if "m" in request.GET else None
+    wanted = uuid_or_none(request.GET.get("m"))
+    linked = found.messages.filter(uid=wanted).first() if wanted else None
     if linked and all(bubble.said.message != linked for bubble in shown.bubbles):
         shown = thread.around(found, linked)
     return _chat_page(

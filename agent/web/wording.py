@@ -84,6 +84,8 @@ CONTRIBUTIONS = {
     "memories": "Recalled memories",
     "archive": "Past chats",
     "documents": "Passages from documents",
+    "journal": "Its journal",
+    "client": "Instructions from the calling program",
     "self_model": "How its last answer was made",
     "echo": "Your message again",
 }

@@ -70,4 +70,4 @@ def test_only_a_known_user_can_spool_an_upload_and_that_is_under_home(
     cookie = f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
     assert post(IMPORTS, LARGE, **size, cookie=cookie)[2] == LARGE
     assert post(IMPORTS, LARGE, **size, authorization=f"Bearer {issue_token(user)}")[2] == LARGE
-    assert [folder.parent for folder in folders] == [settings.KAIRO_HOME] * 2
+    assert folders == [str(settings.KAIRO_HOME / "uploads")] * 2

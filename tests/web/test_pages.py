@@ -1,3 +1,4 @@
+import json
 import re
 from datetime import date
 from uuid import uuid4
@@ -9,10 +10,12 @@ from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
 from agent.accounts.models import Token
+from agent.imports.actions import import_path
 from agent.models import Import, Message, Workspace
 from agent.sessions import off_record, reading
 from agent.web.shell import day_heading
 from agent.web.thread import SHOWN_CHARS
+from tests.imports.exports import chatgpt
 from tests.model_server import fails, says
 from tests.web.sessions import deliver_all, long_session
 
@@ -154,3 +157,21 @@ def test_a_token_is_shown_once_narrowed_and_revoked_only_by_its_user(read, clien
         client.post("/settings/tokens/", {"revoke": key})
     assert holder.get("/api/v1/sessions/").status_code == 401
     assert sam.get("me/")["username"] == "sam"
+
+
+def test_imported_chats_are_read_only_after_the_owner_agrees_to_the_cost(read, idle_chat, settings, tmp_path):
+    (export := tmp_path / "chats.json").write_text(
+        json.dumps([chatgpt([("q", None, "user", "I keep bees in Oslo.")])])
+    )
+    path = f"/settings/import/{import_path(idle_chat.persona, export).uid}/"
+    assert "no model reads through them" in read(path)
+    settings.KAIRO_REFLECTION = True
+    assert "See what it would cost" in read(path)
+    form = read(path, estimate="").partition('id="reading"')[2]
+    assert "would go to scripted" in form
+    route, count = re.search(
+        r'data-api="POST (.*?)".*?name="messages" value="(\d+)"', form, re.DOTALL
+    ).groups()
+    idle_chat.post(route, messages=count)
+    assert "I am reading through" in read(path)
+    assert idle_chat.model.requests == []

@@ -7,11 +7,15 @@ from django.db.models import Count, Exists, Max, Min, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from agent.background import queue, requests
+from agent.background.kinds import PROCESS_IMPORTED
 from agent.models import Import, Offer, PendingErasure
 from agent.web.pages import owned, page, persona_of
 from agent.web.settings.navigation import settings_page
 from agent.web.sources import source_of
+from kairo_core.errors import KairoError
 from kairo_core.limits import IMPORT_BYTES
+from kairo_core.models import Persona
 from memory.models import Kind, Memory, Source, current
 
 MOST_IMPORTS = 50
@@ -32,6 +36,8 @@ def imports(request: HttpRequest) -> HttpResponse:
 def one_import(request: HttpRequest, run: UUID) -> HttpResponse:
     found = _import(request, run)
     outcome = _outcome(found) if found.status in (Import.Status.DONE, Import.Status.FAILED) else {}
+    if outcome:
+        outcome |= _reading(found.persona, is_asked="estimate" in request.GET)
     return settings_page(
         request, "settings-import", "settings/import.html", found.persona, run=found, **outcome
     )
@@ -60,3 +66,16 @@ def _outcome(run: Import) -> dict[str, Any]:
         "known": [source_of(memory, persona, memory.text) for memory in known[:MOST_KNOWN]],
         "known_count": known.count(),
     }
+
+
+def _reading(persona: Persona, *, is_asked: bool) -> dict[str, Any]:
+    """Whether the model reads the imported history. An estimate goes through all of it, so it is made on demand."""
+    if reason := queue.switched_off(persona):
+        return {"not_reading": reason}
+    if queue.unfinished().filter(persona=persona, kind=PROCESS_IMPORTED).exists():
+        return {"is_reading": True}
+    try:
+        cost = requests.estimate_imported(persona) if is_asked else None
+    except KairoError as error:
+        return {"not_reading": str(error)}
+    return {"cost": cost, "cost_in_words": cost and requests.in_words(cost)}

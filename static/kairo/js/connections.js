@@ -5,22 +5,20 @@ import { byId } from "./ui.js";
 
 const TITLES = { answer: "Answering", tools: "Tools", window: "Window" };
 const VERDICTS = { true: "passed", false: "failed", null: "not known" };
+const STYLES = { true: "note", false: "note bad", null: "note neutral" };
 
-function line(textContent, isBad) {
-  return Object.assign(document.createElement("p"), { className: isBad ? "note bad" : "note", textContent });
-}
-
-const lineOf = ({ name, passed, detail }) => line(`${TITLES[name]}: ${VERDICTS[passed]}. ${detail}`, passed === false);
+const line = (textContent, passed) => Object.assign(document.createElement("p"), { className: STYLES[passed], textContent });
+const lineOf = ({ name, passed, detail }) => line(`${TITLES[name]}: ${VERDICTS[passed]}. ${detail}`, passed);
 
 async function test(button) {
   const report = button.closest("li").querySelector("[data-report]");
   if (report.ariaBusy) return;
   report.ariaBusy = "true";
-  report.replaceChildren(line("Testing. A model that has to load first can take minutes."));
+  report.replaceChildren(line("Testing. A model that has to load first can take minutes.", null));
   try {
     report.replaceChildren(...(await api("POST", button.dataset.test)).checks.map(lineOf));
   } catch (error) {
-    report.replaceChildren(line(error.message, true));
+    report.replaceChildren(line(error.message, false));
   }
   report.ariaBusy = null;
 }

@@ -59,3 +59,4 @@ byId("content").addEventListener("input", ({ target }) => {
 });
 byId("content").addEventListener("click", ({ target }) => byId(target.dataset.opens)?.showModal());
 wire();
+document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
