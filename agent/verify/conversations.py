@@ -78,7 +78,11 @@ def _joins_its_messages(turn: Turn) -> bool:
     if turn.answer is None:
         return turn.status != Turn.Status.ACCEPTED
     is_whole = turn.status == Turn.Status.ACCEPTED
-    # After a client's own tool, an answer follows the earlier one that called it.
-    callers = Turn.objects.filter(question=turn.question_id, answer=turn.answer.parent_id, pk__lt=turn.pk)
-    follows = turn.answer.parent_id == turn.question_id or callers.exclude(answer=None).exists()
+    follows = turn.answer.parent_id == turn.question_id or _continues_another(turn, turn.answer)
     return follows and turn.answer.partial != is_whole
+
+
+def _continues_another(turn: Turn, answer: Message) -> bool:
+    """After a client's own tool, an answer follows the earlier one that called it."""
+    earlier = Turn.objects.filter(question=turn.question_id, answer__isnull=False, pk__lt=turn.pk)
+    return earlier.filter(answer__children=answer).exists()
