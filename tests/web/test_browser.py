@@ -36,9 +36,12 @@ def test_a_first_message_makes_a_session_and_streams_its_answer(tab, pause):
     assert wait_for(Account.objects.first).time_zone == "Asia/Tokyo"
 
 
-def test_a_stopped_answer_is_kept_and_marked_and_the_next_turn_works(tab, pause):
+def test_a_running_answer_refuses_another_and_once_stopped_is_kept_and_marked(tab, pause):
     tab.send("Count")
     expect(tab.live).to_contain_text("One two")
+    tab.send("Too soon")
+    expect(tab.page.locator("#refusal")).to_contain_text("still answering")
+    expect(tab.draft).to_have_value("Too soon")
     tab.button("Stop").click()
     expect(tab.thread).to_contain_text("Stopped. This answer is incomplete.")
     tab.page.reload()
@@ -63,7 +66,7 @@ def test_a_reload_resumes_in_mid_answer_and_a_second_tab_follows(browser, tab, m
         expect(each.answers).to_have_text(["Noted.", "One two."])
 
 
-def test_a_socket_that_returns_after_the_end_gets_the_whole_answer(browser, tab, pause):
+def test_a_socket_that_returns_gets_the_whole_answer_and_stores_a_resent_message_once(browser, tab, pause):
     line = Line(tab.page)
     tab.send("Count")
     expect(tab.live).to_contain_text("One two")
@@ -75,12 +78,7 @@ def test_a_socket_that_returns_after_the_end_gets_the_whole_answer(browser, tab,
     expect(tab.answers).to_have_text(["One two three."])
     expect(tab.live).to_have_count(0)
     expect(tab.page.locator("#offline")).to_be_hidden()
-    browser.forgive("WebSocket connection")
 
-
-def test_a_message_whose_receipt_was_lost_is_stored_once(browser, tab):
-    line = Line(tab.page)
-    tab.say("Hello")
     line.lose_replies()
     tab.send("Only once")
     wait_for(lambda: Turn.objects.filter(status="accepted").count() == 2)
@@ -88,20 +86,12 @@ def test_a_message_whose_receipt_was_lost_is_stored_once(browser, tab):
     expect(tab.draft).to_have_value("Only once")
     line.mend()
     expect(tab.draft).to_have_value("")
-    expect(tab.questions).to_have_text(["Hello", "Only once"])
+    expect(tab.questions).to_have_text(["Count", "Only once"])
     assert Turn.objects.count() == 2
     browser.forgive("WebSocket connection")
 
 
-def test_a_refused_message_stays_in_the_composer(tab, pause):
-    tab.send("Count")
-    expect(tab.live).to_contain_text("One two")
-    tab.send("Too soon")
-    expect(tab.page.locator("#refusal")).to_contain_text("still answering")
-    expect(tab.draft).to_have_value("Too soon")
-
-
-def test_regenerating_and_editing_make_versions_to_switch_between(tab, model):
+def test_regenerating_and_editing_make_versions_and_a_failed_one_leaves_the_old_answer(tab, model):
     model.script(says("First."), says("Second."), says("Third."))
     tab.say("Question")
     tab.button("Regenerate").click()
@@ -116,17 +106,14 @@ def test_regenerating_and_editing_make_versions_to_switch_between(tab, model):
     expect(tab.answers).to_have_text(["Third."])
     expect(tab.questions).to_have_text(["Better question"])
 
-
-def test_a_failed_regeneration_leaves_the_old_answer_with_the_error_and_a_retry(tab, model):
-    model.script(says("First."), fails(400), says("Second."))
-    tab.say("Question")
+    model.script(fails(400), says("Fourth."))
     tab.button("Regenerate").click()
     expect(tab.page.locator("#setback")).to_contain_text(
         re.compile(r"Scripted failure.*answer stands", re.DOTALL)
     )
-    expect(tab.answers).to_have_text(["First."])
+    expect(tab.answers).to_have_text(["Third."])
     tab.button("Try again").click()
-    expect(tab.answers).to_have_text(["Second."])
+    expect(tab.answers).to_have_text(["Fourth."])
     expect(tab.page.locator("#setback")).to_have_count(0)
 
 
