@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import pre_migrate
 
 
@@ -9,7 +9,7 @@ class SiteConfig(AppConfig):
         # Every process that can send a task must send it through this app's broker.
         import kairo_site.celery  # noqa: F401
 
-        pre_migrate.connect(_back_up, self.apps.get_app_config("kairo_core"))
+        pre_migrate.connect(_back_up, apps.get_app_config("kairo_core"))
 
 
 def _back_up(plan: object, **_signal: object) -> None:

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
@@ -21,6 +22,7 @@ GZIP = b"\x1f\x8b"
 # Higher levels take several times as long, and save a few percent.
 COMPRESSION = 3
 
+_START = re.compile(rb'\{\s*"format":\s*"%b"' % FORMAT.encode())
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=as_json)
 
 
@@ -48,7 +50,7 @@ def write_lines(file: IO[bytes], values: Iterable[Any]) -> None:
 def is_persona_file(file: IO[bytes]) -> bool:
     """Some browsers unpack a download, so the file need not be gzipped."""
     try:
-        return FORMAT.encode() in _unpacked(file).read(64)
+        return _START.match(_unpacked(file).read(64)) is not None
     except (OSError, EOFError, zlib.error):
         raise Damaged("it cannot be unpacked") from None
 

@@ -50,7 +50,8 @@ class Table:
 def tables() -> dict[str, Table]:
     """The persona first, then the others by name."""
     owned = sorted(filter(_travels, apps.get_models()), key=lambda model: model._meta.label_lower)
-    return {model._meta.label_lower: Table(model, _columns(model)) for model in (Persona, *owned)}
+    owned.insert(0, Persona)
+    return {model._meta.label_lower: Table(model, _columns(model)) for model in owned}
 
 
 def target_of(field: Field) -> Model | None:

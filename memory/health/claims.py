@@ -84,7 +84,7 @@ _ONLY_ONE = re.compile(
 
 
 def _senses() -> dict[str, tuple[str, bool]]:
-    senses = {}
+    senses: dict[str, tuple[str, bool]] = {}
     for line in _OPPOSITES.strip().splitlines():
         alike, opposite = (terms(side) for side in line.split("|"))
         senses |= dict.fromkeys(alike, (alike[0], False)) | dict.fromkeys(opposite, (alike[0], True))

@@ -69,7 +69,7 @@ def _found(check: str, title: str, advice: str, rows: QuerySet[Memory] | QuerySe
 
 def _untouched_since(moment: datetime) -> Q:
     changed = Change.objects.filter(memory=OuterRef("pk"), at__gte=moment)
-    return Q(said_at__lt=moment) & ~Q(confirmed_at__gte=moment) & ~Exists(changed)
+    return Q(~Exists(changed), ~Q(confirmed_at__gte=moment), said_at__lt=moment)
 
 
 def _stale_goal(now: datetime) -> Q:

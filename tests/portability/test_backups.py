@@ -97,6 +97,8 @@ def test_a_damaged_database_is_set_aside_and_restored_over(idle_chat, tmp_path):
         (kairo.home / "kairo.sqlite3").write_bytes(b"rubbish" * 1000)
         kairo.run("restore", next(tmp_path.glob("kairo-*.zip")), "--force")
 
+    with closing(sqlite3.connect(kairo.home / "kairo.sqlite3")) as restored:
+        assert restored.execute("SELECT username FROM auth_user").fetchall() == [("robin",)]
     assert "gate is green" in next(kairo.home.glob("archive/*/*.jsonl")).read_text()
     with ZipFile(next(automatic.folder().iterdir())) as remains:
         assert remains.read("kairo.sqlite3").startswith(b"rubbish")

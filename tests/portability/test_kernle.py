@@ -35,8 +35,11 @@ STACK = {
     "relationships": [{"id": "p1", "entity_name": "Ines", "notes": None, "sentiment": 0.4}],
 }  # fmt: skip
 FULL = STACK | {
+    "stack_id": "kairo-persona",
     "format": "export-full",
-    "raw_entries": [{"id": "r1", "blob": "The bar shifted after the gale.", "captured_at": MAY}],
+    "raw_entries": [
+        {"id": "r1", "blob": "The bar shifted after the gale.", "captured_at": MAY, "processed": True}
+    ],
     "self_narratives": [{"id": "s1", "content": "I am a careful pilot.", "key_themes": ["care"]}],
     "playbooks": [{"id": "k1", "name": "Cross", "steps": [{"action": "Wait", "details": None}, "Go"]}],
     "checkpoint": {"current_task": "Mark the channel", "pending": ["Buoys"], "timestamp": MAY},
@@ -80,6 +83,7 @@ def test_a_full_export_brings_its_other_parts_and_can_be_imported_twice(user):
     assert of["playbook"].details["steps"] == ["Wait", "Go"]
     assert of["narrative"].details["themes"] == ["care"]
     assert of["checkpoint"].details["pending"] == ["Buoys"]
+    assert of["raw"].processed_at
     assert of["note"].text == "port: Aveiro"
     assert Suggestion.objects.get(persona=persona).draft["derived_from"] == [of["raw"].ref]
     assert Trust.objects.get(persona=persona, source="owner").score == 0.7

@@ -71,6 +71,7 @@ class Conversion:
         memory = self.draft(record).as_memory(Actor.OWNER, self.now)
         memory.times_accessed, memory.last_accessed_at = record.times_accessed, record.last_accessed
         memory.confirmed_at, memory.speaker = record.last_interaction, getattr(record, "speaker", "")
+        memory.processed_at = self.now if record.processed else None
         if record.id:
             memory.external_id, memory.origin = record.id, f"kernle:{record.KIND}:{record.id}"
             self._by_ref[f"{record.KIND}:{record.id}"] = memory

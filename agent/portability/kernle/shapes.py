@@ -52,6 +52,7 @@ class Record(Shape):
     last_interaction: Moment | None = None
     is_protected: bool | None = None
     is_active: bool = True
+    processed: bool = False
     supersedes: Id = ""
     superseded_by: Id = ""
 
