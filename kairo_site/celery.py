@@ -1,9 +1,10 @@
 """The Celery app. In a cluster: `celery -A kairo_site worker` and `celery -A kairo_site beat`."""
 
+import logging
 import os
 import sys
 
-from celery import Celery
+from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kairo_site.settings")
 
@@ -16,3 +17,9 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # The current app is per thread. Without a default, other threads would send tasks to Celery's own broker.
 app.set_default()
+
+
+@signals.setup_logging.connect
+def _keep_the_log_format(**_: object) -> None:
+    """Celery sets up logs of its own unless this signal has a receiver."""
+    logging.captureWarnings(True)

@@ -109,6 +109,15 @@ def _secret_key(text: str) -> str:
     return text
 
 
+def _token(text: str) -> str:
+    return _secret_key(_header_text(text))
+
+
+def _log_format(text: str) -> str:
+    _require(text.lower() in ("plain", "json"))
+    return text.lower()
+
+
 def _embedder(text: str) -> str:
     return "" if text.lower() == "none" else text
 
@@ -139,9 +148,14 @@ TRUSTED_PROXIES = Setting[tuple[str, ...]](
     "KAIRO_TRUSTED_PROXIES", _list_of(_address), ("127.0.0.1", "::1"), "IP addresses or networks"
 )
 SECURE_COOKIES = Setting("KAIRO_SECURE_COOKIES", _switch, False, "on or off")
+HTTPS_ONLY = Setting("KAIRO_HTTPS_ONLY", _switch, False, "on or off")
 SECRET_KEY = Setting(
     "KAIRO_SECRET_KEY", _secret_key, "", f"at least {SECRET_KEY_CHARS} characters long", secret=True
 )
+METRICS_TOKEN = Setting(
+    "KAIRO_METRICS_TOKEN", _token, "", f"at least {SECRET_KEY_CHARS} ASCII characters", secret=True
+)
+LOG_FORMAT = Setting("KAIRO_LOG_FORMAT", _log_format, "plain", "plain or json")
 DEBUG = Setting("KAIRO_DEBUG", _switch, False, "on or off")
 DATABASE_URL = Setting(
     "DATABASE_URL", _database_url, "", "a URL such as postgres://user@host/kairo", secret=True

@@ -29,6 +29,7 @@ KAIRO_CONTEXT_TOKENS = environment.CONTEXT_TOKENS.read()
 KAIRO_EMBEDDER = environment.EMBEDDER.read()
 KAIRO_REFLECTION = environment.REFLECTION.read()
 KAIRO_RATE_LIMITS = environment.RATE_LIMITS.read()
+KAIRO_METRICS_TOKEN = environment.METRICS_TOKEN.read()
 KAIRO_CLUSTER = environment.is_cluster()
 
 # Django
@@ -100,8 +101,11 @@ STATICFILES_DIRS = [] if _assets == _package else [_assets / "static"]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"()": "kairo_site.operations.logs.Plain"},
+        "json": {"()": "kairo_site.operations.logs.Json"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": environment.LOG_FORMAT.read()}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
@@ -126,7 +130,17 @@ ALLOWED_HOSTS = [
     *(urlsplit(origin).hostname or "" for origin in CSRF_TRUSTED_ORIGINS),
 ]
 TRUSTED_PROXIES = list(environment.TRUSTED_PROXIES.read())
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = environment.SECURE_COOKIES.read()
+SECURE_SSL_REDIRECT = environment.HTTPS_ONLY.read()
+# Probes and scrapers ask each process itself, and not the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W001",  # Django does not know its SecurityMiddleware in a subclass.
+    "security.W002",  # The content policy forbids framing.
+    "security.W005",  # HSTS for subdomains, and preloading it, are for the domain's owner to choose.
+    "security.W021",
+]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = environment.SECURE_COOKIES.read() or SECURE_SSL_REDIRECT
 # Cookies ignore the port, so the default name would clash with any other Django site on localhost.
 SESSION_COOKIE_NAME = "kairo_session"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
@@ -244,6 +258,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "ActorEnum": "memory.models.choices.Actor",
+        "RecordKindEnum": "memory.models.choices.Kind",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from agent.accounts.views import SignIn
 from agent.mcpserver.views import McpView
 from kairo_site import views
+from kairo_site.operations import views as operations
 
 urlpatterns = [
     path("api/v1/", include("agent.api.urls")),
@@ -16,7 +17,9 @@ urlpatterns = [
     path("", include("agent.web.urls")),
     path("", include("agent.accounts.urls")),
     re_path(r"^mcp/?$", McpView.as_view()),
-    path("healthz", views.health, name="health"),
+    path("healthz", operations.health, name="health"),
+    path("readyz", operations.ready, name="ready"),
+    path("metrics", operations.metrics, name="metrics"),
     # These stand in for the admin's own, which would check passwords with no limit.
     path("admin/login/", SignIn.as_view()),
     path("admin/password_change/", RedirectView.as_view(pattern_name="password")),

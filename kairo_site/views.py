@@ -1,20 +1,8 @@
-"""The health check, and errors that are JSON under /api/ and plain text elsewhere."""
+"""Errors that are JSON under /api/ and plain text elsewhere."""
 
 from django.core.exceptions import DisallowedHost
-from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_safe
-
-
-@require_safe
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"status": "the database is unreachable"}, status=503)
-    return JsonResponse({"status": "ok"})
 
 
 def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:

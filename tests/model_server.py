@@ -185,7 +185,7 @@ class ModelServer:
         with self._lock:
             self.connections += 1
 
-    def _reply_to(self, body, headers):
+    def reply_to(self, body, headers):
         said = last_user_text(body)
         with self._lock:
             self.requests.append(body)
@@ -222,7 +222,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.model.last_arrival = time.monotonic()
         body = json.loads(sent)
         known = self.path == "/v1/chat/completions"
-        self.play(self.server.model._reply_to(body, self.headers) if known else responds(404, "Not found"))
+        self.play(self.server.model.reply_to(body, self.headers) if known else responds(404, "Not found"))
 
     def play(self, reply):
         if reply.before_headers:
