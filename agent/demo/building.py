@@ -14,7 +14,7 @@ from kairo_core.models import Persona
 from kairo_core.waking import wake
 from memory.records.writing import EMBED
 
-NAME, UNFINISHED = "Demo (scripted)", "Demo (scripted, unfinished)"
+NAME, UNFINISHED = "Scripted demo", "Scripted demo (unfinished)"
 
 
 def add_demo(user: User, slug: str) -> tuple[Persona, bool]:

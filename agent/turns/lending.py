@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.core.cache import cache
+from django.utils import timezone
 
 from agent.llm.replies import Reply, ToolCall
 from agent.models import Turn
@@ -20,7 +22,9 @@ from agent.tools.running import take_results
 from agent.turns.client import Client, Exchange
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Source
+from kairo_core.batches import batched
 from kairo_core.errors import Refused
+from kairo_core.models import Persona
 from kairo_core.words import estimate_tokens
 
 INSTRUCTIONS_SHARE = 0.35
@@ -108,6 +112,13 @@ def hand_back(turn: Turn, calls: Sequence[ToolCall]) -> None:
 def handed_back(turn: Turn) -> list[ToolCall]:
     calls: list[ToolCall] = cache.get(_key(turn), [])
     return calls
+
+
+def drop_handed_back(persona: Persona) -> None:
+    """Their arguments are dialogue, which an erasure must not leave in the cache."""
+    recent = timezone.now() - timedelta(seconds=HANDED_BACK_SECONDS)
+    for turns in batched(Turn.objects.filter(persona=persona, ended_at__gte=recent).only("uid")):
+        cache.delete_many([_key(turn) for turn in turns])
 
 
 def turn_that_called(call_id: str) -> UUID | None:

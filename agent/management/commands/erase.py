@@ -5,6 +5,7 @@ from getpass import getpass
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
@@ -58,6 +59,8 @@ class Command(KairoCommand):
                 self._preview(find())
             if self._goes_ahead("Erase this?"):
                 self._report(erase())
+        if any((backups := settings.KAIRO_HOME / "backups").glob("*")):
+            self.stderr.write(f"An erasure does not reach the backups in {backups}. Delete those yourself.")
 
     def _chosen(self, persona: Persona) -> tuple[Callable[[], targets.Target], Callable[[], Any]]:
         if uid := self.options["message"]:
