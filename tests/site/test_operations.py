@@ -125,7 +125,7 @@ call_command("check", deploy=True, fail_level="WARNING")
     with closing(Installation(tmp_path, documented)) as kairo:
         assert "no issues" in kairo.run("shell", "--no-imports", "-c", script)
     without_them = run_checks(tags=["security"], include_deployment_checks=True)
-    assert "security.W012" in {warning.id for warning in without_them}
+    assert "security.W016" in {warning.id for warning in without_them}
 
 
 def test_https_only_redirects_pages_and_leaves_probes_alone(db, client, settings):
