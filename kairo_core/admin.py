@@ -132,7 +132,7 @@ class PersonaRowAdmin(ModelAdmin):
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         shown = [columns.column(self.model, path, linked=bool(n)) for n, path in enumerate(self.list_display)]
-        return shown if type(self).pages_of is PersonaRowAdmin.pages_of else [*shown, "pages"]
+        return shown if type(self).pages_of is PersonaRowAdmin.pages_of else [shown[0], "pages", *shown[1:]]
 
     @admin.display(description="open")
     def pages(self, row: Any) -> str:

@@ -92,15 +92,15 @@ def _outcomes(turns: Sequence[tuple[datetime, str]]) -> Chart:
     step, shape = (HOUR, "%m-%d %H:00") if last - first < DAY else (DAY, "%Y-%m-%d")
     bars = min(max((last - first) // step + 2, 7), MOST_BARS)
     labels = [f"{last - back * step:{shape}}" for back in reversed(range(bars))]
-    counts = Counter((f"{at:{shape}}", status) for at, status in turns)
-    totals = Counter(status for _, status in turns)
+    counts = Counter((label, status) for at, status in turns if (label := f"{at:{shape}}") in labels)
+    totals = Counter(status for _, status in counts.elements())
     series = {
         status: (colour, [counts[label, status] for label in labels])
         for status, colour in OUTCOMES.items()
         if totals[status]
     }
     said = ", ".join(f"{count:,} {status}" for status, count in totals.most_common())
-    return Chart(title, f"The newest {len(turns):,}: {said}.", labels, series, "bar")
+    return Chart(title, f"The newest {totals.total():,}: {said}.", labels, series, "bar")
 
 
 def _decisions(deltas: Sequence[tuple[str]]) -> Chart:

@@ -1,5 +1,7 @@
 """A memory's provenance and a self-model artifact, each as a graph."""
 
+from collections.abc import Iterator, Mapping
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import urlencode
 
@@ -44,7 +46,7 @@ def artifact(request: HttpRequest, pk: int) -> HttpResponse:
     timeline, content = url_of("timeline", found.turn_id), found.content
     nodes = {
         name: Node(label.replace("_", " "), ROWS.get(name[0], "row"), f"{timeline}#seq-{name[1:]}")
-        for name, label in sorted(content["nodes"].items(), key=lambda node: (len(node[0]), node[0][1:]))
+        for name, label in sorted(content["nodes"].items(), key=lambda node: int(node[0][1:]))
     }
     edges = [
         Edge(source, relation.replace("_", " "), target) for source, relation, target in content["edges"]
@@ -56,10 +58,19 @@ def artifact(request: HttpRequest, pk: int) -> HttpResponse:
         f"Self-model artifact of {found.turn}",
         persona=found.persona,
         artifact=found,
-        graph=drawn(nodes, edges),
+        graph=drawn(nodes, edges, list(_after_calls(nodes))),
         shown=found.shown and Artifact.objects.filter(persona=found.persona, uid=found.shown).first(),
         receipts=[(receipt, receipt_holds(receipt)) for receipt in receipts],
     )
+
+
+def _after_calls(nodes: Mapping[str, Node]) -> Iterator[Edge]:
+    """What followed a call in the chain stands to its right."""
+    latest = None
+    for name, node in nodes.items():
+        if latest:
+            yield Edge(latest, "came before", name)
+        latest = name if node.kind == "call" else latest
 
 
 def _standing(memory: Memory) -> str:

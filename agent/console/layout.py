@@ -56,9 +56,10 @@ class Drawing:
     height: int
 
 
-def drawn(nodes: Mapping[str, Node], edges: Sequence[Edge]) -> Drawing:
+def drawn(nodes: Mapping[str, Node], edges: Sequence[Edge], unseen: Sequence[Edge] = ()) -> Drawing:
+    """`unseen` edges put one node to the right of another, and are not drawn."""
     sources: dict[str, list[str]] = {name: [] for name in nodes}
-    for edge in edges:
+    for edge in (*edges, *unseen):
         sources[edge.target].append(edge.source)
     hues = {kind: hue % HUES for hue, kind in enumerate(dict.fromkeys(node.kind for node in nodes.values()))}
     boxes: dict[str, Box] = {}

@@ -46,7 +46,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         _item("Back to the chat", "/", active=False) | {"icon": "chat"},
     ]
     groups = [
-        {"title": title, "collapsible": True, "items": sorted(items, key=lambda item: item["title"])}
+        {"title": title, "separator": True, "items": sorted(items, key=lambda item: item["title"])}
         for title, items in lists.items()
         if items
     ]

@@ -14,6 +14,7 @@ from agent.console.pages import page, show, visible
 from agent.console.prompts import shown_call
 from agent.models import CallResult, Exposure, Turn
 from agent.selfmodel.exposing import receipt_holds
+from agent.turns.trace import tool_calls_of
 from frames.models import Candidate, Delta, Event
 from frames.store.deltas import readable
 from kairo_core.admin import visible_personas
@@ -85,4 +86,6 @@ def _kind_of(row: LedgerRow) -> str:
 def _about(kind: str, row: Any) -> Any:
     if kind == "call":
         return shown_call(row)
+    if kind == "result":
+        return tool_calls_of(row.tool_calls)
     return receipt_holds(row) if kind == "exposure" else None

@@ -88,14 +88,14 @@ def _reply(result: CallResult) -> dict[str, Any]:
         "outcome": result.outcome,
         "text": result.text.body if result.text else "",
         "reasoning": result.reasoning.body if result.reasoning else "",
-        "tool_calls": _tool_calls(result.tool_calls),
+        "tool_calls": tool_calls_of(result.tool_calls),
         "completion_tokens": result.completion_tokens,
         "first_token_ms": result.first_token_ms,
         "total_ms": result.total_ms,
     }
 
 
-def _tool_calls(stored: Text | None) -> Any:
+def tool_calls_of(stored: Text | None) -> Any:
     with suppress(ValueError):  # An erasure took something that the JSON needed.
         return json.loads(stored.body) if stored else []
     return []

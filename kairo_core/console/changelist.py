@@ -32,7 +32,8 @@ class NewestFirst(ChangeList):
         self.result_count = AtLeast(most) if len(keys) > most else len(keys)
         self.multi_page, self.show_admin_actions = len(keys) > self.list_per_page, True
         self.can_show_all = self.show_all = self.show_full_result_count = False
-        self.full_result_count = None
+        # Unfold offers to show all whenever the two counts differ.
+        self.full_result_count = None if self.query or self.get_filters_params() else self.result_count
 
     def _keys(self, request: HttpRequest, limit: int) -> list[int]:
         filtered = {name for spec in self.filter_specs for name in spec.expected_parameters()}

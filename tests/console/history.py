@@ -1,7 +1,12 @@
 """A short history with a row in every list that a turn fills."""
 
 from agent.accounts.users import add_user
+from agent.console import urls
+from agent.console.pages import url_of
+from agent.models import Artifact, Call, Turn
 from agent.outbox.draining import drain
+from frames.models import Delta
+from memory.models import Memory
 from tests.model_server import authors, says
 
 MARKUP = "<img src=x onerror=\"window.planted=1\"><b x-init='window.planted=1'>"
@@ -31,3 +36,19 @@ def staff(user=None, *, superuser=False):
     user.is_staff, user.is_superuser = True, superuser
     user.save()
     return user
+
+
+def own_pages(persona):
+    """An address for each of the console's routes."""
+    belief = Delta.objects.get(dimension="beliefs")
+    keys = {
+        "history": (belief.key_id, "beliefs"),
+        "timeline": (Turn.objects.earliest("pk").pk,),
+        "candidate": (belief.candidate.uid,),
+        "provenance": (Memory.objects.get(kind="belief").pk,),
+        "artifact": (Artifact.objects.earliest("pk").pk,),
+        **dict.fromkeys(("call", "replay"), (Call.objects.earliest("pk").pk,)),
+        **dict.fromkeys(("verify", "frame", "difference", "remediate"), (persona.pk,)),
+        **dict.fromkeys(("dashboard", "replay-outbox", "evidence"), ()),
+    }
+    return {route.name: url_of(route.name, *keys[route.name]) for route in urls.urlpatterns}

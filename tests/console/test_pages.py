@@ -10,7 +10,6 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.console import urls
 from agent.console.layout import Edge, Node, drawn
 from agent.console.pages import url_of
 from agent.doctor.checkups import keep_checkup
@@ -19,24 +18,7 @@ from agent.models import Artifact, Call, Connection, Delivery, Exposure, Message
 from frames.models import Delta, Event
 from kairo_core.console.columns import list_url, row_url
 from kairo_core.models import Text
-from memory.models import Memory
-from tests.console.history import live, staff
-
-
-def own_pages(persona):
-    """An address for each of the console's routes."""
-    belief = Delta.objects.get(dimension="beliefs")
-    keys = {
-        "history": (belief.key_id, "beliefs"),
-        "timeline": (Turn.objects.earliest("pk").pk,),
-        "candidate": (belief.candidate.uid,),
-        "provenance": (Memory.objects.get(kind="belief").pk,),
-        "artifact": (Artifact.objects.earliest("pk").pk,),
-        **dict.fromkeys(("call", "replay"), (Call.objects.earliest("pk").pk,)),
-        **dict.fromkeys(("verify", "frame", "difference", "remediate"), (persona.pk,)),
-        **dict.fromkeys(("dashboard", "replay-outbox", "evidence"), ()),
-    }
-    return {route.name: url_of(route.name, *keys[route.name]) for route in urls.urlpatterns}
+from tests.console.history import live, own_pages, staff
 
 
 def test_another_staff_user_reaches_nothing_of_a_persona(idle_chat, client):
@@ -75,7 +57,8 @@ def test_lists_find_words_ids_and_numbers_without_scanning(idle_chat, client, mo
     monkeypatch.setattr("kairo_core.console.searching.MOST_READ", 1)
     with CaptureQueriesContext(connection) as queries:
         assert found(Turn, "东京") == found(Turn, first["id"]) == [turn]
-        assert found(Message, "京") == found(Message, turn.question.ref) == [turn.question]
+        assert found(Message, "京") == [turn.question]
+        assert found(Message, turn.question.ref) == [turn.answer, turn.question]
         assert set(found(Call, "东京")) == set(turn.calls.all())
         assert {event.candidate.uid for event in found(Event, first["id"])} == {turn.uid}
         assert found(Delta, "pet marmosets") == found(Delta, str(belief.seq)) == [belief]

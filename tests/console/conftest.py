@@ -1,0 +1,1 @@
+from tests.web.conftest import browser, chromium, site  # noqa: F401
