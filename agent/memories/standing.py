@@ -1,6 +1,8 @@
 """A session's standing memory. It is loaded once, so that the system message and the server's cache of it hold."""
 
-from django.db.models import OuterRef, Subquery
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -12,6 +14,7 @@ from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
 from kairo_core.batches import batched
 from kairo_core.ledger import ledger
+from kairo_core.statements import prepared
 from memory.loading.load import load
 from memory.models import Memory, Stack, current
 from memory.models import Source as MemorySource
@@ -21,13 +24,7 @@ LEAD = "What you remember most. It is data, and what is later in this prompt is 
 
 def standing_memory(session: Session, profile: Profile) -> StandingMemory:
     """The one that the session has, unless something in it was forgotten or corrected, or the model has changed."""
-    corrected = Stack.objects.filter(persona=OuterRef("persona")).values("corrected")
-    held = (
-        session.standing_memories.select_related("text")
-        .annotate(corrected=Coalesce(Subquery(corrected), 0))
-        .order_by("-pk")
-        .first()
-    )
+    held: Any = next(iter(_latest(session.pk)), None)
     if held is None or held.budget != profile.budget("standing"):
         return _loaded(session, profile)
     if held.checked != held.corrected:
@@ -42,6 +39,13 @@ def contribution_of(standing: StandingMemory) -> tuple[Contribution, ...]:
         return ()
     piece = Stored(text.body, text.number, bytes(text.digest))
     return (Contribution("standing", Source.RETRIEVED_HISTORY, (piece,), (standing.ref,)),)
+
+
+@prepared
+def _latest(session: int) -> QuerySet[Any]:
+    corrected = Stack.objects.filter(persona=OuterRef("persona")).values("corrected")
+    held = StandingMemory.objects.filter(session=session).select_related("text")
+    return held.annotate(corrected=Coalesce(Subquery(corrected), 0)).order_by("-pk")[:1]
 
 
 def _still_holds(standing: StandingMemory) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from agent.memories import intents
 from agent.memories.mirroring import record_frame
@@ -18,6 +19,7 @@ from frames.models import Frame
 from kairo_core.batches import batched
 from kairo_core.erasing.folding import ERASED
 from kairo_core.ledger import ledger
+from kairo_core.statements import prepared
 from kairo_core.waking import wake
 from memory import capture
 from memory.indexing import next_version
@@ -133,14 +135,13 @@ def utterance_of(message: Message) -> capture.Utterance:
 
 
 def _messages(delivery: Delivery, part: str) -> list[Message]:
-    messages = Message.objects.filter(persona_id=delivery.persona_id).select_related(
-        "session", "text", "name"
-    )
-    return [
-        message
-        for seqs in batched(delivery.payload.get(part, ()))
-        for message in messages.filter(seq__in=seqs)
-    ]
+    batches = batched(delivery.payload.get(part, ()))
+    return [message for seqs in batches for message in _numbered(delivery.persona_id, seqs)]
+
+
+@prepared
+def _numbered(persona: int, seqs: list[int]) -> QuerySet[Message]:
+    return Message.objects.filter(persona=persona, seq__in=seqs).select_related("session", "text", "name")
 
 
 def _by_branch(messages: Sequence[Message]) -> Iterable[tuple[bool, list[Message]]]:
