@@ -5,7 +5,7 @@ so the search runs forward through the turns, and words that somebody else happe
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 from uuid import UUID
@@ -259,13 +259,13 @@ class ByMessage:
     def _quoting(self, model: type[Model], names: list[str]) -> Iterator[tuple[int, Scrub]]:
         """The rows of any table that belong to an exposed turn or session, and quote the messages."""
         by_session = {said.session: frozenset({said.session}) for said in self._said.values()}
-        exposed = {Turn: self._exposed, Session: by_session}
+        exposed: dict[object, Mapping[int, Collection[Source]]] = {Turn: self._exposed, Session: by_session}
         links = [(field.attname, field.related_model) for field in model._meta.fields if field.is_relation]
         for column, parent in [("pk", model)] if model in exposed else links:
-            for keys in batched(exposed.get(parent, ())):  # type: ignore[arg-type]
+            for keys in batched(exposed.get(parent, {})):
                 rows = model._base_manager.filter(**{f"{column}__in": keys}).values_list("pk", column, *names)
                 for key, owner, *values in rows:
-                    scrub = self._scrub(exposed[parent][owner], copy=True)  # type: ignore[index]
+                    scrub = self._scrub(exposed[parent][owner], copy=True)
                     if any(values) and columns.scrubbed(values, scrub) != values:
                         yield key, scrub
 

@@ -39,7 +39,8 @@ def owned_models() -> list[type[Model]]:
 
 
 def walked() -> Iterator[tuple[type[Model], list[str]]]:
-    for model in (Persona, *owned_models()):
+    models: list[type[Model]] = [Persona, *owned_models()]
+    for model in models:
         if model not in SPECIAL and (columns := columns_of(model)):
             yield model, columns
 

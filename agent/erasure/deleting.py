@@ -59,7 +59,7 @@ def _delete_rows(persona: Persona) -> None:
         rows = model._base_manager.filter(persona=persona)
         _log_entries(rows).delete()
         # Django's own cascade would load every row first. The database checks the keys at the commit.
-        rows._raw_delete(rows.db)  # type: ignore[attr-defined]
+        rows._raw_delete(rows.db)
     stored.delete()
 
 

@@ -17,7 +17,8 @@ class Command(KairoCommand):
         parser.add_argument("--repair", action="store_true", help="rebuild transcript files from their rows")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        faults, continued = [], False
+        faults: list[str] = []
+        continued = False
         for persona in _personas(options):
             name = f"{persona.owner}/{persona.slug}"
             if options["repair"] and (repaired := repair_transcripts(persona)):
