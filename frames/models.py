@@ -89,7 +89,11 @@ class Delta(DetailedRow):
         # Few rows enter these. Without them, a list of those few would read the whole ledger.
         indexes = (
             models.Index(fields=("persona", "decision", "seq"), name="delta_rare", condition=RARE),
-            models.Index(fields=("id",), name="delta_of_will", condition=models.Q(dimension="will")),
+            models.Index(
+                fields=("persona", "dimension", "seq"),
+                name="delta_of_will",
+                condition=models.Q(dimension="will"),
+            ),
         )
 
 

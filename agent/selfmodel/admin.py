@@ -20,6 +20,8 @@ class ExposureAdmin(TurnSearch, LedgerAdmin):
     turn_lookup = "call__turn__uid"
     list_display = ("seq", "persona", "at", "artifact", "call", "holds")
     readonly_fields = ("holds", "chain_hash")
+    # Checking a receipt reads its whole prompt.
+    list_per_page = 10
     list_before_template = "console/caveat.html"
 
     @admin.display(boolean=True)

@@ -13,7 +13,6 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 from agent.will.actions import end_direction, propose_direction
 from agent.will.models import DirectionVersion
 from agent.will.rules import AIM_CHARS, Move
-from frames.models import Delta
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Dimension, Persistence, Source
 from kairo_core.admin import PersonaRowAdmin, visible_personas
@@ -37,6 +36,7 @@ class ProposalForm(forms.Form):
 class DirectionAdmin(PersonaRowAdmin):
     """A row for each settled move, so the list is also the history."""
 
+    recency = "delta__seq"
     list_display = ("key", "persona", "value", "is_present", "changed_by", "changed_at")
     list_filter = (("until", admin.EmptyFieldListFilter),)
     list_select_related = ("persona", "delta__key", "delta__value")
@@ -45,8 +45,8 @@ class DirectionAdmin(PersonaRowAdmin):
     actions_list = ("propose",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        moves = Delta.objects.filter(dimension=Dimension.WILL, scope=Persistence.GLOBAL)
-        return super().get_queryset(request).filter(pk__in=moves.values("pk"))
+        versions = super().get_queryset(request)
+        return versions.filter(delta__dimension=Dimension.WILL, delta__scope=Persistence.GLOBAL)
 
     def key(self, version: Any) -> str:
         return str(version.delta.key.body)

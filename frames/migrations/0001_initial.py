@@ -365,7 +365,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="delta",
             index=models.Index(
-                condition=models.Q(("dimension", "will")), fields=["id"], name="delta_of_will"
+                condition=models.Q(("dimension", "will")),
+                fields=["persona", "dimension", "seq"],
+                name="delta_of_will",
             ),
         ),
         migrations.AddConstraint(

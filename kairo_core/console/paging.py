@@ -36,7 +36,9 @@ def newest(
     rows = rows.values_list("pk", *columns)
     if len(personas) > MOST_MERGED:
         return list(among(rows, personas).order_by("-pk")[:limit])
-    runs = [rows.filter(persona=persona).order_by(f"-{recency}")[:limit] for persona in personas]
+    # The index may be that of a row to which each refers.
+    whose = "__".join([*recency.split("__")[:-1], "persona"])
+    runs = [rows.filter(**{whose: persona}).order_by(f"-{recency}")[:limit] for persona in personas]
     return list(islice(heapq.merge(*runs, key=lambda row: row[0], reverse=True), limit))
 
 
