@@ -17,7 +17,11 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "options": {"expire_seconds": 120},
     },
     "Reconcile frame history": {"task": "agent.tasks.reconcile", "schedule": timedelta(hours=6)},
-    "Sweep for pending work": {"task": "agent.tasks.sweep", "schedule": timedelta(seconds=5)},
+    "Sweep for pending work": {
+        "task": "agent.tasks.sweep",
+        "schedule": timedelta(seconds=5),
+        "options": {"expire_seconds": 60},
+    },
     "Run the weekly checkups that are due": {
         "task": "agent.tasks.run_checkups",
         "schedule": timedelta(minutes=10),

@@ -26,8 +26,15 @@ from kairo_site.sqlite.base import pooled
 # How long open responses may go on after the turns have ended, and how long the whole stop may take.
 GRACE_SECONDS = 2
 STOP_SECONDS = 20
-# A running turn and the request that waits for it may each hold a connection. PostgreSQL allows 100 in all.
-POOL = {"min_size": 2, "max_size": 48, "timeout": 30}
+# Nothing holds a connection while it waits, so few are needed, and PostgreSQL allows only 100 in all.
+POOL = {
+    "min_size": 2,
+    "max_size": 16,
+    "timeout": 60,
+    # The pauses between tries at reconnecting double. These make it start again from short ones.
+    "reconnect_timeout": 5,
+    "reconnect_failed": lambda pool: pool.check(),
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -70,7 +77,6 @@ def cluster_mode() -> Iterator[None]:
     connection: Any = connections[DEFAULT_DB_ALIAS]
     connection.close()
     connection.settings_dict["OPTIONS"].setdefault("pool", POOL)
-    connection.settings_dict["CONN_HEALTH_CHECKS"] = True
     try:
         yield
     finally:

@@ -179,26 +179,32 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 
 if KAIRO_CLUSTER:
     _redis = environment.REDIS_URL.read()
-    DATABASES = {"default": environ.Env.db_url_config(environment.DATABASE_URL.read())}
+    DATABASES = {
+        "default": environ.Env.db_url_config(environment.DATABASE_URL.read(), "kairo_site.postgresql")
+    }
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
     CACHES = {
         "default": {
-            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "BACKEND": "kairo_site.caching.SharedRedisCache",
             "LOCATION": _redis,
             "KEY_PREFIX": "kairo",
+            # The default pool fails the 101st thread, where this one makes it wait.
+            "OPTIONS": {"pool_class": "redis.BlockingConnectionPool"},
         }
     }
-    # redis-py's default timeout is no longer than the layer's wait on an idle channel. With any timeout it
-    # uses asyncio.wait_for, which on Python 3.11 can swallow a cancellation, so a closed socket never ends.
+    # With any timeout redis-py uses asyncio.wait_for, which on Python 3.11 can swallow a cancellation, so a
+    # closed socket never ends.
     _no_read_timeout = {"socket_timeout": None, "socket_connect_timeout": 10, "socket_keepalive": True}
     CHANNEL_LAYERS = {
         "default": {
-            "BACKEND": "channels_redis.core.RedisChannelLayer",
+            # The other layer gives all of a process's sockets one queue of 100, and loses its groups with Redis.
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
             "CONFIG": {"hosts": [{"address": _redis, **_no_read_timeout}], "prefix": "kairo"},
         }
     }
     CELERY_BROKER_URL = _redis
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": "kairo:"}
+    # Without `max_retries`, the end of each turn would wait for a Redis that is away. A worker still reconnects.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": "kairo:", "max_retries": 0}
 else:
     DATABASES = {
         "default": {

@@ -1,13 +1,23 @@
-"""Errors that are JSON under /api/ and plain text elsewhere."""
+"""Errors that are JSON under /api/ and /v1/, and plain text elsewhere."""
+
+import sys
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from agent.completions.errors import error_body
+from kairo_core.errors import KairoError
+from kairo_core.outages import outage_behind
+
+RETRY_SECONDS = 5
+
 
 def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status)
+    if request.path.startswith("/v1/"):
+        return JsonResponse(error_body(KairoError(detail), status), status=status)
     return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
 
 
@@ -30,4 +40,8 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := outage_behind(sys.exception()):
+        response = _error(request, 503, f"{outage}. Try again shortly.")
+        response["Retry-After"] = RETRY_SECONDS
+        return response
     return _error(request, 500, "Kairo failed on this request. The server's log has the cause.")

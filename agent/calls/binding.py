@@ -3,12 +3,14 @@
 import hashlib
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache as once
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.cache import cache
+from redis import RedisError
 
 from agent.embedded.runtime import EmbeddedModel, Phase, Served, Status
 from agent.llm.client import Cancellation, Server, list_models
@@ -29,11 +31,15 @@ class Binding:
 
     def narrowed(self, window: int) -> "Binding":
         """After an overflow. Later turns start from the same window for a while, rather than overflow too."""
-        cache.set(self._window_key(), window, LEARNED_SECONDS)
+        with suppress(RedisError):
+            cache.set(self._window_key(), window, LEARNED_SECONDS)
         return replace(self, profile=replace(self.profile, window=window))
 
     def as_learned(self) -> "Binding":
-        window = min(cache.get(self._window_key(), self.profile.window), self.profile.window)
+        try:
+            window = min(cache.get(self._window_key(), self.profile.window), self.profile.window)
+        except RedisError:  # At worst the turn overflows once more.
+            return self
         return replace(self, profile=replace(self.profile, window=window))
 
     def _window_key(self) -> str:

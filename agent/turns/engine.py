@@ -4,7 +4,6 @@ import logging
 import traceback
 from dataclasses import replace
 
-from django.db import DatabaseError
 from django.utils import timezone
 
 from agent.calls.binding import Binding, bind
@@ -24,6 +23,7 @@ from agent.turns.gathering import gather
 from agent.turns.running import RunningTurn
 from kairo_core.errors import KairoError
 from kairo_core.ledger import Book
+from kairo_core.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -57,9 +57,7 @@ def run(running: RunningTurn) -> Turn:
         # An exception's message may hold dialogue, so the log gets its kind and its place.
         place = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Turn %s failed with %s\n%s", running.turn.uid, type(error).__name__, place)
-        what = (
-            "The database could not be written" if isinstance(error, DatabaseError) else "Kairo met a fault"
-        )
+        what = outage_behind(error) or "Kairo met a fault"
         return endings.fail(running, f"{what} ({type(error).__name__}). The server's log says where.")
 
 

@@ -3,22 +3,15 @@
 import json
 import logging
 import traceback
-from collections.abc import Iterator
 from copy import copy
 from datetime import UTC, datetime
+
+from kairo_core.outages import with_causes
 
 
 def kind_of(error: BaseException) -> str:
     """The types of the error and its causes, with the system's or the database's fixed words for it."""
-    return " from ".join(map(_named, _with_causes(error)))
-
-
-def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__
+    return " from ".join(map(_named, with_causes(error)))
 
 
 def _named(error: BaseException) -> str:

@@ -1,0 +1,36 @@
+"""Tells a failure of the disk, the database or Redis from a fault of Kairo's own."""
+
+import errno
+from collections.abc import Iterator
+
+from django.db import InterfaceError, OperationalError
+from redis import RedisError
+
+POSTGRES_DISK_FULL = "53100"
+
+
+def outage_behind(error: BaseException | None) -> str | None:
+    """A sentence for the user, without its full stop."""
+    if any(map(_is_a_full_disk, with_causes(error))):
+        return "The disk that holds Kairo's data is full"
+    if isinstance(error, OperationalError | InterfaceError):
+        return "Kairo cannot use its database"
+    if isinstance(error, RedisError):
+        return "Kairo cannot use Redis"
+    return None
+
+
+def with_causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__
+
+
+def _is_a_full_disk(error: BaseException) -> bool:
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error, "sqlstate", None) == POSTGRES_DISK_FULL
+    )
