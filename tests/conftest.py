@@ -1,5 +1,6 @@
 import pytest
 from django.core.cache import cache
+from django.test import TransactionTestCase
 
 from agent.accounts.users import add_user
 from agent.turns import runner
@@ -7,7 +8,12 @@ from kairo_site.celery import app
 from kairo_site.worker import run_worker
 from memory import seeds
 from tests.chatting import Chat, client_of, wait_for, worker_is_idle
+from tests.databases import empty_tables
 from tests.model_server import ModelServer
+
+
+def pytest_configure():
+    TransactionTestCase._fixture_teardown = empty_tables
 
 
 @pytest.fixture(autouse=True)
