@@ -4,22 +4,21 @@ from typing import Any
 from uuid import UUID
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from archive.literal import find
 from archive.models import Entry
 from archive.reading import Scope, newest, replay
-from kairo_core.api.pagination import MAX_LIMIT, limit_of
+from kairo_core.api.pagination import LIMIT, bad_cursor, limit_of, list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.limits import QUERY_CHARS
 
 
-class EntrySerializer(serializers.ModelSerializer[Entry]):
+class ArchiveEntrySerializer(serializers.ModelSerializer[Entry]):
     id = serializers.UUIDField(source="message", help_text="The message's id.")
     ts = serializers.DateTimeField(source="at")
     session_id = serializers.UUIDField(source="session")
@@ -30,12 +29,6 @@ class EntrySerializer(serializers.ModelSerializer[Entry]):
     class Meta:
         model = Entry
         fields = ("id", "ts", "session_id", "speaker", "source_model", "atom_type", "text")
-
-
-@extend_schema_serializer(many=False)
-class EntryPageSerializer(serializers.Serializer[Any]):
-    results = EntrySerializer(many=True)
-    next = serializers.URLField(allow_null=True)
 
 
 class EntryQuerySerializer(serializers.Serializer[Any]):
@@ -49,21 +42,17 @@ class EntryQuerySerializer(serializers.Serializer[Any]):
     session = serializers.UUIDField(required=False)
     since = serializers.DateTimeField(required=False, help_text="Said at or after this date or time.")
     until = serializers.DateTimeField(required=False, help_text="Said before this date or time.")
-    limit = serializers.IntegerField(required=False, help_text=f"How many results, at most {MAX_LIMIT}.")
     cursor = serializers.UUIDField(required=False, help_text="The `id` of the last entry of the page before.")
 
 
 class EntryList(PersonaMixin, APIView):
-    @extend_schema(
-        operation_id="personas_archive_list", parameters=[EntryQuerySerializer], responses=EntryPageSerializer
-    )
+    @extend_schema(parameters=[EntryQuerySerializer, LIMIT], responses=list_of(ArchiveEntrySerializer))
     def get(self, request: Request, slug: str) -> Response:
         """What was said, word for word. A `session` without `q` reads in order; all else is newest first."""
         limit = limit_of(request)
         found = list(self._entries(validated_query(request, EntryQuerySerializer), limit + 1))
-        page, url = found[:limit], request.build_absolute_uri()
-        following = replace_query_param(url, "cursor", str(page[-1].message)) if found[limit:] else None
-        return Response(EntryPageSerializer({"results": page, "next": following}).data)
+        cursor = found[limit - 1].message if found[limit:] else None
+        return listed(request, ArchiveEntrySerializer, found[:limit], cursor)
 
     def _entries(self, asked: dict[str, Any], count: int) -> Iterable[Entry]:
         scope = Scope(asked.get("session"), asked.get("since"), asked.get("until"))
@@ -75,7 +64,7 @@ class EntryList(PersonaMixin, APIView):
     def _entry(self, message: UUID) -> Entry:
         if entry := Entry.objects.filter(persona=self.persona, message=message).first():
             return entry
-        raise serializers.ValidationError({"cursor": ["Follow `next` as it was given."]})
+        raise bad_cursor()
 
 
 urlpatterns = [path("personas/<slug:slug>/archive/", EntryList.as_view())]

@@ -8,7 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from kairo_core.access import Grant
-from kairo_core.models import Persona
+from kairo_core.models import Addressed, Persona
 
 DEFAULT_ZONE = "UTC"
 
@@ -38,7 +38,7 @@ def zone_of(user: Any) -> ZoneInfo:
     return ZoneInfo(account.time_zone if account else DEFAULT_ZONE)
 
 
-class Token(models.Model):
+class Token(Addressed):
     """An API token. The secret is shown once, and only its digest is kept."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from agent.accounts import api, views
+from agent.accounts import views
 
 urlpatterns = [
     path("accounts/sign-in/", views.SignIn.as_view(), name="sign-in"),
@@ -9,5 +9,4 @@ urlpatterns = [
     path("accounts/sign-out/", LogoutView.as_view(), name="sign-out"),
     path("accounts/password/", views.password, name="password"),
     path("accounts/users/", views.users, name="users"),
-    path("api/v1/me/", api.Me.as_view(), name="me"),
 ]

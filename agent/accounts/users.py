@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import count
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
@@ -71,6 +72,20 @@ def set_password(user: User, password: str) -> None:
         raise Refused(" ".join(error.messages)) from None
     user.set_password(password)
     user.save(update_fields=["password"])
+
+
+def update_user(user: User, *, time_zone: str | None = None, **columns: Any) -> User:
+    """Takes a new `username`, `is_active` or time zone."""
+    for name, value in columns.items():
+        setattr(user, name, value)
+    try:
+        with transaction.atomic():
+            user.save(update_fields=columns)
+            if time_zone:
+                set_time_zone(user, time_zone)
+    except IntegrityError:
+        raise Conflict(f"There is already a user {user.username!r}.") from None
+    return user
 
 
 def set_time_zone(user: User, name: str) -> None:

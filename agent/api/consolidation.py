@@ -15,6 +15,7 @@ from agent.background import requests
 from agent.background.api import JobSerializer, accepted
 from agent.memories.operations import TEXT_CHARS
 from agent.models import Job
+from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
 from memory.api.serializers import MemorySerializer
 from memory.consolidation import scaffolds, summaries
@@ -30,7 +31,7 @@ class CitedSerializer(s.Serializer[Any]):
     said_at = s.DateTimeField()
 
 
-class SectionSerializer(s.Serializer[Any]):
+class ScaffoldSectionSerializer(s.Serializer[Any]):
     name = s.CharField(help_text=f"One of: {', '.join(scaffolds.SECTIONS)}.")
     heading = s.CharField()
     memories = CitedSerializer(many=True)
@@ -40,7 +41,7 @@ class ScaffoldSerializer(s.Serializer[Any]):
     title = s.CharField()
     figures = s.DictField(child=s.JSONField())
     themes = s.ListField(child=s.CharField())
-    sections = SectionSerializer(many=True)
+    sections = ScaffoldSectionSerializer(many=True)
     questions = s.ListField(child=s.CharField())
 
 
@@ -94,11 +95,6 @@ class PeriodSerializer(s.Serializer[Any]):
     end = s.DateField()
 
 
-class DuePeriodsSerializer(s.Serializer[Any]):
-    results = PeriodSerializer(many=True)
-    next = s.URLField(allow_null=True)
-
-
 class NamedPeriodSerializer(s.Serializer[Any]):
     scope = s.ChoiceField(list(MONTHS))
     day = s.DateField(help_text="Any day in the period.")
@@ -111,11 +107,11 @@ class NewSummarySerializer(NamedPeriodSerializer):
 
 
 class DueSummariesView(PersonaMixin, APIView):
-    @extend_schema(responses=DuePeriodsSerializer)
+    @extend_schema(responses=list_of(PeriodSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The periods that have ended, hold something, and have no summary."""
         due = summaries.due(self.persona, zone_of(self.persona.owner))
-        return Response(DuePeriodsSerializer({"results": due, "next": None}).data)
+        return listed(request, PeriodSerializer, due)
 
 
 class SummaryScaffoldView(PersonaMixin, APIView):

@@ -54,7 +54,7 @@ class EpochList(PersonaMixin, ListCreateAPIView[Epoch]):
         serializer.instance = epochs.declare(self.persona, by=Actor.OWNER, **serializer.validated_data)
 
 
-class ClosingSerializer(s.Serializer[Any]):
+class EpochClosingSerializer(s.Serializer[Any]):
     summary = s.CharField(
         max_length=TEXT_CHARS,
         default="",
@@ -63,22 +63,24 @@ class ClosingSerializer(s.Serializer[Any]):
     )
 
 
-class ClosedSerializer(s.Serializer[Any]):
+class ClosedEpochSerializer(s.Serializer[Any]):
     epoch = EpochSerializer()
     review = ScaffoldSerializer()
 
 
 class EpochViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Epoch]):
+    """A declared era of a persona's life."""
+
     queryset = EPOCHS
     serializer_class = EpochSerializer
 
-    @extend_schema(request=ClosingSerializer, responses=ClosedSerializer)
+    @extend_schema(request=EpochClosingSerializer, responses=ClosedEpochSerializer)
     @action(detail=True, methods=["post"])
     def close(self, request: Request, **_route: Any) -> Response:
         """Ends the epoch, and gives what there is to think about."""
-        epoch = close_epoch(self.get_object(), Actor.OWNER, **validated_body(request, ClosingSerializer))
+        epoch = close_epoch(self.get_object(), Actor.OWNER, **validated_body(request, EpochClosingSerializer))
         review = epochs.review(epoch, zone_of(epoch.persona.owner))
-        return Response(ClosedSerializer({"epoch": epoch, "review": review}).data)
+        return Response(ClosedEpochSerializer({"epoch": epoch, "review": review}).data)
 
     @extend_schema(responses=ScaffoldSerializer)
     @action(detail=True)
@@ -88,7 +90,7 @@ class EpochViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSe
         return Response(ScaffoldSerializer(epochs.review(epoch, zone_of(epoch.persona.owner))).data)
 
 
-class BoundarySerializer(s.Serializer[Any]):
+class EpochBoundarySerializer(s.Serializer[Any]):
     suggested = s.BooleanField(source="suggests_a_boundary")
     since = s.DateTimeField()
     changed = s.IntegerField(help_text="Beliefs superseded or forgotten since then.")
@@ -97,10 +99,10 @@ class BoundarySerializer(s.Serializer[Any]):
 
 
 class BoundaryView(PersonaMixin, APIView):
-    @extend_schema(responses=BoundarySerializer)
+    @extend_schema(responses=EpochBoundarySerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Whether beliefs have shifted enough to suggest a new epoch."""
-        return Response(BoundarySerializer(belief_shift(self.persona)).data)
+        return Response(EpochBoundarySerializer(belief_shift(self.persona)).data)
 
 
 router = SimpleRouter(use_regex_path=False)

@@ -35,6 +35,7 @@ class MemoryDecisions(MemoryRoutes):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def recover(self, request: Request, **_route: Any) -> Response:
+        """Lifts the tombstone."""
         return respond(decisions.recover_memory(self.get_object()))
 
     @extend_schema(request=RevisionSerializer, responses=DONE_OR_ASKED)
@@ -56,12 +57,15 @@ class SuggestionList(PersonaMixin, ListAPIView[Suggestion]):
 
 
 class SuggestionViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Suggestion]):
+    """A proposed change to memory."""
+
     queryset = SUGGESTIONS
     serializer_class = SuggestionSerializer
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def accept(self, request: Request, **_route: Any) -> Response:
+        """Carries it out."""
         return Response(
             SuggestionSerializer(decisions.decide_suggestion(self.get_object(), accept=True)).data
         )
@@ -69,6 +73,7 @@ class SuggestionViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericV
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def dismiss(self, request: Request, **_route: Any) -> Response:
+        """Turns it down."""
         return Response(
             SuggestionSerializer(decisions.decide_suggestion(self.get_object(), accept=False)).data
         )

@@ -23,7 +23,7 @@ class DeliveryList(PersonaMixin, ListAPIView[Delivery]):
     ordering = ("-pk",)
 
 
-class ReplayedSerializer(serializers.Serializer[Any]):
+class ReplayedDeliveriesSerializer(serializers.Serializer[Any]):
     replayed = serializers.IntegerField(help_text="Abandoned rows that are being tried again.")
     reconciled = serializers.ListField(
         child=serializers.IntegerField(), help_text="Revisions that had no history."
@@ -31,12 +31,14 @@ class ReplayedSerializer(serializers.Serializer[Any]):
 
 
 class ReplayView(PersonaMixin, APIView):
-    @extend_schema(request=None, responses=ReplayedSerializer)
+    @extend_schema(request=None, responses=ReplayedDeliveriesSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Tries every abandoned row again, and sends frame history any commit that it lacks."""
         replayed = recovery.replay(self.owned(draining.abandoned()))
         return Response(
-            ReplayedSerializer({"replayed": replayed, "reconciled": recovery.reconcile(self.persona)}).data
+            ReplayedDeliveriesSerializer(
+                {"replayed": replayed, "reconciled": recovery.reconcile(self.persona)}
+            ).data
         )
 
 

@@ -100,6 +100,8 @@ class PersonaViewSet(
     mixins.DestroyModelMixin,
     viewsets.GenericViewSet[Persona],
 ):
+    """The caller's personas. Deleting one takes all that it holds, and cannot be undone."""
+
     queryset = Persona.objects.select_related("settings__connection")
     serializer_class = PersonaSerializer
     http_method_names = ("get", "post", "patch", "delete", "head", "options")

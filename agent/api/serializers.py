@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 from agent.models import Delivery, Turn
 from agent.sessions.off_record import words_of
 from frames.api.serializers import DeltaSerializer, EventSerializer
+from kairo_core.api.fields import ErrorField
 
 
 class TurnSerializer(s.ModelSerializer[Turn]):
@@ -16,7 +17,7 @@ class TurnSerializer(s.ModelSerializer[Turn]):
     answer = s.SerializerMethodField(help_text="Partial text if the turn failed or was cancelled.")
     partial = s.SerializerMethodField()  # type: ignore[assignment]
     model = s.CharField(source="answer.model", allow_null=True)
-    error = s.SerializerMethodField()
+    error = ErrorField()
     notices = s.ListField(child=s.CharField())
     message_id = s.UUIDField(source="question.uid")
     answer_id = s.UUIDField(source="answer.uid", allow_null=True)
@@ -37,12 +38,10 @@ class TurnSerializer(s.ModelSerializer[Turn]):
     def get_partial(self, turn: Turn) -> bool:
         return bool(turn.answer and turn.answer.partial)
 
-    def get_error(self, turn: Turn) -> str | None:
-        return turn.error or None
-
 
 class DeliverySerializer(s.ModelSerializer[Delivery]):
     id = s.UUIDField(source="uid")
+    error = ErrorField()
 
     class Meta:
         model = Delivery
@@ -59,7 +58,7 @@ class ContributionSerializer(s.Serializer[Any]):
     text = s.CharField(allow_null=True)
 
 
-class TokensSerializer(s.Serializer[Any]):
+class TokenCountsSerializer(s.Serializer[Any]):
     uncompiled = s.IntegerField(help_text="Estimated, had nothing been left out.")
     compiled = s.IntegerField(help_text="Estimated, as it was sent.")
     counted = s.IntegerField(allow_null=True, help_text="The server's own count.")
@@ -86,7 +85,7 @@ class CallSerializer(s.Serializer[Any]):
     contributions = ContributionSerializer(many=True)
     channels = s.JSONField(allow_null=True, help_text="What each of the five channels gave.")
     contract = s.ListField(child=s.CharField(), help_text="The sections chosen, or `fallback`.")
-    tokens = TokensSerializer()
+    tokens = TokenCountsSerializer()
     reply = ReplySerializer(allow_null=True)
 
 

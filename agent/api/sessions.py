@@ -3,16 +3,17 @@ from typing import Any
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
-from rest_framework.generics import get_object_or_404
+from rest_framework.generics import ListAPIView, get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.erasure.actions import delete_session
 from agent.erasure.api import ERASED_OR_PENDING, erased_or_pending
-from agent.models import Session
+from agent.models import Session, Workspace
 from agent.sessions.actions import open_session, update_session
-from kairo_core.api.views import OwnedMixin
+from kairo_core.api.views import OwnedMixin, PersonaMixin
 from kairo_core.commands import DEFAULT_PERSONA
+from kairo_core.limits import QUERY_CHARS
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
@@ -47,6 +48,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 class SessionFilter(filters.FilterSet):
     persona = filters.CharFilter("persona__slug")
     workspace = filters.CharFilter("workspace__name")
+    q = filters.CharFilter("title", "icontains", max_length=QUERY_CHARS, label="Part of its title")
 
 
 class SessionViewSet(
@@ -69,3 +71,16 @@ class SessionViewSet(
     def destroy(self, request: Request, **_route: Any) -> Response:
         """Erases its messages, and what was made from them. With 202 it is gone, and a worker erases its words."""
         return erased_or_pending(delete_session(self.get_object(), wait=False))
+
+
+class WorkspaceSerializer(serializers.Serializer[Workspace]):
+    id = serializers.UUIDField(source="uid", help_text="The scope of its frame fields has this id.")
+    name = serializers.CharField()
+
+
+class WorkspaceList(PersonaMixin, ListAPIView[Workspace]):
+    """The named groups of sessions. Giving a session a new `workspace` makes one."""
+
+    queryset = Workspace.objects.all()
+    serializer_class = WorkspaceSerializer
+    ordering = ("name",)

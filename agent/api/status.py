@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 from agent.calls.binding import model_status
 from agent.models import Import, PendingErasure
 from agent.outbox.draining import abandoned, pending
+from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count
 
@@ -20,7 +21,7 @@ class ModelStatusSerializer(serializers.Serializer[Any]):
     done_bytes = serializers.IntegerField()
     total_bytes = serializers.IntegerField()
     notice = serializers.CharField(help_text="Says so when a fallback is in use.")
-    error = serializers.CharField()
+    error = ErrorField()
 
 
 class StatusSerializer(serializers.Serializer[Any]):

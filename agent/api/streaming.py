@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
+from django.db.models.functions import Now
 from django.http import StreamingHttpResponse
 from rest_framework.renderers import JSONRenderer
 
@@ -19,6 +20,7 @@ from kairo_core.database import release_connection
 
 # Proxies close a response that stays silent, and a model can take minutes to load.
 KEEP_ALIVE_SECONDS = 15
+WAITING = ": waiting\n\n"
 
 
 class EventStreamRenderer(JSONRenderer):
@@ -34,8 +36,9 @@ class EventStreamRenderer(JSONRenderer):
         return bytes(super().render(data))
 
 
-def event_stream(started: LiveTurn | Turn) -> StreamingHttpResponse:
-    return stream_response(_frames(started))
+def event_stream(started: LiveTurn | Turn, after: int = 0) -> StreamingHttpResponse:
+    """The events that are numbered above `after`, and always `ended`."""
+    return stream_response(_frames(started, after))
 
 
 def stream_response(frames: AsyncIterator[str]) -> StreamingHttpResponse:
@@ -63,16 +66,22 @@ async def live_events(live: LiveTurn) -> AsyncIterator[LiveEvent | None]:
         yield event
 
 
-async def _frames(started: LiveTurn | Turn) -> AsyncIterator[str]:
+async def _frames(started: LiveTurn | Turn, after: int) -> AsyncIterator[str]:
     live = started if isinstance(started, LiveTurn) else runner.live_turn(started.uid)
-    number = 1
+    number = after + 1
     if live:
         async for event in live_events(live):
             number = event.number if event else number
             if event is None:
-                yield ": waiting\n\n"
-            elif event.kind != "ended":
+                yield WAITING
+            elif event.kind != "ended" and number > after:
                 yield _frame(number, event.kind, event.data)
+    elif isinstance(started, Turn):
+        # It has ended, or another process has it, whose events do not come here.
+        leased = Turn.objects.filter(pk=started.pk, lease_until__gt=Now())
+        while await database_sync_to_async(leased.exists)():
+            yield WAITING
+            await asyncio.sleep(runner.POLL_SECONDS)
     ended = database_sync_to_async(lambda: TurnSerializer(await_turn(live or started)).data)
     yield _frame(number, "ended", await ended())
 

@@ -29,7 +29,12 @@ ENDED = {
     (200, EventStreamRenderer.media_type): OpenApiTypes.STR,
 }
 IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key", location=OpenApiParameter.HEADER, description="Sending it again gives the same turn."
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="Sent again in the same session, it gives the first result and adds nothing.",
+)
+LAST_EVENT = OpenApiParameter(
+    "Last-Event-ID", int, OpenApiParameter.HEADER, description="The events up to this one are left out."
 )
 APPROVALS = OpenApiParameter(
     "X-Kairo-Approvals",
@@ -87,6 +92,8 @@ class SessionTurns(OwnedMixin, ListAPIView[Turn]):
 
 
 class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Turn]):
+    """One attempt to answer one message."""
+
     queryset = readable(Turn.objects.filter(session__deleted_at=None))
     serializer_class = TurnSerializer
     throttle_scope: str | None = None
@@ -111,6 +118,15 @@ class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet
         """Answers other words in place of the turn's message, on a new branch."""
         question, text = self.get_object().question, validated_body(request, WordsSerializer)["text"]
         return respond(request, edit_message(question, text, client_of(request)))
+
+    @extend_schema(
+        responses={(200, EventStreamRenderer.media_type): OpenApiTypes.STR}, parameters=[LAST_EVENT]
+    )
+    @action(detail=True, renderer_classes=RENDERERS)
+    def stream(self, request: Request, **_route: Any) -> HttpResponseBase:
+        """Joins the turn's events, for a client that lost them. One that has ended gives only `ended`."""
+        last = request.headers.get(LAST_EVENT.name, "")[:9]
+        return event_stream(self.get_object(), after=int(last) if last.isdecimal() else 0)
 
     @extend_schema(responses=TraceSerializer)
     @action(detail=True)

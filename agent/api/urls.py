@@ -8,12 +8,14 @@ router.register("personas", personas.PersonaViewSet)
 router.register("memories", memories.MemoryDecisions, "memory-decision")
 router.register("suggestions", memories.SuggestionViewSet)
 router.register("sessions", sessions.SessionViewSet)
+router.register("messages", messages.MessageViewSet)
 router.register("turns", turns.TurnViewSet)
 
 urlpatterns = [
+    path("", include("agent.accounts.api")),
     path("sessions/<uuid:id>/turns/", turns.SessionTurns.as_view()),
     path("sessions/<uuid:id>/messages/", messages.SessionMessages.as_view()),
-    path("messages/<uuid:id>/activate/", messages.ActivateMessage.as_view()),
+    path("personas/<slug:slug>/workspaces/", sessions.WorkspaceList.as_view()),
     path("personas/<slug:slug>/suggestions/", memories.SuggestionList.as_view()),
     path("personas/<slug:slug>/deliveries/", outbox.DeliveryList.as_view()),
     path("personas/<slug:slug>/deliveries/replay/", outbox.ReplayView.as_view()),

@@ -15,6 +15,7 @@ from rest_framework.views import APIView
 
 from agent.background import allowance, queue
 from agent.models import Job
+from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin
 from kairo_core.errors import Conflict
 
@@ -29,7 +30,7 @@ class SpentSerializer(serializers.Serializer[Any]):
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     id = serializers.UUIDField(source="uid")
-    status = serializers.CharField(help_text="`queued`, `running`, `done`, `failed` or `cancelled`.")
+    error = ErrorField()
     outcome = serializers.DictField(child=serializers.IntegerField(), help_text="Counts of what it has done.")
     calls = serializers.IntegerField(source="call_count")
     prompt_tokens = serializers.IntegerField()
@@ -57,6 +58,8 @@ class JobList(PersonaMixin, ListAPIView[Job]):
 
 
 class JobViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Job]):
+    """One piece of background model work."""
+
     queryset = JOBS
     serializer_class = JobSerializer
 

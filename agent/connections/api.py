@@ -3,7 +3,6 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -12,7 +11,7 @@ from agent.connections.actions import configure_connection, remove_connection
 from agent.connections.testing import try_connection
 from agent.models import Connection
 from agent.models.personas import SMALLEST_WINDOW
-from kairo_core.api.permissions import grant_of
+from kairo_core.api.permissions import Operator
 
 LARGEST_WINDOW = 100_000_000
 
@@ -67,13 +66,7 @@ class ConnectionViewSet(viewsets.ModelViewSet[Connection]):
     serializer_class = ConnectionSerializer
     lookup_field, lookup_url_kwarg, lookup_value_converter = "uid", "id", "uuid"
     http_method_names = ("get", "post", "patch", "delete", "head", "options")
-
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not getattr(request.user, "is_superuser", False) or grant_of(request).is_narrowed:
-            raise PermissionDenied(
-                "Only the operator, with a token that is not narrowed, manages connections."
-            )
+    permission_classes = (Operator,)
 
     def perform_destroy(self, instance: Connection) -> None:
         remove_connection(instance)

@@ -22,11 +22,12 @@ from agent.console.ablation import Channel
 from agent.console.evidence import evidence_report
 from agent.llm.client import Cancellation
 from agent.models import Call
+from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from kairo_core.database import release_connection
 
 
-class ReplayRequest(serializers.Serializer[Any]):
+class CallReplaySerializer(serializers.Serializer[Any]):
     contribution = serializers.CharField(required=False, help_text="The name of the one to remove.")
     channel = serializers.ChoiceField([each.value for each in Channel], required=False, help_text="Or this.")
     times = serializers.IntegerField(min_value=1, max_value=replaying.MOST_TIMES, default=1)
@@ -44,7 +45,7 @@ class ReplayedAnswerSerializer(serializers.Serializer[Any]):
     text = serializers.CharField()
     tool_calls = UnrunToolCallSerializer(many=True, help_text="None of them was run.")
     total_ms = serializers.IntegerField(allow_null=True)
-    error = serializers.CharField(help_text="An answer that has one is the last.")
+    error = ErrorField(help_text="An answer that has one is the last.")
 
 
 class ReplayedCallSerializer(serializers.Serializer[Any]):
@@ -55,11 +56,17 @@ class CallReplay(OwnedMixin, APIView):
     renderer_classes = (JSONRenderer, streaming.EventStreamRenderer)
     throttle_scope = "turns"
 
-    @extend_schema(request=ReplayRequest, responses=ReplayedCallSerializer)
+    @extend_schema(
+        request=CallReplaySerializer,
+        responses={
+            (200, JSONRenderer.media_type): ReplayedCallSerializer,
+            (200, streaming.EventStreamRenderer.media_type): OpenApiTypes.STR,
+        },
+    )
     def post(self, request: Request, id: UUID) -> HttpResponseBase:  # noqa: A002
         """Sends a recorded call again, as it was and with one part removed. It changes nothing."""
         call = get_object_or_404(self.owned(Call.objects.all()), uid=id)
-        replay = replaying.prepare(call, **validated_body(request, ReplayRequest))
+        replay = replaying.prepare(call, **validated_body(request, CallReplaySerializer))
         if isinstance(request.accepted_renderer, streaming.EventStreamRenderer):
             return answer_stream(replay)
         release_connection()
@@ -86,7 +93,7 @@ async def _events(replay: replaying.Replay) -> AsyncIterator[str]:
         while True:
             coming = asyncio.wrap_future(pool.submit(next, answers, None))
             while not (await asyncio.wait([coming], timeout=streaming.KEEP_ALIVE_SECONDS))[0]:
-                yield ": waiting\n\n"
+                yield streaming.WAITING
             if (answer := coming.result()) is None:
                 break
             yield f"event: answer\ndata: {json.dumps(ReplayedAnswerSerializer(answer).data)}\n\n"

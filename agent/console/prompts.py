@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from agent.accounts.rates import TooFast, admit_turn
 from agent.calls.binding import model_status
 from agent.console import ablation, replaying
-from agent.console.api import ReplayRequest, answer_stream
+from agent.console.api import CallReplaySerializer, answer_stream
 from agent.console.pages import action, page, show, visible
 from agent.models import Call
 from agent.prompts.storage import PartMissing
@@ -44,7 +44,7 @@ def call_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @action
 def replay(request: HttpRequest, pk: int) -> HttpResponseBase:
-    call, asked = visible(request, Call.objects.all(), pk), ReplayRequest(data=request.POST)
+    call, asked = visible(request, Call.objects.all(), pk), CallReplaySerializer(data=request.POST)
     if not asked.is_valid():
         faults = (f"{name}: {' '.join(said)}" for name, said in asked.errors.items())
         return JsonResponse({"detail": " ".join(faults)}, status=400)

@@ -3,7 +3,6 @@ from typing import Any
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -11,8 +10,9 @@ from rest_framework.views import APIView
 from agent.doctor.checkups import check_up, keep_checkup
 from agent.doctor.installation import State, check_installation
 from agent.doctor.models import Checkup
-from kairo_core.api.permissions import grant_of
+from kairo_core.api.permissions import Operator
 from kairo_core.api.views import PersonaMixin
+from kairo_core.choices import choices
 from kairo_core.findings import MOST_CASES
 
 
@@ -40,7 +40,7 @@ class CheckupSerializer(serializers.Serializer[Checkup]):
 
 class InstallationCheckSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    state = serializers.CharField(help_text="`ok`, `note` or `broken`.")
+    state = serializers.ChoiceField(choices(State))
     detail = serializers.CharField()
 
 
@@ -50,11 +50,11 @@ class InstallationSerializer(serializers.Serializer[Any]):
 
 
 class Installation(APIView):
-    @extend_schema(responses=InstallationSerializer)
+    permission_classes = (Operator,)
+
+    @extend_schema(operation_id="installation_doctor_get", responses=InstallationSerializer)
     def get(self, request: Request) -> Response:
         """Checks the database, Redis, the models, the embedder and the microcycle. For the operator only."""
-        if not request.user.is_superuser or grant_of(request).is_narrowed:
-            raise PermissionDenied("Only the installation's owner may check it.")
         checks = list(check_installation())
         sound = all(check.state is not State.BROKEN for check in checks)
         return Response(InstallationSerializer({"ok": sound, "installation": checks}).data)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from agent.documents import reading
 from agent.documents.actions import add_document, delete_document
 from agent.documents.models import Document
-from kairo_core.api.pagination import limit_of
+from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body, validated_query
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
@@ -19,7 +19,6 @@ from kairo_core.limits import QUERY_CHARS
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     id = serializers.UUIDField(source="uid")
-    format = serializers.CharField(help_text="`text`, `markdown` or `pdf`.")
 
     class Meta:
         model = Document
@@ -57,16 +56,10 @@ class DocumentPageSerializer(serializers.Serializer[Any]):
 
 class PassageQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=QUERY_CHARS)
-    limit = serializers.IntegerField(min_value=1, required=False)
 
 
 class PassageSerializer(DocumentPageSerializer):
     relevant = serializers.BooleanField(help_text="Whether a turn would bring it unasked.")
-
-
-class PassagesSerializer(serializers.Serializer[Any]):
-    results = PassageSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
 
 
 class Documents(PersonaMixin, generics.ListAPIView[Document]):
@@ -75,7 +68,7 @@ class Documents(PersonaMixin, generics.ListAPIView[Document]):
     queryset = Document.objects.all()
     serializer_class = DocumentSerializer
     parser_classes = (MultiPartParser,)
-    ordering = ("-created_at",)
+    ordering = ("-created_at", "-pk")
 
     @extend_schema(
         request=DocumentUploadSerializer, responses={200: DocumentSerializer, 201: DocumentSerializer}
@@ -89,15 +82,17 @@ class Documents(PersonaMixin, generics.ListAPIView[Document]):
 
 
 class Passages(PersonaMixin, generics.GenericAPIView[Any]):
-    @extend_schema(parameters=[PassageQuerySerializer], responses=PassagesSerializer)
+    @extend_schema(parameters=[PassageQuerySerializer, LIMIT], responses=list_of(PassageSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The passages of a persona's documents that match best, one for a page."""
         query = validated_query(request, PassageQuerySerializer)["q"]
         found = reading.search(self.persona, query, limit_of(request, 10))
-        return Response(PassagesSerializer({"results": found, "next": None}).data)
+        return listed(request, PassageSerializer, found)
 
 
 class DocumentDetail(OwnedMixin, generics.RetrieveDestroyAPIView[Document]):
+    """A document. Deleting it takes its text and its passages too."""
+
     queryset = Document.objects.select_related("persona")
     serializer_class = DocumentSerializer
 

@@ -12,7 +12,7 @@ from agent.erasure import actions, targets
 from agent.erasure.preview import preview
 from agent.erasure.receipts import receipts
 from agent.models import Import, Message, PendingErasure
-from kairo_core.api.views import PersonaMixin, validated_body
+from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from kairo_core.models import Erasure
 
 
@@ -36,7 +36,7 @@ class ErasedCountsSerializer(serializers.Serializer[Any]):
 
 class ReceiptSerializer(serializers.Serializer[Erasure]):
     id = serializers.UUIDField(source="details.id")
-    kind = serializers.CharField(source="details.kind", help_text="`text`, `message`, `session` or `import`.")
+    kind = serializers.ChoiceField(PendingErasure.Kind.choices, source="details.kind")
     target = serializers.UUIDField(source="details.target", default=None, allow_null=True)
     complete = serializers.BooleanField(
         source="details.complete", help_text="False if it was interrupted. Erase the text again."
@@ -52,7 +52,7 @@ class ReceiptSerializer(serializers.Serializer[Erasure]):
 
 class PendingErasureSerializer(serializers.Serializer[PendingErasure]):
     id = serializers.UUIDField(source="uid", help_text="Its receipt will have the same id.")
-    kind = serializers.CharField()
+    kind = serializers.ChoiceField(PendingErasure.Kind.choices)
     target = serializers.UUIDField(allow_null=True)
     created_at = serializers.DateTimeField()
 
@@ -131,7 +131,7 @@ class PendingErasures(PersonaMixin, generics.ListAPIView[PendingErasure]):
     serializer_class = PendingErasureSerializer
 
 
-class UndoImport(PersonaMixin, APIView):
+class UndoImport(OwnedMixin, APIView):
     @extend_schema(request=None, responses=ERASED_OR_PENDING)
     def post(self, request: Request, **route: Any) -> Response:
         """Stops the import, and erases what it added."""
@@ -144,5 +144,5 @@ urlpatterns = [
     path("personas/<slug:slug>/erase/preview/", PreviewErasure.as_view()),
     path("personas/<slug:slug>/erasures/", Receipts.as_view()),
     path("personas/<slug:slug>/erasures/pending/", PendingErasures.as_view()),
-    path("personas/<slug:slug>/imports/<uuid:id>/undo/", UndoImport.as_view()),
+    path("imports/<uuid:id>/undo/", UndoImport.as_view()),
 ]

@@ -10,10 +10,11 @@ from agent.imports.actions import queue_upload, refuse_off_record
 from agent.imports.models import COUNTS, Import, Offer
 from agent.imports.offers import accept_offer, dismiss_offer
 from agent.imports.uploads import UploadParser
+from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 
 
-class ReasonSerializer(serializers.Serializer[Any]):
+class ImportReasonSerializer(serializers.Serializer[Any]):
     outcome = serializers.CharField(help_text="`skipped` or `failed`.")
     reason = serializers.CharField()
     count = serializers.IntegerField()
@@ -22,18 +23,19 @@ class ReasonSerializer(serializers.Serializer[Any]):
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
     id = serializers.UUIDField(source="uid")
-    status = serializers.CharField(help_text="`queued`, `running`, `done` or `failed`.")
-    reasons = ReasonSerializer(many=True)
+    persona = serializers.SlugField(source="persona.slug")
+    error = ErrorField()
+    reasons = ImportReasonSerializer(many=True)
 
     class Meta:
         model = Import
         fields = (
-            "id", "name", "status", "error", "read_bytes", "total_bytes", *COUNTS, "reasons",
+            "id", "persona", "name", "status", "error", "read_bytes", "total_bytes", *COUNTS, "reasons",
             "created_at", "ended_at",
         )  # fmt: skip
 
 
-class UploadSerializer(serializers.Serializer[Any]):
+class ImportUploadSerializer(serializers.Serializer[Any]):
     file = serializers.FileField(help_text="A zip, a JSON export or a JSONL transcript.")
 
     def validate_file(self, file: Any) -> Any:
@@ -44,8 +46,6 @@ class UploadSerializer(serializers.Serializer[Any]):
 
 class OfferSerializer(serializers.ModelSerializer[Offer]):
     id = serializers.UUIDField(source="uid")
-    kind = serializers.CharField(help_text="`about_me`, `how_to_answer` or `memory`.")
-    status = serializers.CharField(help_text="`pending`, `accepted` or `dismissed`.")
     text = serializers.CharField(source="text.body")
 
     class Meta:
@@ -54,26 +54,30 @@ class OfferSerializer(serializers.ModelSerializer[Offer]):
 
 
 class Imports(PersonaMixin, generics.ListAPIView[Import]):
-    queryset = Import.objects.all()
+    """Imports of chats, newest first."""
+
+    queryset = Import.objects.select_related("persona")
     serializer_class = ImportSerializer
     parser_classes = (UploadParser,)
     ordering = ("-pk",)
 
-    @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
+    @extend_schema(request=ImportUploadSerializer, responses={202: ImportSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Queues an export for import."""
         refuse_off_record(self.persona)
-        file = validated_body(request, UploadSerializer)["file"]
+        file = validated_body(request, ImportUploadSerializer)["file"]
         row = queue_upload(self.persona, file.name, Path(file.temporary_file_path()))
         return Response(ImportSerializer(row).data, status.HTTP_202_ACCEPTED)
 
 
-class ImportDetail(PersonaMixin, generics.RetrieveAPIView[Import]):
-    queryset = Import.objects.all()
+class ImportDetail(OwnedMixin, generics.RetrieveAPIView[Import]):
+    """An import, with its progress and its counts."""
+
+    queryset = Import.objects.select_related("persona")
     serializer_class = ImportSerializer
 
 
-class Offers(PersonaMixin, generics.ListAPIView[Offer]):
+class Offers(OwnedMixin, generics.ListAPIView[Offer]):
     """The custom instructions and saved memories that an import found."""
 
     queryset = Offer.objects.select_related("text")
@@ -100,4 +104,5 @@ class AcceptOffer(_Decision):
 class DismissOffer(_Decision):
     @extend_schema(request=None)
     def post(self, request: Request, **route: Any) -> Response:
+        """Turns it down. It can still be accepted later."""
         return Response(OfferSerializer(dismiss_offer(self.get_object())).data)

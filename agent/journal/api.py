@@ -13,7 +13,7 @@ from agent.journal.entries import entries_of, pull
 from frames.rules.channels import View
 from frames.rules.values import Place
 from frames.store.reading import frame_at
-from kairo_core.api.pagination import limit_of
+from kairo_core.api.pagination import limit_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
 from kairo_core.limits import QUERY_CHARS
 from memory.models import Actor, Kind, Memory
@@ -40,7 +40,7 @@ class JournalQuerySerializer(serializers.Serializer[Any]):
 class Journal(PersonaMixin, generics.ListAPIView[Memory]):
     queryset = Memory.objects.all()
     serializer_class = JournalEntrySerializer
-    ordering = ("-said_at",)
+    ordering = ("-said_at", "-pk")
 
     def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return entries_of(self.persona)
@@ -52,7 +52,7 @@ class Journal(PersonaMixin, generics.ListAPIView[Memory]):
             return self.list(request)
         in_a_new_session = View.of(frame_at(self.persona).fields, Place(uuid4()), timezone.now())
         entries = pull(self.persona, query, limit_of(request), in_a_new_session)
-        return Response({"results": JournalEntrySerializer(entries, many=True).data, "next": None})
+        return listed(request, JournalEntrySerializer, entries)
 
     @extend_schema(responses={201: JournalEntrySerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -14,7 +14,6 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("auth", "0012_alter_user_first_name_max_length"),
         ("frames", "0001_initial"),
         ("kairo_core", "0001_initial"),
         ("memory", "0001_initial"),
@@ -44,6 +43,387 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, help_text="What the token is for.", max_length=100)),
+                (
+                    "prefix",
+                    models.CharField(editable=False, help_text="How the secret begins.", max_length=16),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The only one it reaches.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("write", models.BooleanField(default=True)),
+                (
+                    "entity",
+                    models.CharField(
+                        blank=True, help_text="The outside party that holds it.", max_length=100
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("revoked_at", models.DateTimeField(blank=True, editable=False, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=40)),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Queueing the same kind and key again changes nothing.", max_length=200
+                    ),
+                ),
+                ("arguments", models.JSONField(blank=True, default=dict)),
+                ("bulk", models.BooleanField(default=False, help_text="It waits behind every other job.")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "attempts",
+                    models.PositiveIntegerField(default=0, help_text="Since it last made progress."),
+                ),
+                ("error", models.TextField(blank=True)),
+                (
+                    "outcome",
+                    models.JSONField(blank=True, default=dict, help_text="Counts of what it has done."),
+                ),
+                (
+                    "holder",
+                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="While it runs, the end of its lease."
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(condition=models.Q(("ended_at", None)), fields=["due_at"], name="job_due")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "kind", "key"), name="one_job_per_key")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Checkup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "findings",
+                    models.JSONField(help_text="One for each check, also for those that found nothing."),
+                ),
+                ("coherence", models.JSONField(help_text="Its `figure` and its `parts`.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                ("name", models.TextField()),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("text", "Text"), ("markdown", "Markdown"), ("pdf", "PDF")], max_length=16
+                    ),
+                ),
+                (
+                    "encoding",
+                    models.CharField(blank=True, help_text="What a text file was read as.", max_length=32),
+                ),
+                ("size", models.PositiveBigIntegerField(help_text="Of the file, in bytes.")),
+                ("pages", models.PositiveIntegerField()),
+                (
+                    "pages_without_text",
+                    models.PositiveIntegerField(default=0, help_text="Blank, scanned or damaged ones."),
+                ),
+                (
+                    "ready",
+                    models.BooleanField(default=False, help_text="False until the last page is stored."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PendingErasure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("text", "Text"),
+                            ("message", "Message"),
+                            ("session", "Session"),
+                            ("import", "Import"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "target",
+                    models.UUIDField(blank=True, help_text="The message, session or import.", null=True),
+                ),
+                (
+                    "counts",
+                    models.JSONField(
+                        blank=True, help_text="Set once only the files are left to do.", null=True
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When a worker may take it up."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="The file's name. It is never used as a path.", max_length=255
+                    ),
+                ),
+                (
+                    "uploaded",
+                    models.BooleanField(default=False, help_text="A worker runs it, and not a command."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("undone", "Undone"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("read_bytes", models.PositiveBigIntegerField(default=0)),
+                (
+                    "total_bytes",
+                    models.PositiveBigIntegerField(default=0, help_text="Unpacked. 0 until it is known."),
+                ),
+                ("sessions", models.PositiveIntegerField(default=0, help_text="Sessions that it made.")),
+                ("messages", models.PositiveIntegerField(default=0, help_text="Messages that it added.")),
+                (
+                    "duplicates",
+                    models.PositiveIntegerField(default=0, help_text="Messages that were here already."),
+                ),
+                (
+                    "skipped",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Attachments, and what is not dialogue."
+                    ),
+                ),
+                (
+                    "failed",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Unreadable files, conversations and messages."
+                    ),
+                ),
+                (
+                    "reasons",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Why things were skipped or failed."
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                (
+                    "holder",
+                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
+                ),
+                ("lease_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("ended_at", None)), fields=["lease_until"], name="import_due"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Offer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "found_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="offers", to="agent.import"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("about_me", "About Me"),
+                            ("how_to_answer", "How To Answer"),
+                            ("memory", "Memory"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                ("said_at", models.DateTimeField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("accepted", "Accepted"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="JournalEntry",
+            fields=[],
+            options={
+                "verbose_name_plural": "journal entries",
+                "proxy": True,
+            },
+            bases=("memory.memory",),
+        ),
+        migrations.CreateModel(
             name="Clock",
             fields=[
                 (
@@ -62,6 +442,138 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "microcycle clock",
+            },
+        ),
+        migrations.CreateModel(
+            name="Integrator",
+            fields=[
+                (
+                    "persona",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="integrator",
+                        serialize=False,
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("activations", models.JSONField(blank=True, default=dict)),
+                ("stepped_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        blank=True, help_text="When one will reach its threshold.", null=True
+                    ),
+                ),
+                (
+                    "seen_revision",
+                    models.PositiveBigIntegerField(default=0, help_text="The committed frame that it read."),
+                ),
+                (
+                    "seen_version",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The version of memory that it read."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BackgroundFrame",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("turns", "turns"),
+                            ("goals", "goals"),
+                            ("uncertainties", "uncertainties"),
+                            ("directions", "directions"),
+                            ("arousal", "arousal"),
+                            ("backlog", "backlog"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("levels", models.JSONField(help_text="Each activation at that moment.")),
+                ("inputs", models.JSONField(help_text="How many things fed each.")),
+                (
+                    "revision",
+                    models.PositiveBigIntegerField(help_text="The committed StateFrame that it read."),
+                ),
+                ("event", models.PositiveBigIntegerField(help_text="The place of its event in the chain.")),
+                (
+                    "job",
+                    models.UUIDField(blank=True, help_text="The internal work that it queued.", null=True),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Workspace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "name"), name="one_workspace_per_name")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoryBlock",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("previous", models.CharField(blank=True, max_length=64)),
+                (
+                    "messages",
+                    models.JSONField(help_text="For each message, its role and the numbers of its texts."),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "digest"), name="one_block_per_digest")
+                ],
             },
         ),
         migrations.CreateModel(
@@ -108,42 +620,71 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
-            name="Integrator",
+            name="PersonaSettings",
             fields=[
                 (
                     "persona",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
                         primary_key=True,
-                        related_name="integrator",
+                        related_name="settings",
                         serialize=False,
                         to="kairo_core.persona",
                     ),
                 ),
-                ("activations", models.JSONField(blank=True, default=dict)),
-                ("stepped_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "due_at",
-                    models.DateTimeField(
-                        blank=True, help_text="When one will reach its threshold.", null=True
+                    "connection",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Empty for the installation's default model.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="agent.connection",
                     ),
                 ),
                 (
-                    "seen_revision",
-                    models.PositiveBigIntegerField(default=0, help_text="The committed frame that it read."),
+                    "contract",
+                    models.TextField(
+                        blank=True, help_text="Replaces the built-in contract.", max_length=20000
+                    ),
+                ),
+                ("about_me", models.TextField(blank=True, max_length=2000)),
+                ("how_to_answer", models.TextField(blank=True, max_length=2000)),
+                (
+                    "stance_authorship",
+                    models.BooleanField(default=True, help_text="Whether it may take stances of its own."),
                 ),
                 (
-                    "seen_version",
-                    models.PositiveBigIntegerField(
-                        default=0, help_text="The version of memory that it read."
+                    "always_self_model",
+                    models.BooleanField(default=False, help_text="Shows it how its last turn went, unasked."),
+                ),
+                (
+                    "reflection",
+                    models.CharField(
+                        choices=[("off", "Off"), ("suggest", "Suggest"), ("auto", "Auto")],
+                        default="suggest",
+                        help_text="Whether it does background model work, and whether beliefs and the like wait for a decision.",
+                        max_length=8,
                     ),
+                ),
+                (
+                    "daily_calls",
+                    models.PositiveIntegerField(
+                        default=100,
+                        help_text="Background model calls in 24 hours.",
+                        validators=[django.core.validators.MinValueValidator(1)],
+                    ),
+                ),
+                (
+                    "tool_servers",
+                    models.JSONField(blank=True, default=list, help_text="The ids of those that it may use."),
                 ),
             ],
+            options={
+                "verbose_name_plural": "persona settings",
+            },
         ),
         migrations.CreateModel(
             name="ToolServer",
@@ -213,9 +754,6 @@ class Migration(migrations.Migration):
                     models.TextField(blank=True, editable=False, help_text="Why it could not be reached."),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="DirectionVersion",
@@ -223,546 +761,8 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "direction",
                 "proxy": True,
-                "indexes": [],
-                "constraints": [],
             },
             bases=("frames.fieldversion",),
-        ),
-        migrations.CreateModel(
-            name="JournalEntry",
-            fields=[],
-            options={
-                "verbose_name_plural": "journal entries",
-                "proxy": True,
-                "indexes": [],
-                "constraints": [],
-            },
-            bases=("memory.memory",),
-        ),
-        migrations.CreateModel(
-            name="BackgroundFrame",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "cause",
-                    models.CharField(
-                        choices=[
-                            ("turns", "turns"),
-                            ("goals", "goals"),
-                            ("uncertainties", "uncertainties"),
-                            ("directions", "directions"),
-                            ("arousal", "arousal"),
-                            ("backlog", "backlog"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("levels", models.JSONField(help_text="Each activation at that moment.")),
-                ("inputs", models.JSONField(help_text="How many things fed each.")),
-                (
-                    "revision",
-                    models.PositiveBigIntegerField(help_text="The committed StateFrame that it read."),
-                ),
-                ("event", models.PositiveBigIntegerField(help_text="The place of its event in the chain.")),
-                (
-                    "job",
-                    models.UUIDField(blank=True, help_text="The internal work that it queued.", null=True),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Checkup",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                (
-                    "findings",
-                    models.JSONField(help_text="One for each check, also for those that found nothing."),
-                ),
-                ("coherence", models.JSONField(help_text="Its `figure` and its `parts`.")),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Document",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("name", models.TextField()),
-                (
-                    "format",
-                    models.CharField(
-                        choices=[("text", "Text"), ("markdown", "Markdown"), ("pdf", "PDF")], max_length=16
-                    ),
-                ),
-                (
-                    "encoding",
-                    models.CharField(blank=True, help_text="What a text file was read as.", max_length=32),
-                ),
-                ("size", models.PositiveBigIntegerField(help_text="Of the file, in bytes.")),
-                ("pages", models.PositiveIntegerField()),
-                (
-                    "pages_without_text",
-                    models.PositiveIntegerField(default=0, help_text="Blank, scanned or damaged ones."),
-                ),
-                (
-                    "ready",
-                    models.BooleanField(default=False, help_text="False until the last page is stored."),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Import",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                (
-                    "name",
-                    models.CharField(
-                        help_text="The file's name. It is never used as a path.", max_length=255
-                    ),
-                ),
-                (
-                    "uploaded",
-                    models.BooleanField(default=False, help_text="A worker runs it, and not a command."),
-                ),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("undone", "Undone"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                ("error", models.TextField(blank=True)),
-                ("read_bytes", models.PositiveBigIntegerField(default=0)),
-                (
-                    "total_bytes",
-                    models.PositiveBigIntegerField(default=0, help_text="Unpacked. 0 until it is known."),
-                ),
-                ("sessions", models.PositiveIntegerField(default=0, help_text="Sessions that it made.")),
-                ("messages", models.PositiveIntegerField(default=0, help_text="Messages that it added.")),
-                (
-                    "duplicates",
-                    models.PositiveIntegerField(default=0, help_text="Messages that were here already."),
-                ),
-                (
-                    "skipped",
-                    models.PositiveIntegerField(
-                        default=0, help_text="Attachments, and what is not dialogue."
-                    ),
-                ),
-                (
-                    "failed",
-                    models.PositiveIntegerField(
-                        default=0, help_text="Unreadable files, conversations and messages."
-                    ),
-                ),
-                (
-                    "reasons",
-                    models.JSONField(
-                        blank=True, default=list, help_text="Why things were skipped or failed."
-                    ),
-                ),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                (
-                    "holder",
-                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
-                ),
-                ("lease_until", models.DateTimeField(default=django.utils.timezone.now)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("kind", models.CharField(max_length=40)),
-                (
-                    "key",
-                    models.CharField(
-                        help_text="Queueing the same kind and key again changes nothing.", max_length=200
-                    ),
-                ),
-                ("arguments", models.JSONField(blank=True, default=dict)),
-                ("bulk", models.BooleanField(default=False, help_text="It waits behind every other job.")),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "attempts",
-                    models.PositiveIntegerField(default=0, help_text="Since it last made progress."),
-                ),
-                ("error", models.TextField(blank=True)),
-                (
-                    "outcome",
-                    models.JSONField(blank=True, default=dict, help_text="Counts of what it has done."),
-                ),
-                (
-                    "holder",
-                    models.UUIDField(blank=True, help_text="Names the run that has the lease.", null=True),
-                ),
-                (
-                    "due_at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="While it runs, the end of its lease."
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Message",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("depth", models.PositiveIntegerField(default=0)),
-                (
-                    "role",
-                    models.CharField(choices=[("user", "User"), ("assistant", "Assistant")], max_length=16),
-                ),
-                ("partial", models.BooleanField(default=False)),
-                ("model", models.CharField(blank=True, max_length=200)),
-                (
-                    "import_key",
-                    models.UUIDField(
-                        blank=True,
-                        help_text="Stands for its place in an export, and never for its words.",
-                        null=True,
-                    ),
-                ),
-                ("external_id", models.TextField(blank=True, help_text="Its own id in that export.")),
-                (
-                    "do_not_remember",
-                    models.BooleanField(default=False, help_text="Its export kept it out of memory."),
-                ),
-                (
-                    "added_by",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="added",
-                        to="agent.import",
-                    ),
-                ),
-                (
-                    "name",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="children",
-                        to="agent.message",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-                (
-                    "text",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Offer",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("about_me", "About Me"),
-                            ("how_to_answer", "How To Answer"),
-                            ("memory", "Memory"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("said_at", models.DateTimeField()),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("pending", "Pending"),
-                            ("accepted", "Accepted"),
-                            ("dismissed", "Dismissed"),
-                        ],
-                        default="pending",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "found_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="offers", to="agent.import"
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-                (
-                    "text",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="PendingErasure",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("text", "Text"),
-                            ("message", "Message"),
-                            ("session", "Session"),
-                            ("import", "Import"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "target",
-                    models.UUIDField(blank=True, help_text="The message, session or import.", null=True),
-                ),
-                (
-                    "counts",
-                    models.JSONField(
-                        blank=True, help_text="Set once only the files are left to do.", null=True
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "due_at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="When a worker may take it up."
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="PersonaSettings",
-            fields=[
-                (
-                    "persona",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="settings",
-                        serialize=False,
-                        to="kairo_core.persona",
-                    ),
-                ),
-                (
-                    "contract",
-                    models.TextField(
-                        blank=True, help_text="Replaces the built-in contract.", max_length=20000
-                    ),
-                ),
-                ("about_me", models.TextField(blank=True, max_length=2000)),
-                ("how_to_answer", models.TextField(blank=True, max_length=2000)),
-                (
-                    "stance_authorship",
-                    models.BooleanField(default=True, help_text="Whether it may take stances of its own."),
-                ),
-                (
-                    "always_self_model",
-                    models.BooleanField(default=False, help_text="Shows it how its last turn went, unasked."),
-                ),
-                (
-                    "reflection",
-                    models.CharField(
-                        choices=[("off", "Off"), ("suggest", "Suggest"), ("auto", "Auto")],
-                        default="suggest",
-                        help_text="Whether it does background model work, and whether beliefs and the like wait for a decision.",
-                        max_length=8,
-                    ),
-                ),
-                (
-                    "daily_calls",
-                    models.PositiveIntegerField(
-                        default=100,
-                        help_text="Background model calls in 24 hours.",
-                        validators=[django.core.validators.MinValueValidator(1)],
-                    ),
-                ),
-                (
-                    "tool_servers",
-                    models.JSONField(blank=True, default=list, help_text="The ids of those that it may use."),
-                ),
-                (
-                    "connection",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="Empty for the installation's default model.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="agent.connection",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "persona settings",
-            },
         ),
         migrations.CreateModel(
             name="Session",
@@ -774,6 +774,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="sessions",
+                        to="agent.workspace",
+                    ),
+                ),
                 ("title", models.CharField(blank=True, max_length=200)),
                 (
                     "temporary",
@@ -800,51 +816,23 @@ class Migration(migrations.Migration):
                     "exported_at",
                     models.DateTimeField(blank=True, help_text="Its last change in any export.", null=True),
                 ),
-                (
-                    "imported_leaf",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="Ends the export's active branch. Any other `leaf` is the owner's doing.",
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="agent.message",
-                    ),
-                ),
-                (
-                    "leaf",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="Ends the active branch.",
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="agent.message",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
             ],
+            options={
+                "indexes": [models.Index(fields=["persona", "-updated_at"], name="session_recent")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("import_key__isnull", False)),
+                        fields=("persona", "import_key"),
+                        name="one_session_per_import_key",
+                    )
+                ],
+            },
             managers=[
                 ("everything", django.db.models.manager.Manager()),
             ],
         ),
-        migrations.AddField(
-            model_name="message",
-            name="session",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="messages",
-                to="agent.session",
-            ),
-        ),
         migrations.CreateModel(
-            name="StandingMemory",
+            name="Message",
             fields=[
                 (
                     "id",
@@ -854,33 +842,43 @@ class Migration(migrations.Migration):
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
                 (
-                    "memories",
-                    models.JSONField(default=list, help_text="The ids of those that it shows whole."),
-                ),
-                ("echoes", models.JSONField(default=list)),
-                ("budget", models.PositiveIntegerField()),
-                (
-                    "checked",
-                    models.PositiveBigIntegerField(
-                        help_text="The stack's last correction that it is known to respect."
-                    ),
-                ),
-                (
                     "persona",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
                     ),
                 ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "session",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="standing_memories",
+                        related_name="messages",
                         to="agent.session",
                     ),
                 ),
                 (
-                    "text",
+                    "parent",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="children",
+                        to="agent.message",
+                    ),
+                ),
+                ("depth", models.PositiveIntegerField(default=0)),
+                (
+                    "role",
+                    models.CharField(choices=[("user", "User"), ("assistant", "Assistant")], max_length=16),
+                ),
+                (
+                    "name",
                     models.ForeignKey(
                         blank=True,
                         db_constraint=False,
@@ -891,55 +889,61 @@ class Migration(migrations.Migration):
                         to="kairo_core.text",
                     ),
                 ),
-            ],
-            options={
-                "verbose_name_plural": "standing memories",
-            },
-        ),
-        migrations.CreateModel(
-            name="Token",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "text",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
                     ),
                 ),
-                ("name", models.CharField(blank=True, help_text="What the token is for.", max_length=100)),
+                ("partial", models.BooleanField(default=False)),
+                ("model", models.CharField(blank=True, max_length=200)),
                 (
-                    "prefix",
-                    models.CharField(editable=False, help_text="How the secret begins.", max_length=16),
-                ),
-                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
-                ("write", models.BooleanField(default=True)),
-                (
-                    "entity",
-                    models.CharField(
-                        blank=True, help_text="The outside party that holds it.", max_length=100
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("revoked_at", models.DateTimeField(blank=True, editable=False, null=True)),
-                (
-                    "persona",
+                    "added_by",
                     models.ForeignKey(
                         blank=True,
-                        help_text="The only one it reaches.",
+                        db_index=False,
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="added",
+                        to="agent.import",
                     ),
                 ),
                 (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
+                    "import_key",
+                    models.UUIDField(
+                        blank=True,
+                        help_text="Stands for its place in an export, and never for its words.",
+                        null=True,
                     ),
                 ),
+                ("external_id", models.TextField(blank=True, help_text="Its own id in that export.")),
+                (
+                    "do_not_remember",
+                    models.BooleanField(default=False, help_text="Its export kept it out of memory."),
+                ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["session", "depth"], name="message_depth"),
+                    models.Index(
+                        condition=models.Q(("added_by__isnull", False)),
+                        fields=["added_by"],
+                        name="message_added_by",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_message_per_seq"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("import_key__isnull", False)),
+                        fields=("session", "import_key"),
+                        name="one_message_per_import_key",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Turn",
@@ -951,6 +955,34 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.session"
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.message"
+                    ),
+                ),
+                (
+                    "answer",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answered_in",
+                        to="agent.message",
+                    ),
+                ),
                 (
                     "status",
                     models.CharField(
@@ -998,35 +1030,213 @@ class Migration(migrations.Migration):
                 ("cancel_requested", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "running")),
+                        fields=("session",),
+                        name="one_running_turn",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("idempotency_key__gt", "")),
+                        fields=("session", "idempotency_key"),
+                        name="one_turn_per_key",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Completion",
+            fields=[
                 (
-                    "answer",
-                    models.OneToOneField(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answered_in",
-                        to="agent.message",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 (
                     "persona",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
                     ),
                 ),
                 (
-                    "question",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.message"
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="completion",
+                        to="agent.turn",
                     ),
                 ),
+                ("characters", models.PositiveIntegerField(help_text="In the user's message.")),
                 (
-                    "session",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="turns", to="agent.session"
-                    ),
+                    "earlier",
+                    models.PositiveIntegerField(help_text="How many exchanges the client sent before it."),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["persona", "characters"], name="completion_by_length")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Call",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "detail",
+                    models.TextField(
+                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="calls",
+                        to="agent.turn",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to="agent.job",
+                    ),
+                ),
+                ("purpose", models.CharField(max_length=40)),
+                ("model", models.CharField(max_length=200)),
+                (
+                    "revision",
+                    models.PositiveBigIntegerField(
+                        blank=True, help_text="The frame that it was shown.", null=True
+                    ),
+                ),
+                (
+                    "uncompiled_tokens",
+                    models.PositiveBigIntegerField(help_text="Estimated, had nothing been left out."),
+                ),
+                ("compiled_tokens", models.PositiveBigIntegerField(help_text="Estimated, as it was sent.")),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("job__isnull", False)), fields=["job", "at"], name="call_by_job"
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("persona", "seq"), name="one_call_per_seq")],
+            },
+        ),
+        migrations.CreateModel(
+            name="CallResult",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "call",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="result", to="agent.call"
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(help_text="The finish reason, or the kind of error.", max_length=40),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "reasoning",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "tool_calls",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+                (
+                    "prompt_tokens",
+                    models.PositiveBigIntegerField(
+                        blank=True, help_text="The server's own count.", null=True
+                    ),
+                ),
+                ("cached_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("completion_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("first_token_ms", models.PositiveIntegerField(blank=True, null=True)),
+                ("total_ms", models.PositiveIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_callresult_per_seq")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Delivery",
@@ -1038,6 +1248,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="agent.turn",
+                    ),
+                ),
                 (
                     "destination",
                     models.CharField(
@@ -1079,62 +1305,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("delivered_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-                (
-                    "turn",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to="agent.turn",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "deliveries",
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("status", "pending")), fields=["due_at"], name="delivery_due"
+                    ),
+                    models.Index(
+                        condition=models.Q(("status", "abandoned")),
+                        fields=["destination"],
+                        name="delivery_abandoned",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name="Completion",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("characters", models.PositiveIntegerField(help_text="In the user's message.")),
-                (
-                    "earlier",
-                    models.PositiveIntegerField(help_text="How many exchanges the client sent before it."),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-                (
-                    "turn",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="completion",
-                        to="agent.turn",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Call",
+            name="StandingMemory",
             fields=[
                 (
                     "id",
@@ -1143,61 +1330,47 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "detail",
-                    models.TextField(
-                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
-                    ),
-                ),
-                ("purpose", models.CharField(max_length=40)),
-                ("model", models.CharField(max_length=200)),
-                (
-                    "revision",
-                    models.PositiveBigIntegerField(
-                        blank=True, help_text="The frame that it was shown.", null=True
-                    ),
-                ),
-                (
-                    "uncompiled_tokens",
-                    models.PositiveBigIntegerField(help_text="Estimated, had nothing been left out."),
-                ),
-                ("compiled_tokens", models.PositiveBigIntegerField(help_text="Estimated, as it was sent.")),
                 (
                     "persona",
                     models.ForeignKey(
-                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
+                        related_name="standing_memories",
+                        to="agent.session",
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
-                        to="kairo_core.persona",
+                        to="kairo_core.text",
                     ),
                 ),
                 (
-                    "job",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="calls",
-                        to="agent.job",
-                    ),
+                    "memories",
+                    models.JSONField(default=list, help_text="The ids of those that it shows whole."),
                 ),
+                ("echoes", models.JSONField(default=list)),
+                ("budget", models.PositiveIntegerField()),
                 (
-                    "turn",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="calls",
-                        to="agent.turn",
+                    "checked",
+                    models.PositiveBigIntegerField(
+                        help_text="The stack's last correction that it is known to respect."
                     ),
                 ),
             ],
             options={
-                "abstract": False,
+                "verbose_name_plural": "standing memories",
             },
         ),
         migrations.CreateModel(
@@ -1211,18 +1384,15 @@ class Migration(migrations.Migration):
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
                 (
-                    "shown",
-                    models.UUIDField(
-                        blank=True, help_text="The artifact that the turn was shown.", null=True
-                    ),
-                ),
-                ("depth", models.PositiveIntegerField(help_text="One more than that artifact's, or 1.")),
-                ("body", models.TextField(help_text="Canonical JSON.")),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
                     "persona",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="artifact", to="agent.turn"
                     ),
                 ),
                 (
@@ -1235,14 +1405,70 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "turn",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="artifact", to="agent.turn"
+                    "shown",
+                    models.UUIDField(
+                        blank=True, help_text="The artifact that the turn was shown.", null=True
                     ),
                 ),
+                ("depth", models.PositiveIntegerField(help_text="One more than that artifact's, or 1.")),
+                ("body", models.TextField(help_text="Canonical JSON.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "verbose_name": "self-model artifact",
+                "indexes": [models.Index(fields=["session", "turn"], name="artifact_by_session")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "artifact",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exposures",
+                        to="agent.artifact",
+                    ),
+                ),
+                (
+                    "call",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="exposures", to="agent.call"
+                    ),
+                ),
+                (
+                    "digest",
+                    models.CharField(help_text="SHA-256 of the bytes at the location.", max_length=64),
+                ),
+                (
+                    "message",
+                    models.PositiveIntegerField(help_text="The index of the message in the request."),
+                ),
+                ("start", models.PositiveIntegerField(help_text="In bytes of its content as UTF-8.")),
+                ("end", models.PositiveIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_exposure_per_seq")
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1255,6 +1481,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="agent.turn"
+                    ),
+                ),
                 ("server", models.CharField(max_length=32)),
                 ("tool", models.CharField(max_length=200)),
                 (
@@ -1272,316 +1510,30 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("decided_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-                (
-                    "turn",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="approvals", to="agent.turn"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Workspace",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                ("name", models.CharField(max_length=100)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
             ],
         ),
         migrations.AddField(
             model_name="session",
-            name="workspace",
+            name="imported_leaf",
             field=models.ForeignKey(
                 blank=True,
+                help_text="Ends the export's active branch. Any other `leaf` is the owner's doing.",
                 null=True,
                 on_delete=django.db.models.deletion.SET_NULL,
-                related_name="sessions",
-                to="agent.workspace",
+                related_name="+",
+                to="agent.message",
             ),
         ),
-        migrations.CreateModel(
-            name="CallResult",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "outcome",
-                    models.CharField(help_text="The finish reason, or the kind of error.", max_length=40),
-                ),
-                (
-                    "prompt_tokens",
-                    models.PositiveBigIntegerField(
-                        blank=True, help_text="The server's own count.", null=True
-                    ),
-                ),
-                ("cached_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
-                ("completion_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
-                ("first_token_ms", models.PositiveIntegerField(blank=True, null=True)),
-                ("total_ms", models.PositiveIntegerField()),
-                (
-                    "call",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="result", to="agent.call"
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-                (
-                    "reasoning",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-                (
-                    "text",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-                (
-                    "tool_calls",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="kairo_core.text",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(fields=("persona", "seq"), name="one_callresult_per_seq")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Exposure",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "digest",
-                    models.CharField(help_text="SHA-256 of the bytes at the location.", max_length=64),
-                ),
-                (
-                    "message",
-                    models.PositiveIntegerField(help_text="The index of the message in the request."),
-                ),
-                ("start", models.PositiveIntegerField(help_text="In bytes of its content as UTF-8.")),
-                ("end", models.PositiveIntegerField()),
-                (
-                    "artifact",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="exposures",
-                        to="agent.artifact",
-                    ),
-                ),
-                (
-                    "call",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="exposures", to="agent.call"
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(fields=("persona", "seq"), name="one_exposure_per_seq")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="HistoryBlock",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64)),
-                ("previous", models.CharField(blank=True, max_length=64)),
-                (
-                    "messages",
-                    models.JSONField(help_text="For each message, its role and the numbers of its texts."),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("persona", "digest"), name="one_block_per_digest")
-                ],
-            },
-        ),
-        migrations.AddIndex(
-            model_name="import",
-            index=models.Index(
-                condition=models.Q(("ended_at", None)), fields=["lease_until"], name="import_due"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(condition=models.Q(("ended_at", None)), fields=["due_at"], name="job_due"),
-        ),
-        migrations.AddConstraint(
-            model_name="job",
-            constraint=models.UniqueConstraint(fields=("persona", "kind", "key"), name="one_job_per_key"),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(fields=["session", "depth"], name="message_depth"),
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(
-                condition=models.Q(("added_by__isnull", False)), fields=["added_by"], name="message_added_by"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_message_per_seq"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("import_key__isnull", False)),
-                fields=("session", "import_key"),
-                name="one_message_per_import_key",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="turn",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "running")), fields=("session",), name="one_running_turn"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="turn",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("idempotency_key__gt", "")),
-                fields=("session", "idempotency_key"),
-                name="one_turn_per_key",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(
-                condition=models.Q(("status", "pending")), fields=["due_at"], name="delivery_due"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(
-                condition=models.Q(("status", "abandoned")), fields=["destination"], name="delivery_abandoned"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="completion",
-            index=models.Index(fields=["persona", "characters"], name="completion_by_length"),
-        ),
-        migrations.AddIndex(
-            model_name="call",
-            index=models.Index(
-                condition=models.Q(("job__isnull", False)), fields=["job", "at"], name="call_by_job"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="call",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_call_per_seq"),
-        ),
-        migrations.AddIndex(
-            model_name="artifact",
-            index=models.Index(fields=["session", "turn"], name="artifact_by_session"),
-        ),
-        migrations.AddConstraint(
-            model_name="workspace",
-            constraint=models.UniqueConstraint(fields=("persona", "name"), name="one_workspace_per_name"),
-        ),
-        migrations.AddIndex(
+        migrations.AddField(
             model_name="session",
-            index=models.Index(fields=["persona", "-updated_at"], name="session_recent"),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("import_key__isnull", False)),
-                fields=("persona", "import_key"),
-                name="one_session_per_import_key",
+            name="leaf",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="Ends the active branch.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="agent.message",
             ),
         ),
     ]

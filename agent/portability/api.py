@@ -73,7 +73,7 @@ class PersonaFileSerializer(serializers.Serializer[Any]):
     )
 
 
-class ArrivalSerializer(serializers.Serializer[Any]):
+class ImportedPersonaSerializer(serializers.Serializer[Any]):
     persona = PersonaSerializer()
     notices = serializers.ListField(child=serializers.CharField(), help_text="What did not come as it was.")
 
@@ -82,14 +82,14 @@ class PersonaImport(OwnedMixin, APIView):
     parser_classes = (UploadParser,)
     account_wide = True
 
-    @extend_schema(request=PersonaFileSerializer, responses={201: ArrivalSerializer})
+    @extend_schema(request=PersonaFileSerializer, responses={201: ImportedPersonaSerializer})
     def post(self, request: Request) -> Response:
         """Creates a persona from a file: all of it, or nothing."""
         given = validated_body(request, PersonaFileSerializer)
         arrival = import_persona(
             self.request.user, given["file"].file, given.get("slug"), most_bytes=limits.IMPORT_BYTES
         )
-        return Response(ArrivalSerializer(arrival).data, status.HTTP_201_CREATED)
+        return Response(ImportedPersonaSerializer(arrival).data, status.HTTP_201_CREATED)
 
 
 urlpatterns = [

@@ -1,7 +1,8 @@
 """Opening sessions, and adding messages to them."""
 
 from textwrap import shorten
-from uuid import uuid4
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
 
@@ -54,11 +55,12 @@ def add_message(
     role: Role,
     words: str | Text,
     *,
-    partial: bool = False,
+    uid: UUID | None = None,
     model: str = "",
+    **columns: Any,
 ) -> Message:
     """Every message of either speaker is stored here, so this is where off-record words are held back."""
-    uid = uuid4()
+    uid = uid or uuid4()
     if not session.on_record:
         off_record.hold(session, uid, words if isinstance(words, str) else words.body)
         words = book.share([""])[""]
@@ -69,8 +71,8 @@ def add_message(
         depth=parent.depth + 1 if parent else 0,
         role=role,
         text=book.store([words])[0] if isinstance(words, str) else words,
-        partial=partial,
         model=model[:200],
+        **columns,
     )
     book.append(message)
     return message

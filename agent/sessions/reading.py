@@ -36,7 +36,7 @@ def page_ending_at(session: Session, end: Message | None, size: int) -> list[Sai
     for _, parent, uid in rows:
         children[parent].append(uid)
     keys = [pk for pk, _, _ in path_to(end.pk, rows)[-size:]]
-    messages = Message.objects.filter(pk__in=keys).select_related("text", "name", "answered_in")
+    messages = session.messages.filter(pk__in=keys).select_related("text", "name", "answered_in")
     held = None if session.on_record else off_record.held(session)
     return [
         Said(

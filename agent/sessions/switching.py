@@ -1,5 +1,8 @@
 """Moving a session to another of its branches."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.utils import timezone
 
 from agent.models import Message, Session, Turn
@@ -8,16 +11,24 @@ from agent.sessions.branches import active_seqs
 from agent.sessions.reading import newest_leaf_under
 from agent.turns.endings import fail_expired
 from kairo_core.errors import Conflict
-from kairo_core.ledger import ledger
+from kairo_core.ledger import Book, ledger
+
+
+@contextmanager
+def idle(asked: Session) -> Iterator[tuple[Book, Session]]:
+    """The ledger, and the session as it is under that lock. No turn is running in it."""
+    fail_expired(asked.turns.all())
+    with ledger(asked.persona) as book:
+        if not (session := Session.objects.select_related("persona").filter(pk=asked.pk).first()):
+            raise Conflict("This session has been deleted.")
+        if session.turns.filter(status=Turn.Status.RUNNING).exists():
+            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+        yield book, session
 
 
 def activate_message(message: Message) -> Session:
     """Makes the newest branch through the message the active one. The frame stays as it is."""
-    fail_expired(message.session.turns.all())
-    with ledger(message.session.persona) as book:
-        session = Session.objects.select_related("persona").get(pk=message.session_id)
-        if session.turns.filter(status=Turn.Status.RUNNING).exists():
-            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+    with idle(message.session) as (book, session):
         before = active_seqs(session)
         session.leaf, session.updated_at = newest_leaf_under(message), timezone.now()
         session.save(update_fields=("leaf", "updated_at"))

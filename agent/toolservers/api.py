@@ -1,10 +1,9 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import ListAPIView, get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +13,8 @@ from rest_framework.views import APIView
 from agent.models import Approval, ToolServer, Turn
 from agent.toolservers import approvals
 from agent.toolservers.actions import check_server, configure_server, enable_servers
-from kairo_core.api.permissions import grant_of
+from kairo_core.api.fields import ErrorField
+from kairo_core.api.permissions import Operator
 from kairo_core.api.views import OwnedMixin, PersonaMixin
 
 
@@ -42,6 +42,7 @@ class ToolServerSerializer(ListedServerSerializer):
         required=False,
         help_text="A URL's headers, or a command's environment variables. They replace all the earlier ones.",
     )
+    error = ErrorField(help_text="Why it could not be reached.")
     secret_names = serializers.ListField(source="secrets", child=serializers.CharField(), read_only=True)
     safe_tools = serializers.ListField(child=serializers.CharField(max_length=200), required=False)
 
@@ -66,13 +67,7 @@ class ToolServerViewSet(viewsets.ModelViewSet[ToolServer]):
     serializer_class = ToolServerSerializer
     lookup_field, lookup_url_kwarg, lookup_value_converter = "uid", "id", "uuid"
     http_method_names = ("get", "post", "patch", "delete", "head", "options")
-
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not getattr(request.user, "is_superuser", False) or grant_of(request).is_narrowed:
-            raise PermissionDenied(
-                "Only the operator, with a token that is not narrowed, manages tool servers."
-            )
+    permission_classes = (Operator,)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -92,6 +87,7 @@ class OfferedServerSerializer(ListedServerSerializer):
         return str(server.uid) in self.context["view"].persona.settings.tool_servers
 
 
+@extend_schema_view(get=extend_schema(operation_id="tool_servers_offered_list"))
 class OfferedServers(PersonaMixin, ListAPIView[ToolServer]):
     """Every tool server, and whether this persona uses it."""
 
@@ -106,13 +102,14 @@ class EnabledServer(PersonaMixin, APIView):
     # Enabling a server widens what a persona can do, which a token that is held to that persona must not.
     account_wide = True
 
-    @extend_schema(request=None, responses={204: None})
+    @extend_schema(operation_id="tool_servers_enable", request=None, responses={204: None})
     def put(self, request: Request, **_route: Any) -> Response:
         """Lets the persona use the server's tools."""
         return self._switch(enabled=True)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(operation_id="tool_servers_disable", responses={204: None})
     def delete(self, request: Request, **_route: Any) -> Response:
+        """Takes the server's tools from the persona."""
         return self._switch(enabled=False)
 
     def _switch(self, *, enabled: bool) -> Response:
@@ -125,7 +122,7 @@ class ApprovalSerializer(serializers.ModelSerializer[Approval]):
     id = serializers.UUIDField(source="uid")
     turn = serializers.UUIDField(source="turn.uid")
     arguments = serializers.SerializerMethodField(help_text="Null once it is decided. The trace has them.")
-    status = serializers.SerializerMethodField(help_text="`pending`, `approved`, `denied` or `lapsed`.")
+    status = serializers.SerializerMethodField()
 
     class Meta:
         model = Approval
@@ -134,6 +131,7 @@ class ApprovalSerializer(serializers.ModelSerializer[Approval]):
     def get_arguments(self, approval: Approval) -> dict[str, Any] | None:
         return approvals.arguments_of(approval)
 
+    @extend_schema_field(serializers.ChoiceField(Approval.Status.choices))
     def get_status(self, approval: Approval) -> str:
         return approvals.status_of(approval)
 
@@ -150,6 +148,8 @@ class TurnApprovals(OwnedMixin, ListAPIView[Approval]):
 
 
 class ApprovalViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Approval]):
+    """The user's decision about one call to an outside tool."""
+
     queryset = Approval.objects.select_related("turn")
     serializer_class = ApprovalSerializer
 

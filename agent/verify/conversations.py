@@ -37,7 +37,7 @@ def turn_faults(head: Head) -> Iterator[Fault]:
             yield Fault(str(turn), "names another question or answer than the ledger gives")
     for uid in candidates.filter(~Exists(turns.filter(uid=OuterRef("uid")))).values_list("uid", flat=True):
         yield Fault(f"turn {str(uid)[:8]}", "was removed")
-    answers = Message.objects.filter(persona_id=head.pk, role=Role.ASSISTANT, added_by=None, answered_in=None)
+    answers = Message.objects.filter(persona_id=head.pk, partial=True, added_by=None, answered_in=None)
     for message in answers.filter(parent__turns__answer=None, parent__turns__isnull=False).distinct():
         yield Fault(str(message), "is an answer that its turn no longer names")
 

@@ -1,27 +1,26 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.will.actions import end_direction, propose_direction
-from agent.will.rules import AIM_CHARS, ENDINGS, Direction, Move, directions_in
+from agent.will.rules import AIM_CHARS, ENDINGS, Direction, Move, Status, directions_in
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Source
 from frames.store.reading import frame_at
+from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body
+from kairo_core.choices import choices
 
 
 class DirectionSerializer(serializers.Serializer[Any]):
     key = serializers.CharField(max_length=KEY_CHARS)
     aim = serializers.CharField(max_length=AIM_CHARS)
-    status = serializers.CharField(
-        read_only=True,
-        help_text="`proposed`, `adopted`, `suspended`, `declined`, `fulfilled` or `abandoned`.",
-    )
+    status = serializers.ChoiceField(choices(Status), read_only=True)
     changed_at = serializers.DateTimeField(source="field.provenance.created_at", read_only=True)
     changed_by = serializers.SerializerMethodField(help_text="`owner` or `persona`.")
     revision = serializers.IntegerField(source="field.revision", read_only=True)
@@ -35,17 +34,12 @@ class DirectionEndingSerializer(serializers.Serializer[Any]):
     move = serializers.ChoiceField([move.value for move in ENDINGS])
 
 
-LISTED = inline_serializer(
-    "Directions", {"results": DirectionSerializer(many=True), "next": serializers.URLField(allow_null=True)}
-)
-
-
 class Directions(PersonaMixin, APIView):
-    @extend_schema(responses=LISTED)
+    @extend_schema(responses=list_of(DirectionSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The open directions and the last few that ended, the most recently changed first."""
         directions = directions_in(frame_at(self.persona).fields)
-        return Response({"results": DirectionSerializer(directions, many=True).data, "next": None})
+        return listed(request, DirectionSerializer, directions)
 
     @extend_schema(request=DirectionSerializer, responses={201: DirectionSerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -20,6 +20,15 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
                 ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
                 ("hash", models.BinaryField(max_length=32)),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -32,8 +41,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("role", models.CharField(max_length=16)),
-                ("source_model", models.CharField(blank=True, max_length=200)),
-                ("partial", models.BooleanField(default=False)),
                 (
                     "name",
                     models.ForeignKey(
@@ -46,15 +53,8 @@ class Migration(migrations.Migration):
                         to="kairo_core.text",
                     ),
                 ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
+                ("source_model", models.CharField(blank=True, max_length=200)),
+                ("partial", models.BooleanField(default=False)),
                 (
                     "text",
                     models.ForeignKey(
@@ -68,8 +68,32 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "entries",
-                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["session", "position"], name="entry_session"),
+                    models.Index(fields=["persona", "at"], name="entry_time"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("persona", "seq"), name="one_entry_per_seq")],
             },
+        ),
+        migrations.CreateModel(
+            name="Replacement",
+            fields=[
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "entry",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="archive.entry",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Transcript",
@@ -80,56 +104,18 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
                 ("session", models.UUIDField(unique=True)),
                 (
                     "written_seq",
                     models.PositiveBigIntegerField(default=0, help_text="The last entry in the file."),
                 ),
                 ("written_bytes", models.PositiveBigIntegerField(default=0)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
             ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Replacement",
-            fields=[
-                (
-                    "entry",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to="archive.entry",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.AddIndex(
-            model_name="entry",
-            index=models.Index(fields=["session", "position"], name="entry_session"),
-        ),
-        migrations.AddIndex(
-            model_name="entry",
-            index=models.Index(fields=["persona", "at"], name="entry_time"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_entry_per_seq"),
         ),
     ]

@@ -16,12 +16,69 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Delta",
+            name="Candidate",
             fields=[
                 (
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "session",
+                    models.UUIDField(
+                        blank=True, help_text="Empty for a correction, which has no turn.", null=True
+                    ),
+                ),
+                ("base_revision", models.PositiveBigIntegerField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "open"),
+                            ("committed", "committed"),
+                            ("discarded", "discarded"),
+                            ("remediated", "remediated"),
+                        ],
+                        default=frames.models.Status["OPEN"],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "secret",
+                    models.BinaryField(
+                        help_text="The hash of its handle's secret, while it is open.", max_length=16
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["session", "created_at"], name="candidate_session")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
                     ),
                 ),
                 ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
@@ -31,6 +88,85 @@ class Migration(migrations.Migration):
                     "detail",
                     models.TextField(
                         blank=True, help_text="Canonical JSON, kept as the text that was hashed."
+                    ),
+                ),
+                (
+                    "candidate",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="frames.candidate",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("user_message", "user message"),
+                            ("user_request", "user request"),
+                            ("retrieval", "retrieval"),
+                            ("appraisal", "appraisal"),
+                            ("tool_call", "tool call"),
+                            ("tool_result", "tool result"),
+                            ("self_report", "self report"),
+                            ("remediation", "remediation"),
+                            ("conscious.frame.completed", "conscious.frame.completed"),
+                        ],
+                        max_length=40,
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("persona", "seq"), name="one_event_per_seq")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delta",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "detail",
+                    models.TextField(
+                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
+                    ),
+                ),
+                (
+                    "candidate",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deltas",
+                        to="frames.candidate",
                     ),
                 ),
                 (
@@ -94,185 +230,32 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
-                ("scope", models.CharField(blank=True, max_length=50)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Candidate",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
-                (
-                    "session",
-                    models.UUIDField(
-                        blank=True, help_text="Empty for a correction, which has no turn.", null=True
-                    ),
-                ),
-                ("base_revision", models.PositiveBigIntegerField()),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("open", "open"),
-                            ("committed", "committed"),
-                            ("discarded", "discarded"),
-                            ("remediated", "remediated"),
-                        ],
-                        default=frames.models.Status["OPEN"],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "secret",
-                    models.BinaryField(
-                        help_text="The hash of its handle's secret, while it is open.", max_length=16
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="FieldVersion",
-            fields=[
-                (
-                    "delta",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="version",
-                        serialize=False,
-                        to="frames.delta",
-                    ),
-                ),
-                ("since", models.PositiveBigIntegerField()),
-                ("until", models.PositiveBigIntegerField(blank=True, null=True)),
-            ],
-        ),
-        migrations.AddField(
-            model_name="delta",
-            name="candidate",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="deltas", to="frames.candidate"
-            ),
-        ),
-        migrations.AddField(
-            model_name="delta",
-            name="key",
-            field=models.ForeignKey(
-                blank=True,
-                db_constraint=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="kairo_core.text",
-            ),
-        ),
-        migrations.AddField(
-            model_name="delta",
-            name="persona",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="kairo_core.persona",
-            ),
-        ),
-        migrations.AddField(
-            model_name="delta",
-            name="quote",
-            field=models.ForeignKey(
-                blank=True,
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="kairo_core.text",
-            ),
-        ),
-        migrations.AddField(
-            model_name="delta",
-            name="value",
-            field=models.ForeignKey(
-                blank=True,
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="kairo_core.text",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Event",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "detail",
-                    models.TextField(
-                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("user_message", "user message"),
-                            ("user_request", "user request"),
-                            ("retrieval", "retrieval"),
-                            ("appraisal", "appraisal"),
-                            ("tool_call", "tool call"),
-                            ("tool_result", "tool result"),
-                            ("self_report", "self report"),
-                            ("remediation", "remediation"),
-                            ("conscious.frame.completed", "conscious.frame.completed"),
-                        ],
-                        max_length=40,
-                    ),
-                ),
-                (
-                    "candidate",
+                    "key",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
-                        to="frames.candidate",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
-                        to="kairo_core.persona",
+                        to="kairo_core.text",
+                    ),
+                ),
+                ("scope", models.CharField(blank=True, max_length=50)),
+                (
+                    "value",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="kairo_core.text",
                     ),
                 ),
                 (
-                    "text",
+                    "quote",
                     models.ForeignKey(
                         blank=True,
                         db_constraint=False,
@@ -285,7 +268,26 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(
+                            ("decision", "rejected"),
+                            ("decision", "demoted"),
+                            ("decision", "conflict"),
+                            ("decision", "discarded"),
+                            ("decision", "remediated"),
+                            _connector="OR",
+                        ),
+                        fields=["persona", "decision", "seq"],
+                        name="delta_rare",
+                    ),
+                    models.Index(
+                        condition=models.Q(("dimension", "will")),
+                        fields=["persona", "dimension", "seq"],
+                        name="delta_of_will",
+                    ),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("persona", "seq"), name="one_delta_per_seq")],
             },
         ),
         migrations.CreateModel(
@@ -297,6 +299,12 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
                 ("revision", models.PositiveBigIntegerField()),
                 (
                     "previous",
@@ -304,8 +312,6 @@ class Migration(migrations.Migration):
                         help_text="The committed revision that it was merged onto."
                     ),
                 ),
-                ("digest", models.CharField(max_length=32)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "candidate",
                     models.OneToOneField(
@@ -314,80 +320,55 @@ class Migration(migrations.Migration):
                         to="frames.candidate",
                     ),
                 ),
+                ("digest", models.CharField(max_length=32)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "revision"), name="one_frame_per_revision")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="FieldVersion",
+            fields=[
                 (
                     "persona",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "delta",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="version",
+                        serialize=False,
+                        to="frames.delta",
+                    ),
+                ),
+                ("since", models.PositiveBigIntegerField()),
+                ("until", models.PositiveBigIntegerField(blank=True, null=True)),
+                (
+                    "ended_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="frames.delta",
                     ),
                 ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="candidate",
-            index=models.Index(fields=["session", "created_at"], name="candidate_session"),
-        ),
-        migrations.AddField(
-            model_name="fieldversion",
-            name="ended_by",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="frames.delta",
-            ),
-        ),
-        migrations.AddField(
-            model_name="fieldversion",
-            name="persona",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="kairo_core.persona",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delta",
-            index=models.Index(
-                condition=models.Q(
-                    ("decision", "rejected"),
-                    ("decision", "demoted"),
-                    ("decision", "conflict"),
-                    ("decision", "discarded"),
-                    ("decision", "remediated"),
-                    _connector="OR",
-                ),
-                fields=["persona", "decision", "seq"],
-                name="delta_rare",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delta",
-            index=models.Index(
-                condition=models.Q(("dimension", "will")),
-                fields=["persona", "dimension", "seq"],
-                name="delta_of_will",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="delta",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_delta_per_seq"),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_event_per_seq"),
-        ),
-        migrations.AddConstraint(
-            model_name="frame",
-            constraint=models.UniqueConstraint(fields=("persona", "revision"), name="one_frame_per_revision"),
-        ),
-        migrations.AddIndex(
-            model_name="fieldversion",
-            index=models.Index(fields=["persona", "until"], name="version_until"),
-        ),
-        migrations.AddIndex(
-            model_name="fieldversion",
-            index=models.Index(fields=["persona", "since"], name="version_since"),
+            options={
+                "indexes": [
+                    models.Index(fields=["persona", "until"], name="version_until"),
+                    models.Index(fields=["persona", "since"], name="version_since"),
+                ],
+            },
         ),
     ]

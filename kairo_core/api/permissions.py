@@ -29,3 +29,19 @@ class TokenScope(BasePermission):
         if writes and grant.is_narrowed and getattr(view, "account_wide", False):
             raise PermissionDenied("This token is narrowed to one persona.")
         return True
+
+
+class WholeAccount(TokenScope):
+    """For routes that a narrowed token may not even read."""
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if (allowed := super().has_permission(request, view)) and grant_of(request).is_narrowed:
+            raise PermissionDenied("This token is narrowed to one persona.")
+        return allowed
+
+
+class Operator(WholeAccount):
+    message = "Only the operator of this installation may do this."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return super().has_permission(request, view) and bool(getattr(request.user, "is_superuser", False))

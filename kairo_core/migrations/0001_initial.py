@@ -24,6 +24,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="personas",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("slug", models.SlugField(db_index=False, max_length=64)),
                 ("name", models.CharField(max_length=100)),
                 (
@@ -33,15 +41,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="personas",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("owner", "slug"), name="one_slug_per_owner")],
+            },
         ),
         migrations.CreateModel(
             name="Head",
@@ -92,21 +95,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Erasure",
+            name="Text",
             fields=[
                 (
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
-                ("hash", models.BinaryField(max_length=32)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "detail",
-                    models.TextField(
-                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
                     ),
                 ),
                 (
@@ -116,20 +110,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="kairo_core.persona",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Text",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 ("number", models.PositiveBigIntegerField(help_text="Counts from 1 within the persona.")),
@@ -148,6 +128,29 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("erased", models.BooleanField(default=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("lookup__isnull", False)),
+                        fields=["persona", "lookup"],
+                        name="text_lookup",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "number"), name="one_text_per_number")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 (
                     "persona",
                     models.ForeignKey(
@@ -157,26 +160,20 @@ class Migration(migrations.Migration):
                         to="kairo_core.persona",
                     ),
                 ),
+                ("seq", models.PositiveBigIntegerField(help_text="The row's place in the persona's chain.")),
+                ("hash", models.BinaryField(max_length=32)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "detail",
+                    models.TextField(
+                        blank=True, help_text="Canonical JSON, kept as the text that was hashed."
+                    ),
+                ),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name="persona",
-            constraint=models.UniqueConstraint(fields=("owner", "slug"), name="one_slug_per_owner"),
-        ),
-        migrations.AddConstraint(
-            model_name="erasure",
-            constraint=models.UniqueConstraint(fields=("persona", "seq"), name="one_erasure_per_seq"),
-        ),
-        migrations.AddIndex(
-            model_name="text",
-            index=models.Index(
-                condition=models.Q(("lookup__isnull", False)),
-                fields=["persona", "lookup"],
-                name="text_lookup",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="text",
-            constraint=models.UniqueConstraint(fields=("persona", "number"), name="one_text_per_number"),
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "seq"), name="one_erasure_per_seq")
+                ],
+            },
         ),
     ]

@@ -1,13 +1,13 @@
 from typing import Any
 
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from kairo_core.api.pagination import limit_of
+from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.batches import batched
@@ -29,7 +29,7 @@ class LoadQuery(s.Serializer[Any]):
     explain = s.BooleanField(default=False, help_text="Gives the parts of each item's priority.")
 
 
-class ScoreSerializer(s.Serializer[Any]):
+class LoadedScoreSerializer(s.Serializer[Any]):
     type_weight = s.FloatField()
     record_factors = s.FloatField()
     recency = s.FloatField()
@@ -38,20 +38,20 @@ class ScoreSerializer(s.Serializer[Any]):
     emotion = s.FloatField()
 
 
-class ItemSerializer(s.Serializer[Any]):
+class LoadedItemSerializer(s.Serializer[Any]):
     id = s.UUIDField()
     kind = s.CharField()
     text = s.CharField(help_text="Its line in the text.")
     priority = s.FloatField()
     tokens = s.IntegerField()
-    score = ScoreSerializer(required=False)
+    score = LoadedScoreSerializer(required=False)
 
 
 class LoadedSerializer(s.Serializer[Any]):
     text = s.CharField()
     tokens = s.IntegerField()
-    items = ItemSerializer(many=True)
-    echoes = ItemSerializer(many=True, help_text="What just missed the cut, in a few words each.")
+    items = LoadedItemSerializer(many=True)
+    echoes = LoadedItemSerializer(many=True, help_text="What just missed the cut, in a few words each.")
 
 
 class LoadView(PersonaMixin, APIView):
@@ -69,20 +69,19 @@ class LoadView(PersonaMixin, APIView):
         for batch in batched([*loaded["items"], *loaded["echoes"]] if asked["explain"] else ()):
             items = {item["id"]: item for item in batch}
             for memory in Memory.objects.filter(uid__in=items):
-                items[str(memory.uid)]["score"] = ScoreSerializer(
+                items[str(memory.uid)]["score"] = LoadedScoreSerializer(
                     score(memory, parse(memory.kind, memory.details), now)
                 ).data
         return Response(loaded)
 
 
-class FadingSerializer(s.Serializer[Any]):
-    results = MemorySerializer(many=True)
-    next = s.URLField(allow_null=True, help_text="Always null: a ranking has one page.")
+class FadingMemorySerializer(MemorySerializer):
+    """A memory that is a candidate for forgetting."""
 
 
 class FadingView(PersonaMixin, APIView):
-    @extend_schema(parameters=[OpenApiParameter("limit", int)], responses=FadingSerializer)
+    @extend_schema(parameters=[LIMIT], responses=list_of(FadingMemorySerializer))
     def get(self, request: Request, slug: str) -> Response:
         """Candidates for forgetting, faintest first. Nothing is forgotten until someone decides."""
         faintest = candidates(visible_to(self.persona), limit_of(request))
-        return Response(FadingSerializer({"results": [fading.memory for fading in faintest]}).data)
+        return listed(request, FadingMemorySerializer, [fading.memory for fading in faintest])

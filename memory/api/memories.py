@@ -44,8 +44,8 @@ class MemoryFilter(filters.FilterSet):
     domain = filters.CharFilter(method="with_detail", label="Of a belief or episode")
     entity = filters.CharFilter(method="with_detail", label="Of a relationship or entity model")
     epoch = filters.UUIDFilter("epoch__uid")
-    said_after = filters.IsoDateTimeFilter("said_at", "gte")
-    said_before = filters.IsoDateTimeFilter("said_at", "lt")
+    since = filters.IsoDateTimeFilter("said_at", "gte", label="Said at or after this date or time")
+    until = filters.IsoDateTimeFilter("said_at", "lt", label="Said before this date or time")
     q = filters.CharFilter(method="worded", max_length=QUERY_CHARS, label="Words that it must all have")
 
     def standing(self, memories: QuerySet[Memory], _name: str, wanted: bool) -> QuerySet[Memory]:
@@ -94,7 +94,7 @@ def respond(result: Memory | Suggestion, entity: str = "", code: int = status.HT
     return Response(shapes.serializer_for(entity)(result).data, code)
 
 
-class EvidenceSerializer(serializers.Serializer[Any]):
+class ReinforcementSerializer(serializers.Serializer[Any]):
     evidence = shapes.names(
         shapes.ReferenceField, help_text="References. One that the memory already cites raises nothing."
     )
@@ -104,7 +104,7 @@ class ConfidenceSerializer(serializers.Serializer[Any]):
     confidence = serializers.FloatField(min_value=0, max_value=1)
 
 
-class UseSerializer(serializers.Serializer[Any]):
+class PlaybookUseSerializer(serializers.Serializer[Any]):
     worked = serializers.BooleanField()
 
 
@@ -124,6 +124,8 @@ class MemoryRoutes(OwnedMixin, viewsets.GenericViewSet[Memory]):
 
 
 class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
+    """One memory. Reading it does not count as an access."""
+
     @property
     def open_to_entities(self) -> bool:  # type: ignore[override]
         return self.action == "retrieve"
@@ -140,29 +142,36 @@ class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def unprotect(self, request: Request, **_route: Any) -> Response:
+        """Lets it fade again."""
         return respond(forgetting.protect(self.get_object(), Actor.OWNER, protected=False))
 
-    @extend_schema(request=EvidenceSerializer)
+    @extend_schema(request=ReinforcementSerializer)
     @action(detail=True, methods=["post"])
     def reinforce(self, request: Request, **_route: Any) -> Response:
+        """Raises its confidence, for new evidence."""
         return respond(
-            recording.reinforce(self.get_object(), Actor.OWNER, **validated_body(request, EvidenceSerializer))
+            recording.reinforce(
+                self.get_object(), Actor.OWNER, **validated_body(request, ReinforcementSerializer)
+            )
         )
 
     @extend_schema(request=ConfidenceSerializer)
     @action(detail=True, methods=["post"])
     def confidence(self, request: Request, **_route: Any) -> Response:
+        """Sets its confidence, and keeps the earlier ones in its history."""
         memory = self.get_object()
         return respond(
             recording.set_confidence(memory, Actor.OWNER, **validated_body(request, ConfidenceSerializer))
         )
 
-    @extend_schema(request=UseSerializer)
+    @extend_schema(request=PlaybookUseSerializer)
     @action(detail=True, methods=["post"])
     def use(self, request: Request, **_route: Any) -> Response:
         """Counts one use of a playbook."""
         return respond(
-            recording.record_use(self.get_object(), Actor.OWNER, **validated_body(request, UseSerializer))
+            recording.record_use(
+                self.get_object(), Actor.OWNER, **validated_body(request, PlaybookUseSerializer)
+            )
         )
 
     @extend_schema(request=shapes.GrantsSerializer)

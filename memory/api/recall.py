@@ -1,12 +1,12 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from kairo_core.api.pagination import MAX_LIMIT
+from kairo_core.api.pagination import LIMIT, limit_of
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.limits import QUERY_CHARS
@@ -16,10 +16,9 @@ from memory.recall.granted import recall_for
 
 class RecallQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=QUERY_CHARS, help_text="What to recall, in plain words.")
-    limit = serializers.IntegerField(min_value=1, default=10, help_text=f"How many, at most {MAX_LIMIT}.")
 
 
-class HitSerializer(serializers.Serializer[Any]):
+class RecallHitSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     kind = serializers.ChoiceField(Kind.choices)
     text = serializers.CharField(help_text="The memory's best passage.")
@@ -32,9 +31,8 @@ class HitSerializer(serializers.Serializer[Any]):
     session = serializers.UUIDField(source="thread", allow_null=True)
 
 
-@extend_schema_serializer(many=False)
 class RecallSerializer(serializers.Serializer[Any]):
-    results = HitSerializer(source="hits", many=True)
+    results = RecallHitSerializer(source="hits", many=True)
     next = serializers.URLField(allow_null=True, help_text="Always null: a ranking has one page.")
     degraded = serializers.CharField(allow_blank=True, help_text="Why it ran on words alone, if it did.")
 
@@ -42,9 +40,7 @@ class RecallSerializer(serializers.Serializer[Any]):
 class RecallView(PersonaMixin, APIView):
     open_to_entities = True
 
-    @extend_schema(
-        operation_id="personas_recall", parameters=[RecallQuerySerializer], responses=RecallSerializer
-    )
+    @extend_schema(parameters=[RecallQuerySerializer, LIMIT], responses=RecallSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The ranking that a turn uses, before its relevance cut-off, best first."""
         persona, asked, entity = (
@@ -52,5 +48,5 @@ class RecallView(PersonaMixin, APIView):
             validated_query(request, RecallQuerySerializer),
             grant_of(request).entity,
         )
-        recall = recall_for(persona, entity, asked["q"], min(asked["limit"], MAX_LIMIT))
+        recall = recall_for(persona, entity, asked["q"], limit_of(request, 10))
         return Response(RecallSerializer(recall).data)

@@ -1,18 +1,15 @@
 from contextlib import suppress
-from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 from rest_framework import serializers as s
 
+from kairo_core.api.fields import PastField
 from memory import trust
 from memory.models import Change, Kind, Memory, Source, Suggestion, Trust
 from memory.privacy import PRIVATE_DETAILS
 from memory.records.forgetting import salience
-
-# A client's clock may run ahead. Any further, and the memory would outrank what is really said later.
-CLOCK_SKEW = timedelta(minutes=5)
 
 
 class ReferenceField(s.CharField):
@@ -91,20 +88,13 @@ class DraftSerializer(GrantsSerializer):
     kind = s.ChoiceField(Kind.choices)
     text = s.CharField(trim_whitespace=False)
     details = s.DictField(required=False, help_text="Those of its kind, as `memory-kinds/` lists them.")
-    said_at = s.DateTimeField(required=False)
+    said_at = PastField(required=False)
     confidence = s.FloatField(min_value=0, max_value=1, required=False)
     protected = s.BooleanField(required=False, help_text="By default, what its kind has.")
     source_type = s.ChoiceField([Source.EXPERIENCE, Source.TOLD, Source.INFERENCE], required=False)
     source_entity = s.CharField(max_length=200, allow_blank=True, required=False)
     derived_from = names(ReferenceField, help_text="Ids of memories, or references such as `message:<id>`.")
     source_episodes = names(ReferenceField)
-
-    def validate_said_at(self, said_at: datetime) -> datetime:
-        if said_at > timezone.now() + CLOCK_SKEW:
-            raise s.ValidationError("That is in the future.")
-        if said_at.year < 1000:
-            raise s.ValidationError("That is too long ago.")
-        return said_at
 
 
 class RevisionSerializer(s.Serializer[Any]):
@@ -123,7 +113,7 @@ class ChangeSerializer(s.ModelSerializer[Change]):
         fields = ("action", "by", "at")
 
 
-class LinkSerializer(s.Serializer[Any]):
+class LineageLinkSerializer(s.Serializer[Any]):
     child = s.CharField()
     source = s.CharField()  # type: ignore[assignment]
 
@@ -132,7 +122,7 @@ class LineageSerializer(s.Serializer[Any]):
     memories = MemorySerializer(
         many=True, help_text="The memory itself, and then its sources, nearest first."
     )
-    links = LinkSerializer(many=True)
+    links = LineageLinkSerializer(many=True)
     loose = s.ListField(child=s.CharField(), help_text="References that lead to no memory.")
     complete = s.BooleanField()
 

@@ -26,7 +26,7 @@ class TransferredSerializer(serializers.Serializer[Any]):
 
 
 class TransferOutcomeSerializer(serializers.Serializer[Any]):
-    results = TransferredSerializer(many=True)
+    memories = TransferredSerializer(many=True)
 
 
 class TransferView(PersonaMixin, APIView):
@@ -42,4 +42,4 @@ class TransferView(PersonaMixin, APIView):
             raise Invalid({"memories": [f"{slug} has no memory {missing[0]}."]})
         chosen = [found[uid] for uid in dict.fromkeys(asked["memories"])]
         outcomes = transfer(chosen, receiver_for(giver, asked["to"]), Actor.OWNER, grant=asked["grant"])
-        return Response(TransferOutcomeSerializer({"results": outcomes}).data)
+        return Response(TransferOutcomeSerializer({"memories": outcomes}).data)

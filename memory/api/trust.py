@@ -36,6 +36,7 @@ class TrustList(PersonaMixin, ListAPIView[Trust]):
 
     @extend_schema(request=AssessmentSerializer, responses=TrustSerializer)
     def post(self, request: Request, slug: str) -> Response:
+        """Sets a source's score, or moves it by one outcome."""
         persona, asked = self.persona, validated_body(request, AssessmentSerializer)
         source, domain = asked["source"], asked["domain"]
         if "score" in asked:

@@ -16,34 +16,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Stack",
-            fields=[
-                (
-                    "persona",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="kairo_core.persona",
-                    ),
-                ),
-                ("version", models.PositiveBigIntegerField(default=0)),
-                (
-                    "pruned",
-                    models.PositiveBigIntegerField(
-                        default=0, help_text="The last version that deleted passages."
-                    ),
-                ),
-                (
-                    "corrected",
-                    models.PositiveBigIntegerField(
-                        default=0, help_text="The last version that took a memory back."
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Epoch",
             fields=[
                 (
@@ -53,6 +25,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
                 ("number", models.PositiveIntegerField(help_text="Counts from 1 within the persona.")),
                 ("name", models.CharField(max_length=200)),
                 ("reason", models.TextField(blank=True, help_text="What began it.")),
@@ -90,38 +68,15 @@ class Migration(migrations.Migration):
                         blank=True, default=dict, help_text="The ids of its key memories, by kind."
                     ),
                 ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="FrameRecord",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "number"), name="one_epoch_per_number"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("ended_at", None)), fields=("persona",), name="one_open_epoch"
                     ),
-                ),
-                ("revision", models.PositiveBigIntegerField()),
-                ("committed_at", models.DateTimeField()),
-                (
-                    "changes",
-                    models.JSONField(
-                        help_text="For each dimension, the revisions of the fields `added` and `ended`."
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-            ],
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Memory",
@@ -133,6 +88,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -158,6 +122,17 @@ class Migration(migrations.Migration):
                 ),
                 ("text", models.TextField()),
                 ("details", models.JSONField(blank=True, default=dict, help_text="What only this kind has.")),
+                (
+                    "epoch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="memories",
+                        to="memory.epoch",
+                    ),
+                ),
                 ("said_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "confirmed_at",
@@ -241,6 +216,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("superseded_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "superseded_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="supersedes",
+                        to="memory.memory",
+                    ),
+                ),
                 ("times_accessed", models.PositiveIntegerField(default=0)),
                 ("last_accessed_at", models.DateTimeField(blank=True, null=True)),
                 (
@@ -290,40 +276,51 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("tokens", models.PositiveIntegerField(editable=False, null=True)),
-                (
-                    "epoch",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="memories",
-                        to="memory.epoch",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-                (
-                    "superseded_by",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="supersedes",
-                        to="memory.memory",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "memories",
+                "indexes": [
+                    models.Index(fields=["persona", "id"], name="memory_newest"),
+                    models.Index(fields=["persona", "kind", "said_at"], name="memory_by_kind"),
+                    models.Index(fields=["persona", "uid"], name="memory_by_id"),
+                    models.Index(
+                        condition=models.Q(("slot__gt", "")),
+                        fields=["persona", "slot"],
+                        name="memory_by_slot",
+                    ),
+                    models.Index(
+                        condition=models.Q(("fingerprint__isnull", False)),
+                        fields=["persona", "fingerprint"],
+                        name="memory_by_words",
+                    ),
+                    models.Index(
+                        condition=models.Q(("footing__isnull", False)),
+                        fields=["persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"],
+                        name="memory_loadable",
+                    ),
+                    models.Index(
+                        condition=models.Q(
+                            ("processed_at", None), models.Q(("speaker", "assistant"), _negated=True)
+                        ),
+                        fields=["persona", "kind", "source_type", "said_at"],
+                        name="memory_unprocessed",
+                    ),
+                    models.Index(
+                        condition=models.Q(("epoch__isnull", False)), fields=["epoch"], name="memory_by_epoch"
+                    ),
+                    models.Index(
+                        condition=models.Q(("superseded_by__isnull", False)),
+                        fields=["superseded_by"],
+                        name="memory_by_successor",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("origin__gt", "")),
+                        fields=("persona", "origin"),
+                        name="one_memory_per_origin",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -333,6 +330,20 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="memory.memory",
                     ),
                 ),
                 (
@@ -365,91 +376,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="changes",
-                        to="memory.memory",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Passage",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("length", models.PositiveSmallIntegerField(help_text="How many terms it has.")),
-                ("traits", models.PositiveSmallIntegerField(help_text="The bits of memory.passages.Trait.")),
-                (
-                    "version",
-                    models.PositiveBigIntegerField(help_text="The stack's version when it last changed."),
-                ),
-                ("embedder", models.CharField(blank=True, help_text="What made the vector.", max_length=200)),
-                (
-                    "leased_until",
-                    models.DateTimeField(blank=True, help_text="A worker is embedding it.", null=True),
-                ),
-                ("vector", memory.models.search.VectorField(editable=False, null=True)),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="passages",
-                        to="memory.memory",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="kairo_core.persona",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Reader",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("entity", models.CharField(max_length=200)),
-                (
-                    "memory",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="readers",
-                        to="memory.memory",
-                    ),
-                ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -463,11 +389,27 @@ class Migration(migrations.Migration):
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
                 (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                (
                     "action",
                     models.CharField(
                         choices=[("add", "Add"), ("revise", "Revise"), ("forget", "Forget")],
                         default="add",
                         max_length=8,
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
                     ),
                 ),
                 (
@@ -505,7 +447,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("decided_at", models.DateTimeField(blank=True, null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "outcome",
                     models.ForeignKey(
@@ -516,23 +457,18 @@ class Migration(migrations.Migration):
                         to="memory.memory",
                     ),
                 ),
-                (
-                    "persona",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="memory.memory",
-                    ),
-                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["persona", "fingerprint"], name="suggestion_by_fingerprint"),
+                    models.Index(
+                        condition=models.Q(("status", "pending")),
+                        fields=["persona"],
+                        name="suggestion_pending",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Trust",
@@ -544,6 +480,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="id")),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
                 ("source", models.CharField(max_length=200)),
                 ("domain", models.CharField(default="general", max_length=200)),
                 (
@@ -572,119 +514,147 @@ class Migration(migrations.Migration):
                         blank=True, default=list, help_text="The latest outcomes that moved it."
                     ),
                 ),
+            ],
+            options={
+                "verbose_name": "trust assessment",
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "source", "domain"), name="one_trust")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Reader",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 (
                     "persona",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
                     ),
                 ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="readers",
+                        to="memory.memory",
+                    ),
+                ),
+                ("entity", models.CharField(max_length=200)),
             ],
             options={
-                "verbose_name": "trust assessment",
+                "indexes": [models.Index(fields=["persona", "entity"], name="reader_by_entity")],
             },
         ),
-        migrations.AddConstraint(
-            model_name="epoch",
-            constraint=models.UniqueConstraint(fields=("persona", "number"), name="one_epoch_per_number"),
+        migrations.CreateModel(
+            name="FrameRecord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="kairo_core.persona"
+                    ),
+                ),
+                ("revision", models.PositiveBigIntegerField()),
+                ("committed_at", models.DateTimeField()),
+                (
+                    "changes",
+                    models.JSONField(
+                        help_text="For each dimension, the revisions of the fields `added` and `ended`."
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("persona", "revision"), name="one_record_per_frame")
+                ],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="epoch",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("ended_at", None)), fields=("persona",), name="one_open_epoch"
-            ),
+        migrations.CreateModel(
+            name="Stack",
+            fields=[
+                (
+                    "persona",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="kairo_core.persona",
+                    ),
+                ),
+                ("version", models.PositiveBigIntegerField(default=0)),
+                (
+                    "pruned",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The last version that deleted passages."
+                    ),
+                ),
+                (
+                    "corrected",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The last version that took a memory back."
+                    ),
+                ),
+            ],
         ),
-        migrations.AddConstraint(
-            model_name="framerecord",
-            constraint=models.UniqueConstraint(fields=("persona", "revision"), name="one_record_per_frame"),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(fields=["persona", "id"], name="memory_newest"),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(fields=["persona", "kind", "said_at"], name="memory_by_kind"),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(fields=["persona", "uid"], name="memory_by_id"),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("slot__gt", "")), fields=["persona", "slot"], name="memory_by_slot"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("fingerprint__isnull", False)),
-                fields=["persona", "fingerprint"],
-                name="memory_by_words",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("footing__isnull", False)),
-                fields=["persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"],
-                name="memory_loadable",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("processed_at", None), models.Q(("speaker", "assistant"), _negated=True)),
-                fields=["persona", "kind", "source_type", "said_at"],
-                name="memory_unprocessed",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("epoch__isnull", False)), fields=["epoch"], name="memory_by_epoch"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(
-                condition=models.Q(("superseded_by__isnull", False)),
-                fields=["superseded_by"],
-                name="memory_by_successor",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="memory",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("origin__gt", "")),
-                fields=("persona", "origin"),
-                name="one_memory_per_origin",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="passage",
-            index=models.Index(fields=["persona", "version"], name="passage_by_version"),
-        ),
-        migrations.AddIndex(
-            model_name="passage",
-            index=models.Index(fields=["embedder", "id"], name="passage_by_embedder"),
-        ),
-        migrations.AddIndex(
-            model_name="reader",
-            index=models.Index(fields=["persona", "entity"], name="reader_by_entity"),
-        ),
-        migrations.AddIndex(
-            model_name="suggestion",
-            index=models.Index(fields=["persona", "fingerprint"], name="suggestion_by_fingerprint"),
-        ),
-        migrations.AddIndex(
-            model_name="suggestion",
-            index=models.Index(
-                condition=models.Q(("status", "pending")), fields=["persona"], name="suggestion_pending"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="trust",
-            constraint=models.UniqueConstraint(fields=("persona", "source", "domain"), name="one_trust"),
+        migrations.CreateModel(
+            name="Passage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "persona",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="kairo_core.persona",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="passages",
+                        to="memory.memory",
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("length", models.PositiveSmallIntegerField(help_text="How many terms it has.")),
+                ("traits", models.PositiveSmallIntegerField(help_text="The bits of memory.passages.Trait.")),
+                (
+                    "version",
+                    models.PositiveBigIntegerField(help_text="The stack's version when it last changed."),
+                ),
+                ("embedder", models.CharField(blank=True, help_text="What made the vector.", max_length=200)),
+                (
+                    "leased_until",
+                    models.DateTimeField(blank=True, help_text="A worker is embedding it.", null=True),
+                ),
+                ("vector", memory.models.search.VectorField(editable=False, null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["persona", "version"], name="passage_by_version"),
+                    models.Index(fields=["embedder", "id"], name="passage_by_embedder"),
+                ],
+            },
         ),
     ]

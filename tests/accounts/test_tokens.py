@@ -34,7 +34,7 @@ def test_missing_or_wrong_credentials_give_401(client, header):
 
 def test_a_revoked_token_stops_working(ada):
     client = bearer(issue_token(ada))
-    assert client.get(ME).json() == {"username": "ada", "time_zone": "UTC"}
+    assert client.get(ME).json() == {"id": ada.pk, "username": "ada", "time_zone": "UTC", "operator": False}
     revoke_tokens(ada.tokens.all())
     assert client.get(ME).status_code == 401
 
@@ -58,7 +58,7 @@ def test_a_limited_token_cannot_change_the_account(ada):
 
 def test_a_user_changes_their_name_and_time_zone(ada):
     changes = {"username": "ada.l", "time_zone": "Europe/Lisbon"}
-    assert patch(bearer(issue_token(ada)), **changes).json() == changes
+    assert patch(bearer(issue_token(ada)), **changes).json().items() >= changes.items()
     ada.refresh_from_db()
     assert (ada.username, zone_of(ada).key) == ("ada.l", "Europe/Lisbon")
 

@@ -137,12 +137,12 @@ def test_importing_again_brings_back_what_was_undone_and_nothing_that_was_erased
     continued = str(Message.objects.get(text__body="And terns?").session.uid)
     talk("My own words.", session=continued)
 
-    assert chat.post(f"~/imports/{run.uid}/undo/")["counts"]["messages"] == 3
+    assert chat.post(f"imports/{run.uid}/undo/")["counts"]["messages"] == 3
     for words in ("puffins", "burrows", "Seabirds", "terns"):
         assert traces_of(chat.persona, words) == [], words
     assert [row["id"] for row in chat.rows("sessions/")] == [continued]
     assert chat.rows("~/archive/", q="My own words")
-    assert chat.get(f"~/imports/{run.uid}/")["status"] == "undone"
+    assert chat.get(f"imports/{run.uid}/")["status"] == "undone"
 
     again = bring(chatgpt(), secret, deleted)
     assert chat.rows("~/archive/", q="puffins")

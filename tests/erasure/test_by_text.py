@@ -237,7 +237,7 @@ def test_the_routes_refuse_what_is_unclear_or_not_the_callers(idle_chat, talk):
     waiting = chat.api.post(chat.url("~/imports/"), upload, format="multipart").json()
     assert "import is under way" in chat.api.post(url, {"text": "puffins"}).json()["detail"]
     assert not Erasure.objects.exists()
-    chat.post(f"~/imports/{waiting['id']}/undo/")
+    chat.post(f"imports/{waiting['id']}/undo/")
     assert traces_of(chat.persona, "puffins") == []
 
 

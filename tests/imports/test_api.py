@@ -50,11 +50,11 @@ def test_an_upload_waits_on_disk_is_run_and_then_deleted(api, user, client):
     assert (response.status_code, response.json()["status"]) == (202, "queued")
     assert spooled() == [Import.objects.get().upload_path]
     assert (run_next_upload(), run_next_upload(), spooled()) == (True, False, [])
-    row = api.get(f"{IMPORTS}{response.json()['id']}/").json()
+    row = api.get(f"/api/v1/imports/{response.json()['id']}/").json()
     assert (row["status"], row["messages"], row["name"]) == ("done", 2, "<b>x.json")
     assert row["read_bytes"] == row["total_bytes"] > 0
     assert api.get(IMPORTS).json()["results"] == [row]
-    assert client_of(add_user("sam")).get(f"{IMPORTS}{row['id']}/").status_code == 404
+    assert client_of(add_user("sam")).get(f"/api/v1/imports/{row['id']}/").status_code == 404
     user.is_staff = True
     user.save()
     client.force_login(user)
@@ -129,7 +129,9 @@ def test_the_sweep_closes_a_killed_command_and_removes_only_stray_files(api, per
 def test_instructions_and_saved_memories_wait_for_a_decision(api, bring, persona):
     PersonaSettings.objects.update(about_me="I am Robin.")
     row = bring([chatgpt(WITH_OFFERS, id=name) for name in "ab"])
-    offered = {each["text"]: each["id"] for each in api.get(f"{IMPORTS}{row.uid}/offers/").json()["results"]}
+    offered = {
+        each["text"]: each["id"] for each in api.get(f"/api/v1/imports/{row.uid}/offers/").json()["results"]
+    }
     assert list(offered) == ["I keep bees.", "Be brief.", "Has a dog.", "Sails.", "Is left-handed."]
     assert not Memory.objects.filter(kind="note").exists()
 

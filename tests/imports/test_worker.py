@@ -10,7 +10,7 @@ def test_a_worker_runs_an_upload_while_a_chat_goes_on(chat):
     file = SimpleUploadedFile("conversations.json", as_bytes([chatgpt(chain(300))]))
     queued = chat.api.post(chat.url("~/imports/"), {"file": file}, format="multipart").json()
     assert chat.say("Hello.")["status"] == "accepted"
-    wait_for(lambda: chat.get(f"~/imports/{queued['id']}/")["status"] == "done")
+    wait_for(lambda: chat.get(f"imports/{queued['id']}/")["status"] == "done")
     chat.settle()
     assert (Message.objects.count(), chat.faults()) == (302, [])
 

@@ -67,7 +67,7 @@ def test_lists_are_filtered(api, stack):
         stack.add("relationship", text, entity="Ana")
     trip = ["我下周要去东京出差"]
     assert texts(api, q="东京") == texts(api, type="commitment") == texts(api, protected=True) == trip
-    assert texts(api, status="active") == texts(api, said_before=ago(1).isoformat()) == trip
+    assert texts(api, status="active") == texts(api, until=ago(1).isoformat()) == trip
     assert texts(api, entity="ana", current=True) == ["A friend"]
     assert texts(api, current=False) == texts(api, superseded=True) == ["A stranger"]
     assert [texts(api, q=odd) for odd in ("`", "%", "C:\\tmp\\", "???")] == [[]] * 4

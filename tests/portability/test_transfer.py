@@ -34,8 +34,8 @@ def test_only_what_privacy_allows_is_copied_and_it_names_its_source(api, persona
     note, gone = keep(persona, "A note.", "note"), forget(keep(persona, "Old news."), Actor.OWNER)
     chosen = shared, private, about, note, gone
 
-    first = send(api, *chosen).json()["results"]
-    granted = send(api, *chosen, grant=True).json()["results"]
+    first = send(api, *chosen).json()["memories"]
+    granted = send(api, *chosen, grant=True).json()["memories"]
 
     assert [bool(row["copy"]) for row in first] == [True, False, False, False, False]
     assert [bool(row["copy"]) for row in granted] == [True, True, False, False, False]

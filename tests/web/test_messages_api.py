@@ -18,7 +18,7 @@ def test_activating_moves_to_the_newest_leaf_tells_the_archive_and_leaves_the_fr
     session = first["session"]
     chat.say("More", session=session)
     second = chat.post(f"turns/{first['id']}/regenerate/")
-    assert chat.rows(f"sessions/{session}/messages/")[0]["sibling_ids"] == [
+    assert chat.rows(f"sessions/{session}/messages/")[0]["siblings"] == [
         first["answer_id"],
         second["answer_id"],
     ]
@@ -47,4 +47,4 @@ def test_only_the_owner_reads_and_only_a_writer_activates(chat):
     other = chat.another_user().api
     assert (other.get(listing).status_code, other.post(activate).status_code) == (404, 404)
     assert client_of(chat.user, write=False).post(activate).status_code == 403
-    assert chat.api.get(listing, {"before": "nonsense"}).status_code == 400
+    assert chat.api.get(listing, {"cursor": "nonsense"}).status_code == 400

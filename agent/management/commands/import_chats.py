@@ -59,7 +59,7 @@ class Command(KairoCommand):
         if waiting := row.offers.count():
             self.stderr.write(
                 f"Custom instructions and saved memories to review: {waiting:,}, "
-                f"at /api/v1/personas/{row.persona.slug}/imports/{row.uid}/offers/"
+                f"at /api/v1/imports/{row.uid}/offers/"
             )
 
     def _embed(self, persona: Persona) -> None:
