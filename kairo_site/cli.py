@@ -1,7 +1,10 @@
 """The `kairo` command: Django's own, with a prepared home and one-line failures for Kairo's commands."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from textwrap import fill
 from typing import TYPE_CHECKING
@@ -23,7 +26,8 @@ INTERRUPTED = 130
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kairo_site.settings")
     try:
-        django.setup()
+        with _loading():
+            django.setup()
         _dispatch(sys.argv[1:] or ["--help"])
     except (KairoError, CommandError) as error:
         if "--traceback" in sys.argv:
@@ -36,6 +40,16 @@ def main() -> None:
         # The reader has had enough, as `head` does. Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Imports make many objects that all stay, and the collector would walk them again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -70,7 +84,8 @@ def _run(command: "KairoCommand", name: str, arguments: list[str]) -> None:
     try:
         with named_failures():
             if command.needs_prepared_home:
-                prepare(needs_user="user" in options and options["user"] is None)
+                with _loading():
+                    prepare(needs_user="user" in options and options["user"] is None)
             command.execute(*options.pop("args", ()), **options)
     finally:
         connections.close_all()
