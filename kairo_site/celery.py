@@ -20,6 +20,7 @@ app.set_default()
 
 
 @signals.setup_logging.connect
-def _keep_the_log_format(**_: object) -> None:
+def _keep_the_log_format(loglevel: int, **_: object) -> None:
     """Celery sets up logs of its own unless this signal has a receiver."""
+    logging.getLogger("celery").setLevel(loglevel)
     logging.captureWarnings(True)

@@ -1,0 +1,1 @@
+"""Breaks a loaded Kairo at seeded moments, and then checks that nothing was lost."""

@@ -1,0 +1,108 @@
+"""Holds what the users were told against the tables and the files, which it reads with none of Kairo's code."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from benchmarks.faults import model
+from benchmarks.faults.traffic import Said
+from benchmarks.rig.deployment import CommandFailed, Deployment
+
+TURNS = """
+SELECT said.body, turn.uid, turn.status FROM agent_turn turn
+JOIN agent_message question ON question.id = turn.question_id
+JOIN kairo_core_text said ON said.id = question.text_id
+"""
+ENTRIES = (
+    "SELECT said.body FROM archive_entry JOIN kairo_core_text said ON said.id = text_id WHERE NOT partial"
+)
+# Each counts rows of which there must be none.
+LEFT_OVER = {
+    "turns are still running": "SELECT count(*) FROM agent_turn WHERE status = 'running'",
+    "candidates are still open": "SELECT count(*) FROM frames_candidate WHERE status = 'open'",
+    "deliveries were not made": "SELECT count(*) FROM agent_delivery WHERE status <> 'delivered'",
+    "accepted turns are not in frame history exactly once": """
+        SELECT count(*) FROM agent_turn turn WHERE status = 'accepted' AND 1 <> (
+            SELECT count(*) FROM memory_framerecord record
+            WHERE record.persona_id = turn.persona_id AND record.revision = turn.revision)
+    """,
+    "turns do not have exactly one self-model artifact": """
+        SELECT count(*) FROM agent_turn turn
+        WHERE 1 <> (SELECT count(*) FROM agent_artifact WHERE turn_id = turn.id)
+    """,
+}
+
+
+@dataclass
+class Stores:
+    """How often each store has each text."""
+
+    turns: dict[str, list[tuple[str, str]]]
+    entries: Counter[str]
+    lines: Counter[str]
+    memories: Counter[str]
+
+
+def problems(kairo: Deployment, said: Sequence[Said]) -> list[str]:
+    stores = _read(kairo)
+    found = [f"message {one.number}: {problem}" for one in said for problem in _problems_of(one, stores)]
+    return found + left_over(kairo) + _verify(kairo)
+
+
+def left_over(kairo: Deployment) -> list[str]:
+    return [f"{count} {what}" for what, query in LEFT_OVER.items() if (count := kairo.sql(query)[0][0])]
+
+
+def _read(kairo: Deployment) -> Stores:
+    turns: dict[str, list[tuple[str, str]]] = {}
+    for text, uid, status in kairo.sql(TURNS):
+        turns.setdefault(text, []).append((str(UUID(str(uid))), status))
+    files = (kairo.home / "archive").glob("*/*.jsonl")
+    lines = (json.loads(line) for file in files for line in file.read_text().splitlines())
+    return Stores(
+        turns,
+        Counter(text for (text,) in kairo.sql(ENTRIES)),
+        Counter(line["text"] for line in lines if line["atom_type"] == "message"),
+        Counter(text for (text,) in kairo.sql("SELECT text FROM memory_memory")),
+    )
+
+
+def _problems_of(said: Said, stores: Stores) -> Iterator[str]:
+    turns = stores.turns.get(model.question(said.number), [])
+    if len(turns) > 1 or (not turns and (said.told or said.started)):
+        yield f"it has {len(turns)} turns"
+    uid, status = turns[0] if turns else ("", "")
+    if said.started not in ("", uid):
+        yield "its stream named another turn"
+    if said.told and (said.told["id"], said.told["status"]) != (uid, status):
+        yield f"the user was told {said.told['status']}, and it is stored as {status}"
+    accepted = status == "accepted"
+    if said.told and accepted and said.told["answer"] != model.answer(said.number):
+        yield "the user got another answer than the model gave"
+    for store, text, count, allowed in _expectations(said.number, bool(turns), accepted, stores):
+        if count not in allowed:
+            yield f"its turn is {status or 'not stored'}, and {store} has {text!r} {count} times"
+
+
+def _expectations(
+    number: int, stored: bool, accepted: bool, stores: Stores
+) -> Iterator[tuple[str, str, int, set[int]]]:
+    question, answer = model.question(number), model.answer(number)
+    for store, counts in (("the archive", stores.entries), ("the transcript", stores.lines)):
+        yield store, question, counts[question], {stored}
+        yield store, answer, counts[answer], {accepted}
+    # An unanswered message reaches memory with the next answer in its session.
+    yield "memory", question, stores.memories[question], {stored, accepted}
+    yield "memory", answer, stores.memories[answer], {accepted}
+    for kept in (": ".join(model.belief(number)), model.note(number)):
+        yield "memory", kept, stores.memories[kept], {accepted and model.keeps(number)}
+
+
+def _verify(kairo: Deployment) -> list[str]:
+    try:
+        kairo.run("verify")
+    except CommandFailed as failure:
+        return [str(failure)]
+    return []

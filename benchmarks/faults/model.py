@@ -1,0 +1,77 @@
+"""A model that leaves a mark of each message in every store, and can be made to misbehave."""
+
+import re
+from typing import Any
+
+from benchmarks.rig.pacing import Delay
+from tests.model_server import (
+    ModelServer,
+    Pause,
+    Scripted,
+    calls_many,
+    fails,
+    last_user_text,
+    says_slowly,
+    withholds,
+)
+
+# A message in four makes the model author a belief and keep a note.
+KEEPS_EVERY = 4
+# Unanswered messages come before the present one, and recalled ones after it.
+QUESTIONS = re.compile(r"(?:Parcel PX(\d+)Q has arrived\.\s*)+")
+PACE = Delay(0.05)
+
+
+def question(number: int) -> str:
+    return f"Parcel PX{number}Q has arrived."
+
+
+def answer(number: int) -> str:
+    return f"I have noted parcel PX{number}Q."
+
+
+def belief(number: int) -> tuple[str, str]:
+    return f"parcel_{number}", f"PX{number}Q is delivered"
+
+
+def note(number: int) -> str:
+    return f"Signed for PX{number}Q"
+
+
+def keeps(number: int) -> bool:
+    return number % KEEPS_EVERY == 0
+
+
+class FickleModel(ModelServer):
+    def __init__(self) -> None:
+        super().__init__()
+        # An HTTP status to answer with, "hang", or None.
+        self.trouble: int | str | None = None
+        self.troubled = 0
+        # The messages whose calls will never be answered.
+        self.hung: set[int] = set()
+
+    def reply_to(self, body: dict[str, Any], headers: Any) -> Scripted:
+        asked = QUESTIONS.match(last_user_text(body))
+        assert asked
+        number = int(asked[1])
+        start, end = answer(number)[:12], answer(number)[12:]
+        if trouble := self.trouble:
+            self.troubled += 1
+            if isinstance(trouble, int):
+                return fails(trouble, headers={"Retry-After": "0.1"})
+            self.hung.add(number)
+            never = Pause()
+            return says_slowly(start, never) if number % 2 else withholds(never, says_slowly())
+        if keeps(number) and body["messages"][-1]["role"] != "tool":
+            return _keeping(number)
+        return says_slowly(PACE, start, PACE, end)
+
+
+def _keeping(number: int) -> Scripted:
+    quote, (key, value) = question(number), belief(number)
+    authored = {"operation": "establish", "kind": "belief", "persistence": "global"}
+    return calls_many(
+        ("author_state", authored | {"key": key, "value": value, "quote": quote}),
+        ("remember", {"text": note(number), "quote": quote}),
+    )

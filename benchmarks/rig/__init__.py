@@ -1,0 +1,1 @@
+"""A whole Kairo as real processes on loopback, in either mode, with services of its own."""

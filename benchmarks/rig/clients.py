@@ -1,0 +1,101 @@
+"""The two ways in which a user talks to a web process: the REST API, and the chat page's socket."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead
+from typing import Any, NamedTuple
+
+from websockets.sync.client import ClientConnection, connect
+
+from benchmarks.rig.deployment import Deployment
+from benchmarks.rig.processes import Process
+from benchmarks.rig.waiting import PATIENCE
+
+# What a client meets when a process is killed or not yet started.
+CUT_OFF = (ConnectionError, HTTPException)
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, body: bytes) -> None:
+        super().__init__(f"{status} {body[:300].decode(errors='replace')}")
+        self.status = status
+
+
+class Event(NamedTuple):
+    number: int
+    kind: str
+    data: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Client:
+    kairo: Deployment
+    web: Process
+
+    def call(self, path: str, method: str = "", key: str = "", **body: Any) -> Any:
+        with self._request(path, method or ("POST" if body else "GET"), body, key) as response:
+            return json.loads(response.read())
+
+    def new_session(self, persona: str = "kairo") -> str:
+        return str(self.call("sessions/", persona=persona)["id"])
+
+    def add_personas(self, count: int) -> list[str]:
+        return [self.call("personas/", slug=f"p{n}", name=f"P{n}")["slug"] for n in range(count)]
+
+    def stream(self, session: str, text: str, key: str = "") -> Iterator[Event]:
+        """A turn's events, up to and including `ended`."""
+        path, fields = f"sessions/{session}/turns/", {}
+        with self._request(path, "POST", {"text": text}, key, "text/event-stream") as response:
+            deadline = time.monotonic() + PATIENCE
+            for line in response:
+                if time.monotonic() > deadline:
+                    raise TimeoutError("The turn has not ended.")
+                name, _, value = line.decode().partition(": ")
+                fields[name] = value.strip()
+                if name == "data" and line.endswith(b"\n"):
+                    yield Event(int(fields["id"]), fields["event"], json.loads(value))
+                    if fields["event"] == "ended":
+                        return
+        raise IncompleteRead(b"")
+
+    def socket(self, session: str) -> ClientConnection:
+        address = f"127.0.0.1:{self.web.port}"
+        return connect(
+            f"ws://{address}/ws/sessions/{session}/",
+            additional_headers={"Cookie": self.kairo.cookie, "Origin": f"http://{address}"},
+            proxy=None,
+            open_timeout=PATIENCE,
+            ping_interval=None,
+            max_queue=None,
+        )
+
+    @contextmanager
+    def _request(
+        self, path: str, method: str, body: dict[str, Any], key: str, accept: str = "application/json"
+    ) -> Iterator[HTTPResponse]:
+        headers = {
+            "Authorization": f"Bearer {self.kairo.token}",
+            "Content-Type": "application/json",
+            "Accept": accept,
+            "Idempotency-Key": key,
+        }
+        with closing(HTTPConnection("127.0.0.1", self.web.port, timeout=PATIENCE)) as connection:
+            connection.request(
+                method, f"/api/v1/{path}", json.dumps(body).encode() if body else None, headers
+            )
+            response = connection.getresponse()
+            if response.status >= 300:
+                raise Refusal(response.status, response.read())
+            yield response
+
+
+def clients_of(kairo: Deployment) -> list[Client]:
+    return [Client(kairo, web) for web in kairo.webs]
+
+
+def frames_of(socket: ClientConnection) -> Iterator[dict[str, Any]]:
+    while True:
+        yield json.loads(socket.recv(PATIENCE))
