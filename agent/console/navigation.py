@@ -33,7 +33,7 @@ OTHER = "Other"
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    lists: dict[str, list[dict[str, Any]]] = {subject.title: [] for subject in SUBJECTS} | {OTHER: []}
+    lists: dict[str, list[dict[str, Any]]] = {title: [] for title in (*dict(SUBJECTS), OTHER)}
     for app in admin.site.get_app_list(request):
         for listed in app["models"]:
             if url := listed["admin_url"]:

@@ -31,7 +31,8 @@ def action(view: View) -> View:
 
 
 def _for_staff(view: Any, *methods: str) -> View:
-    return admin.site.admin_view(require_http_methods(methods)(view))
+    guarded: View = admin.site.admin_view(require_http_methods(methods)(view))
+    return guarded
 
 
 def visible(request: HttpRequest, rows: QuerySet[Row], pk: int) -> Row:
@@ -47,5 +48,5 @@ def show(request: HttpRequest, name: str, title: str, *, status: int = 200, **co
     return render(request, f"console/{name}.html", around | context, status=status)
 
 
-def url_of(name: str, *keys: object, **query: object) -> str:
+def url_of(name: str, *keys: object, **query: int) -> str:
     return reverse(f"console:{name}", args=keys) + (f"?{urlencode(query)}" if query else "")

@@ -26,7 +26,8 @@ class Unindexed(Func):
 
 def among(rows: QuerySet[Any], personas: Sequence[int], lookup: str = "persona") -> QuerySet[Any]:
     """Narrows rows to these personas, and leaves the choice of an index to the other conditions."""
-    return rows.alias(whose=Unindexed(lookup)).filter(whose__in=personas)
+    narrowed: QuerySet[Any] = rows.alias(whose=Unindexed(lookup)).filter(whose__in=personas)
+    return narrowed
 
 
 def newest(

@@ -121,8 +121,7 @@ def test_every_model_has_working_admin_pages(chat, client):
     client.force_login(ensure_owner())
     for model in own_models():
         assert admin.site.is_registered(model), model
-        assert client.get(admin_url(model, "changelist")).status_code == 200, model
-        if row := model._default_manager.first():
+        for row in client.get(admin_url(model, "changelist")).context["cl"].result_list[:1]:
             assert client.get(admin_url(model, "change", row.pk)).status_code == 200, model
 
 
