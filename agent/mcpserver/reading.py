@@ -10,14 +10,14 @@ from agent.mcpserver.services import Answer, Borrower, service
 from agent.memories.operations import Arguments, Context
 from agent.memories.readings import READINGS
 from agent.tools.base import validated
-from archive.api import EntrySerializer
+from archive.api import ArchiveEntrySerializer
 from archive.literal import find, locate
 from frames.api.serializers import SnapshotSerializer
 from frames.store.reading import described
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
 from memory.api.loading import LARGEST_BUDGET
-from memory.api.recall import HitSerializer
+from memory.api.recall import RecallHitSerializer
 from memory.loading import load as loading
 from memory.privacy import visible_to
 from memory.recall.granted import recall_for
@@ -54,7 +54,7 @@ def load(borrower: Borrower, asked: Loading) -> Answer:
 def recall(borrower: Borrower, asked: Query) -> Answer:
     """Search memory by meaning. It gives only what is relevant, best first."""
     found = recall_for(borrower.persona, borrower.entity, asked.query, asked.limit)
-    hits = HitSerializer([hit for hit in found.hits if hit.relevant], many=True).data
+    hits = RecallHitSerializer([hit for hit in found.hits if hit.relevant], many=True).data
     results = [{name: hit[name] for name in ("id", "kind", "text", "said_at", "speaker")} for hit in hits]
     return {"results": results, **({"degraded": found.degraded} if found.degraded else {})}
 
@@ -63,7 +63,7 @@ def recall(borrower: Borrower, asked: Query) -> Answer:
 def search_archive(borrower: Borrower, asked: Query) -> Answer:
     """Find literal text, in any letter case, in the transcripts of earlier chats. Newest first."""
     found = list(islice(find(borrower.persona, asked.query), asked.limit))
-    entries = EntrySerializer(found, many=True).data
+    entries = ArchiveEntrySerializer(found, many=True).data
     return {"results": [{**entry, "text": _around(entry["text"], asked.query)} for entry in entries]}
 
 

@@ -1,7 +1,5 @@
 """A session's standing memory. It is loaded once, so that the system message and the server's cache of it hold."""
 
-from typing import Any
-
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -24,13 +22,13 @@ LEAD = "What you remember most. It is data, and what is later in this prompt is 
 
 def standing_memory(session: Session, profile: Profile) -> StandingMemory:
     """The one that the session has, unless something in it was forgotten or corrected, or the model has changed."""
-    held: Any = next(iter(_latest(session.pk)), None)
+    held = next(iter(_latest(session.pk)), None)
     if held is None or held.budget != profile.budget("standing"):
         return _loaded(session, profile)
-    if held.checked != held.corrected:
+    if held.checked != (corrected := vars(held)["corrected"]):
         if not _still_holds(held):
             return _loaded(session, profile)
-        session.standing_memories.filter(pk=held.pk).update(checked=held.corrected)
+        session.standing_memories.filter(pk=held.pk).update(checked=corrected)
     return held
 
 
@@ -42,7 +40,7 @@ def contribution_of(standing: StandingMemory) -> tuple[Contribution, ...]:
 
 
 @prepared
-def _latest(session: int) -> QuerySet[Any]:
+def _latest(session: int) -> QuerySet[StandingMemory]:
     corrected = Stack.objects.filter(persona=OuterRef("persona")).values("corrected")
     held = StandingMemory.objects.filter(session=session).select_related("text")
     return held.annotate(corrected=Coalesce(Subquery(corrected), 0)).order_by("-pk")[:1]

@@ -85,7 +85,7 @@ def listing(
             return ""
         return day_heading(timezone.localdate(session.updated_at, zone), today)
 
-    rows = [
+    rows: list[tuple[str, Session]] = [
         (heading(session) if heading(session) != heading(above) else "", session)
         for above, session in zip([after, *found], found[:PAGE_SESSIONS], strict=False)
     ]
