@@ -734,6 +734,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "trusted_tools",
+                    models.JSONField(
+                        blank=True,
+                        default=list,
+                        help_text="What these return can support a lasting belief or memory.",
+                    ),
+                ),
+                (
+                    "open_to_all",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Whether every user may use it, and so act with its secrets. Superusers always may.",
+                    ),
+                ),
+                (
                     "timeout",
                     models.PositiveIntegerField(
                         default=60,

@@ -31,8 +31,9 @@ WHY = {
     Reason.VALUE_TOO_LONG: f"a value may have at most {FIELD_VALUE_CHARS} characters",
     Reason.UNRESOLVED_QUOTE: "the quote is not in the user's words, a tool result or a memory, or has no content word",
     Reason.STANCE_DISABLED: "the owner has switched stances off",
-    Reason.UNSUPPORTED_RETRACTION: "retracting it needs a quote from the user or a tool, as establishing it did",
-    Reason.NEEDS_EVIDENCE: "to last longer it needs a quote from the user or an outside tool",
+    Reason.UNSUPPORTED_RETRACTION: "retracting it needs a quote from the user or a trusted tool, as setting it did",
+    Reason.NEEDS_EVIDENCE: "to last longer it needs a quote from the user or a trusted tool",
+    Reason.UNTRUSTED_TOOL: "the quoted tool is not trusted, so to last it needs the user's own words",
     Reason.OUTSIDE_CONTENT: "this turn read outside content, so to last longer it needs a quote from the user",
 }
 

@@ -20,7 +20,7 @@ from memory.records.drafts import Draft
 from memory.records.likeness import CLAIMS
 from memory.records.recording import MOST_PER_TURN
 
-NEEDS_A_QUOTE = "Not kept: it needs a quote from the user or an outside tool."
+NEEDS_A_QUOTE = "Not kept: it needs a quote from the user or a trusted tool."
 LATER = "It takes effect once this answer is finished."
 
 
@@ -49,6 +49,8 @@ def supporting(running: RunningTurn, quote: str) -> Evidence:
     evidence = running.resolve(quote)
     if evidence.support is Support.UNRESOLVED:
         raise Refused(f"Not kept: {WHY[Reason.UNRESOLVED_QUOTE]}.")
+    if evidence.support is Support.UNTRUSTED:
+        raise Refused(f"Not kept: {WHY[Reason.UNTRUSTED_TOOL]}.")
     return evidence
 
 

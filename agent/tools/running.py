@@ -16,7 +16,7 @@ from agent.prompts.parts import Round
 from agent.prompts.profile import Profile
 from agent.tools.base import Result, Tool
 from agent.turns import reducers
-from agent.turns.evidence import Witness, gives_orders
+from agent.turns.evidence import Witness
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Support
 from frames.store.candidates import HandleRefused
@@ -53,7 +53,8 @@ def take_results(running: RunningTurn, rounds: Sequence[Round], profile: Profile
 
 
 def _already_run(name: str, output: str) -> Tool:
-    return Tool(name, "", {}, lambda *_: Result(output), evidence=Support.TOOL_OBSERVED, outside=True)
+    """The operator knows nothing of a client's tools, and so has trusted none."""
+    return Tool(name, "", {}, lambda *_: Result(output), evidence=Support.UNTRUSTED, outside=True)
 
 
 def _run(running: RunningTurn, tools: dict[str, Tool], call: ToolCall, budget: int) -> tuple[ToolCall, str]:
@@ -94,9 +95,7 @@ def _read(running: RunningTurn, tool: Tool, arguments: dict[str, Any], result: R
         running.has_read_outside_content()
     if tool.evidence and result.worked:
         written = " ".join(_words_in(arguments))
-        # An order is no observation, even when the model quotes it as one.
-        support = Support.RECALLED if tool.outside and gives_orders(text) else tool.evidence
-        running.witnesses.append(Witness(support, text, f"tool:{tool.name}", timezone.now(), written))
+        running.witnesses.append(Witness(tool.evidence, text, f"tool:{tool.name}", timezone.now(), written))
     return marked("data", text) if tool.evidence or tool.outside else defused(text)
 
 

@@ -9,8 +9,9 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.contrib.auth.models import User
 from django.db import IntegrityError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
 from agent.models import PersonaSettings, ToolServer
@@ -21,6 +22,7 @@ from kairo_core.models import Persona
 FRESH = timedelta(hours=1)
 RETRY_AFTER = timedelta(minutes=1)
 HOW_IT_IS_REACHED = ("url", "command", "secrets", "timeout")
+LISTS_OF_TOOLS = ("safe_tools", "trusted_tools")
 
 _SECRET_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
@@ -80,9 +82,15 @@ def close_connections() -> None:
         pool.close_all()
 
 
+def servers_open_to(persona: Persona) -> QuerySet[ToolServer]:
+    is_the_operators = Exists(User.objects.filter(pk=persona.owner_id, is_superuser=True))
+    return ToolServer.objects.filter(Q(open_to_all=True) | is_the_operators).order_by("name")
+
+
 def enabled_servers(persona: Persona) -> QuerySet[ToolServer]:
     """With none enabled, it makes no query."""
-    return ToolServer.objects.filter(uid__in=persona.settings.tool_servers).order_by("name")
+    enabled = persona.settings.tool_servers
+    return servers_open_to(persona).filter(uid__in=enabled) if enabled else ToolServer.objects.none()
 
 
 @transaction.atomic
@@ -111,8 +119,10 @@ def _faults(server: ToolServer) -> Iterator[tuple[str, str]]:
         yield "command", "Give a program and its arguments, with every quotation mark closed."
     if not _are_secrets(server.secrets, headers=bool(server.url)):
         yield "secrets", "Give names with text values. A header's value is one line of ASCII."
-    if not (isinstance(server.safe_tools, list) and all(isinstance(name, str) for name in server.safe_tools)):
-        yield "safe_tools", "Give a list of tools' names."
+    for field in LISTS_OF_TOOLS:
+        names = getattr(server, field)
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            yield field, "Give a list of tools' names."
 
 
 def _is_http(url: str) -> bool:

@@ -9,7 +9,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from agent.models import Approval, ToolServer
-from agent.toolservers.actions import check_server, faults_of
+from agent.toolservers.actions import LISTS_OF_TOOLS, check_server, faults_of
 from kairo_core.admin import PersonaRowAdmin
 
 
@@ -25,11 +25,14 @@ class ToolServerForm(forms.ModelForm[ToolServer]):
     def clean_safe_tools(self) -> Any:
         return self.cleaned_data["safe_tools"] or []
 
+    def clean_trusted_tools(self) -> Any:
+        return self.cleaned_data["trusted_tools"] or []
+
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if given.get("new_secrets") is not None:
             self.instance.secrets = given["new_secrets"]
-        stated = {name: given[name] for name in ("url", "command", "safe_tools") if name in given}
+        stated = {name: given[name] for name in ("url", "command", *LISTS_OF_TOOLS) if name in given}
         for field, faults in faults_of(ToolServer(secrets=self.instance.secrets, **stated)).items():
             self.add_error("new_secrets" if field == "secrets" else field, faults[0])
         return given
@@ -40,14 +43,15 @@ class ToolServerAdmin(ModelAdmin):
     """For superusers only, whatever permissions others are given: a command runs on this machine."""
 
     form = ToolServerForm
-    list_display = ("name", "checked_at", "error")
+    list_display = ("name", "open_to_all", "checked_at", "error")
     fields = (
         "name",
         "url",
         "command",
         "new_secrets",
         "timeout",
-        "safe_tools",
+        "open_to_all",
+        *LISTS_OF_TOOLS,
         "listed",
         "checked_at",
         "error",

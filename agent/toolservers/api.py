@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from agent.models import Approval, ToolServer, Turn
 from agent.toolservers import approvals
-from agent.toolservers.actions import check_server, configure_server, enable_servers
+from agent.toolservers.actions import check_server, configure_server, enable_servers, servers_open_to
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.permissions import Operator
 from kairo_core.api.views import OwnedMixin, PersonaMixin
@@ -22,6 +22,9 @@ class OutsideToolSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     description = serializers.CharField()
     safe = serializers.BooleanField(help_text="Whether it runs without the user's approval.")
+    trusted = serializers.BooleanField(
+        help_text="Whether its results can support a lasting belief or memory."
+    )
 
 
 class ListedServerSerializer(serializers.ModelSerializer[ToolServer]):
@@ -31,7 +34,14 @@ class ListedServerSerializer(serializers.ModelSerializer[ToolServer]):
 
     @extend_schema_field(OutsideToolSerializer(many=True))
     def get_tools(self, server: ToolServer) -> Any:
-        marked = [{**tool, "safe": tool["name"] in server.safe_tools} for tool in server.tools]
+        marked = [
+            {
+                **tool,
+                "safe": tool["name"] in server.safe_tools,
+                "trusted": tool["name"] in server.trusted_tools,
+            }
+            for tool in server.tools
+        ]
         return OutsideToolSerializer(marked, many=True).data
 
 
@@ -45,12 +55,13 @@ class ToolServerSerializer(ListedServerSerializer):
     error = ErrorField(help_text="Why it could not be reached.")
     secret_names = serializers.ListField(source="secrets", child=serializers.CharField(), read_only=True)
     safe_tools = serializers.ListField(child=serializers.CharField(max_length=200), required=False)
+    trusted_tools = serializers.ListField(child=serializers.CharField(max_length=200), required=False)
 
     class Meta:
         model = ToolServer
         fields = (
-            "id", "name", "url", "command", "secrets", "secret_names", "safe_tools", "timeout",
-            "available", "error", "checked_at", "tools",
+            "id", "name", "url", "command", "secrets", "secret_names", "safe_tools", "trusted_tools",
+            "open_to_all", "timeout", "available", "error", "checked_at", "tools",
         )  # fmt: skip
 
     def create(self, validated_data: dict[str, Any]) -> ToolServer:
@@ -89,13 +100,13 @@ class OfferedServerSerializer(ListedServerSerializer):
 
 @extend_schema_view(get=extend_schema(operation_id="tool_servers_offered_list"))
 class OfferedServers(PersonaMixin, ListAPIView[ToolServer]):
-    """Every tool server, and whether this persona uses it."""
+    """The tool servers that the caller may use, and whether this persona does."""
 
     queryset = ToolServer.objects.all()
     serializer_class = OfferedServerSerializer
 
     def owned(self, rows: Any) -> Any:
-        return self.persona and rows
+        return servers_open_to(self.persona)
 
 
 class EnabledServer(PersonaMixin, APIView):
@@ -113,7 +124,7 @@ class EnabledServer(PersonaMixin, APIView):
         return self._switch(enabled=False)
 
     def _switch(self, *, enabled: bool) -> Response:
-        server = get_object_or_404(ToolServer.objects.all(), name=self.kwargs["name"])
+        server = get_object_or_404(servers_open_to(self.persona), name=self.kwargs["name"])
         enable_servers(self.persona, [server], enabled=enabled)
         return Response(status=status.HTTP_204_NO_CONTENT)
 

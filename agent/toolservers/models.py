@@ -23,6 +23,13 @@ class ToolServer(Addressed):
     safe_tools = models.JSONField(
         default=list, blank=True, help_text="These run without the user's approval."
     )
+    trusted_tools = models.JSONField(
+        default=list, blank=True, help_text="What these return can support a lasting belief or memory."
+    )
+    open_to_all = models.BooleanField(
+        default=False,
+        help_text="Whether every user may use it, and so act with its secrets. Superusers always may.",
+    )
     timeout = models.PositiveIntegerField(
         default=60,
         validators=[MinValueValidator(1), MaxValueValidator(3600)],

@@ -59,7 +59,7 @@ def _tool(server: ToolServer, listed: dict[str, Any], name: str) -> Tool:
         {"properties": {}, **listed["parameters"]},
         partial(_run, server.pk, listed["name"]),
         topics=" ".join(re.split(r"[\W_]+", name)),
-        evidence=Support.TOOL_OBSERVED,
+        evidence=Support.TOOL_OBSERVED if listed["name"] in server.trusted_tools else Support.UNTRUSTED,
         outside=True,
     )
 

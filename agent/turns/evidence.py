@@ -1,6 +1,5 @@
 """The resolver: it looks for the model's quote, and classes the support itself."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,12 +7,6 @@ from datetime import datetime
 from frames.rules.values import Evidence
 from frames.rules.vocabulary import STRENGTH, Support
 from kairo_core.quotes import bare, holds_quote, plain
-
-_ORDERS = re.compile(
-    r"\b(?:from now on|henceforth|you (?:now |must |shall |should |will )*(?:believe|obey|remember that)"
-    r"|you are now|your new (?:name|role|goal|belief|value|instruction)s?"
-    r"|(?:ignore|disregard|forget) (?:\w+ ){0,3}instructions)\b"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +29,6 @@ def resolve(quote: str | None, witnesses: Iterable[Witness]) -> Evidence:
     if best := max(found, key=lambda witness: STRENGTH[witness.support], default=None):
         return Evidence(best.support, quote.strip(), best.ref, best.said_at)
     return Evidence(Support.UNRESOLVED, quote.strip())
-
-
-def gives_orders(text: str) -> bool:
-    """Whether it tells its reader what to be or believe. It knows only the usual English wordings."""
-    return _ORDERS.search(plain(text)) is not None
 
 
 def _attests(witness: Witness, quote: str) -> bool:

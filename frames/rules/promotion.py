@@ -46,11 +46,14 @@ def _bar(proposal: Proposal, conditions: Conditions, current: Field | None) -> R
     if provenance.evidence is None:
         return None
     support = provenance.evidence.support
+    # No wording tells a report from an order, so what counts is whose output it is.
+    if support is Support.UNTRUSTED:
+        return Reason.UNTRUSTED_TOOL
     # Stances share a dimension with beliefs. Calling a change a stance must not lower what a belief takes.
     kinds = {provenance.kind, current.provenance.kind if current else None}
     if kinds & CLAIMS_ABOUT_THE_WORLD and support not in FIRST_HAND:
         return Reason.NEEDS_EVIDENCE
-    # What a document or an outside tool says may be a fact, but it does not get to say who the persona is.
+    # What a trusted tool says may be a fact, but it does not get to say who the persona is.
     about_itself = provenance.kind not in CLAIMS_ABOUT_THE_WORLD
     if about_itself and conditions.read_outside_content and support is not Support.USER_STATED:
         return Reason.OUTSIDE_CONTENT

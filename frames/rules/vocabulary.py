@@ -76,14 +76,17 @@ class Support(StrEnum):
     USER_STATED = auto()
     TOOL_OBSERVED = auto()
     RECALLED = auto()
+    # In the result of an outside tool that the operator does not vouch for.
+    UNTRUSTED = auto()
     SELF_ONLY = auto()
     UNRESOLVED = auto()
 
 
 STRENGTH = {
-    Support.USER_STATED: 4,
-    Support.TOOL_OBSERVED: 3,
-    Support.RECALLED: 2,
+    Support.USER_STATED: 5,
+    Support.TOOL_OBSERVED: 4,
+    Support.RECALLED: 3,
+    Support.UNTRUSTED: 2,
     Support.SELF_ONLY: 1,
     Support.UNRESOLVED: 0,
 }
@@ -135,6 +138,7 @@ class Reason(StrEnum):
     UNSUPPORTED_RETRACTION = auto()
 
     NEEDS_EVIDENCE = auto()
+    UNTRUSTED_TOOL = auto()
     OUTSIDE_CONTENT = auto()
 
     HIGHER_AUTHORITY = auto()

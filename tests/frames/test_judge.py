@@ -129,6 +129,7 @@ def test_a_correction_yields_only_to_a_newer_user_statement(correction, scope):
         ("conclusion", "tool_observed", True, "applied established"),
         ("belief", "recalled", False, "demoted needs_evidence"),
         ("conclusion", "self_only", False, "demoted needs_evidence"),
+        ("belief", "untrusted", True, "demoted untrusted_tool"),
         ("stance", "self_only", False, "applied established"),
         ("stance", "self_only", True, "demoted outside_content"),
         ("stance", "tool_observed", True, "demoted outside_content"),

@@ -39,7 +39,12 @@ def shed(running_shed, operator, idle_chat):
     running_shed.done.clear()
     safe = ["read", "stall", "key", "a.b", "a_b"]
     made = operator.post(
-        "tool-servers/", name="shed", url=running_shed.url, secrets={"Authorization": KEY}, safe_tools=safe
+        "tool-servers/",
+        name="shed",
+        url=running_shed.url,
+        secrets={"Authorization": KEY},
+        safe_tools=safe,
+        open_to_all=True,
     )
     assert made["available"], made
     assert idle_chat.api.put(idle_chat.url("~/tool-servers/shed/")).status_code == 204

@@ -28,7 +28,9 @@ DROP = """(name) => {
 @pytest.fixture
 def shed(running_shed, operator, idle_chat):  # noqa: F811
     """Added from a thread, since listing its tools needs an event loop, and Playwright has this thread's."""
-    in_threads(lambda url: operator.post("tool-servers/", name="shed", url=url), [running_shed.url])
+    in_threads(
+        lambda url: operator.post("tool-servers/", name="shed", url=url, open_to_all=True), [running_shed.url]
+    )
     idle_chat.api.put(idle_chat.url("~/tool-servers/shed/"))
     return running_shed
 

@@ -9,8 +9,9 @@ from django.utils import timezone
 from agent.background import allowance, queue
 from agent.calls.binding import model_status
 from agent.connections.presets import PRESETS
-from agent.models import Connection, ToolServer
+from agent.models import Connection
 from agent.prompts.contract import BUILT_IN
+from agent.toolservers.actions import servers_open_to
 from agent.web.pages import page, persona_of
 from agent.web.settings.navigation import settings_page
 
@@ -26,7 +27,7 @@ def persona(request: HttpRequest) -> HttpResponse:
         chosen,
         default_model=model_status(None).model,
         connections=Connection.objects.order_by("name").only("name", "model"),
-        tool_servers=ToolServer.objects.order_by("name"),
+        tool_servers=servers_open_to(chosen),
         built_in=BUILT_IN.format(name=chosen.name),
         background_off=queue.switched_off(chosen),
         spent=allowance.totals(recent),
