@@ -2,10 +2,10 @@ from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, viewsets
+from rest_framework import mixins, status, viewsets
 from rest_framework import serializers as s
 from rest_framework.decorators import action
-from rest_framework.generics import ListCreateAPIView
+from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -43,15 +43,18 @@ class EpochSerializer(s.ModelSerializer[Epoch]):
         return summary.text if summary else None
 
 
-class EpochList(PersonaMixin, ListCreateAPIView[Epoch]):
+class EpochList(PersonaMixin, ListAPIView[Epoch]):
     """The declared eras of a persona's life, oldest first. At most one is open."""
 
     queryset = EPOCHS
     serializer_class = EpochSerializer
     ordering = ("number",)
 
-    def perform_create(self, serializer: Any) -> None:
-        serializer.instance = epochs.declare(self.persona, by=Actor.OWNER, **serializer.validated_data)
+    @extend_schema(responses={201: EpochSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Declares an epoch."""
+        epoch = epochs.declare(self.persona, by=Actor.OWNER, **validated_body(request, EpochSerializer))
+        return Response(EpochSerializer(epoch).data, status.HTTP_201_CREATED)
 
 
 class EpochClosingSerializer(s.Serializer[Any]):

@@ -36,6 +36,14 @@ class EventStreamRenderer(JSONRenderer):
         return bytes(super().render(data))
 
 
+# The schema of a stream describes each of its events.
+EVENT = {
+    "type": "object",
+    "required": ["data"],
+    "properties": {name: {"type": "string"} for name in ("id", "event", "data")},
+}
+
+
 def event_stream(started: LiveTurn | Turn, after: int = 0) -> StreamingHttpResponse:
     """The events that are numbered above `after`, and always `ended`."""
     return stream_response(_frames(started, after))

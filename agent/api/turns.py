@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
@@ -13,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.api.serializers import TraceSerializer, TurnSerializer
-from agent.api.streaming import EventStreamRenderer, event_stream
+from agent.api.streaming import EVENT, EventStreamRenderer, event_stream
 from agent.models import Session, Turn
 from agent.turns.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
 from agent.turns.client import Client
@@ -26,7 +25,7 @@ from kairo_core.statements import prepared
 RENDERERS = (JSONRenderer, EventStreamRenderer)
 ENDED = {
     (201, JSONRenderer.media_type): TurnSerializer,
-    (200, EventStreamRenderer.media_type): OpenApiTypes.STR,
+    (200, EventStreamRenderer.media_type): EVENT,
 }
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -119,9 +118,7 @@ class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet
         question, text = self.get_object().question, validated_body(request, WordsSerializer)["text"]
         return respond(request, edit_message(question, text, client_of(request)))
 
-    @extend_schema(
-        responses={(200, EventStreamRenderer.media_type): OpenApiTypes.STR}, parameters=[LAST_EVENT]
-    )
+    @extend_schema(responses={(200, EventStreamRenderer.media_type): EVENT}, parameters=[LAST_EVENT])
     @action(detail=True, renderer_classes=RENDERERS)
     def stream(self, request: Request, **_route: Any) -> HttpResponseBase:
         """Joins the turn's events, for a client that lost them. One that has ended gives only `ended`."""

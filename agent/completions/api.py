@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.accounts.authentication import BearerAuthentication
-from agent.api.streaming import EventStreamRenderer, stream_response
+from agent.api.streaming import EVENT, EventStreamRenderer, stream_response
 from agent.completions import repeats, wire
 from agent.completions.chores import do_chore, is_chore
 from agent.completions.conversation import Conversation, client_of, conversation_in
@@ -82,7 +82,7 @@ class Models(OpenAIView):
 
 
 class Model(OpenAIView):
-    @extend_schema(operation_id="openai_models_retrieve", tags=["openai"], responses=OpenApiTypes.OBJECT)
+    @extend_schema(operation_id="openai_models_get", tags=["openai"], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str) -> Response:
         return Response(_as_model(self.persona_named(slug)))
 
@@ -97,7 +97,7 @@ class ChatCompletions(OpenAIView):
         request=OpenApiTypes.OBJECT,
         responses={
             (200, "application/json"): OpenApiTypes.OBJECT,
-            (200, "text/event-stream"): OpenApiTypes.STR,
+            (200, "text/event-stream"): EVENT,
         },
     )
     def post(self, request: Request) -> HttpResponseBase:

@@ -60,7 +60,7 @@ class CallReplay(OwnedMixin, APIView):
         request=CallReplaySerializer,
         responses={
             (200, JSONRenderer.media_type): ReplayedCallSerializer,
-            (200, streaming.EventStreamRenderer.media_type): OpenApiTypes.STR,
+            (200, streaming.EventStreamRenderer.media_type): streaming.EVENT,
         },
     )
     def post(self, request: Request, id: UUID) -> HttpResponseBase:  # noqa: A002

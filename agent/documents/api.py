@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from agent.documents import reading
 from agent.documents.actions import add_document, delete_document
+from agent.documents.extracting import refuse_too_large
 from agent.documents.models import Document
 from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body, validated_query
@@ -76,6 +77,7 @@ class Documents(PersonaMixin, generics.ListAPIView[Document]):
     def post(self, request: Request, slug: str) -> Response:
         """Adds a document, and answers once it can be searched. 200 if the persona has that very file already."""
         persona, upload = self.persona, validated_body(request, DocumentUploadSerializer)
+        refuse_too_large(upload["file"].size)
         added = add_document(persona, upload["file"].name, upload["file"].read(), upload["encoding"])
         code = status.HTTP_201_CREATED if added.is_new else status.HTTP_200_OK
         return Response(DocumentSerializer(added.document).data, code)

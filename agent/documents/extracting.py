@@ -34,11 +34,15 @@ class Extracted:
     encoding: str = ""
 
 
-def extract(name: str, data: bytes, encoding: str = "") -> Extracted:
-    if len(data) > limits.DOCUMENT_BYTES:
+def refuse_too_large(size: int) -> None:
+    if size > limits.DOCUMENT_BYTES:
         raise OverLimit(
             f"A document may have at most {limits.DOCUMENT_BYTES / 1024**2:g} MiB. Split it into parts."
         )
+
+
+def extract(name: str, data: bytes, encoding: str = "") -> Extracted:
+    refuse_too_large(len(data))
     if not data:
         raise Refused("This file is empty.")
     claims_pdf = name.lower().endswith(".pdf")
