@@ -53,7 +53,7 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
         if afresh or file.tell() < transcript.written_bytes:
             transcript.written_seq = transcript.written_bytes = 0
         file.truncate(transcript.written_bytes)
-        for entry in _entries(persona, session).filter(seq__gt=transcript.written_seq).iterator(BATCH):
+        for entry in _entries(persona, session, after=transcript.written_seq).iterator(BATCH):
             transcript.written_bytes += file.write(_encoded(entry, persona))
             transcript.written_seq = entry.seq
     if transcript.written_seq:
@@ -98,8 +98,10 @@ def _first_wrong_line(persona: Persona, session: UUID, *, owed: bool) -> int | N
         return number if file.read(1) else None
 
 
-def _entries(persona: Persona, session: UUID) -> QuerySet[Entry]:
-    return Entry.objects.readable().filter(persona=persona, session=session).order_by("seq")
+def _entries(persona: Persona, session: UUID, after: int = 0) -> QuerySet[Entry]:
+    entries = Entry.objects.readable().filter(session=session).order_by("seq")
+    # Given the persona, SQLite walks its chain from `after`, which from the start is all of its entries.
+    return entries.filter(persona=persona, seq__gt=after) if after else entries
 
 
 def _encoded(entry: Entry, persona: Persona) -> bytes:

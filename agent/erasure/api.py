@@ -84,7 +84,8 @@ class _Erasing(PersonaMixin, APIView):
     def asked(self) -> str | Message:
         messages = self.owned(Message.objects.all())
         asked = validated_body(self.request, WhatToEraseSerializer)
-        return asked.get("text") or get_object_or_404(messages, uid=asked["message"])
+        found: str | Message = asked.get("text") or get_object_or_404(messages, uid=asked["message"])
+        return found
 
 
 class Erase(_Erasing):
