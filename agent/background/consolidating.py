@@ -66,7 +66,7 @@ def summarise(work: Work) -> Progress:
         span = Span.of_epoch(Epoch.objects.get(persona=work.persona, uid=asked["epoch"]), mind.zone)
     else:
         span = Span(work.persona, Period.of(asked), mind.zone)
-    wanted = asked.get("again") or not span.written().exists()
+    wanted = asked.get("again") or span.needs_a_summary()
     progress = _told(work, lambda: telling.summarise(mind, span)) if wanted else Progress()
     planning.plan_summaries(work.persona)
     return progress

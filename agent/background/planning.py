@@ -17,6 +17,7 @@ from agent.models.personas import Reflection
 from kairo_core.models import Persona
 from memory.consolidation import summaries
 from memory.consolidation.backlog import IMPORTED, unprocessed, unread
+from memory.consolidation.summaries import Span
 from memory.models import Epoch, Kind, Memory
 
 logger = logging.getLogger(__name__)
@@ -70,18 +71,21 @@ def plan_summaries(persona: Persona) -> None:
     """Queues each due summary whose messages have been read, and whose lower summaries are written or have failed."""
     zone, jobs = zone_of(persona.owner), Job.objects.filter(persona=persona, kind=SUMMARISE)
     queued = dict(jobs.values_list("key", "status"))
-    due = [period for period in summaries.due(persona, zone) if queued.get(str(period)) not in ENDED]
+    keys = {period: _key(str(period), Span(persona, period, zone)) for period in summaries.due(persona, zone)}
+    due = [period for period, key in keys.items() if queued.get(key) not in ENDED]
     unread_messages = _still_to_read(persona)
     for period in due:
-        if str(period) in queued or any(period.holds(lower) for lower in due):
+        if keys[period] in queued or any(period.holds(lower) for lower in due):
             continue
         if not unread_messages.filter(period.said_in(zone)).exists():
-            queue_job(persona, SUMMARISE, key=str(period), arguments=period.details, bulk=True)
+            queue_job(persona, SUMMARISE, key=keys[period], arguments=period.details, bulk=True)
 
 
 def queue_epoch_summary(epoch: Epoch) -> None:
-    key = f"epoch {epoch.number}"
-    queue_job(epoch.persona, SUMMARISE, key=key, arguments={"epoch": str(epoch.uid)}, bulk=True)
+    span = Span.of_epoch(epoch, zone_of(epoch.persona.owner))
+    if span.needs_a_summary():
+        key = _key(f"epoch {epoch.number}", span)
+        queue_job(epoch.persona, SUMMARISE, key=key, arguments={"epoch": str(epoch.uid)}, bulk=True)
 
 
 def plan_closing(epoch: Epoch) -> None:
@@ -89,6 +93,12 @@ def plan_closing(epoch: Epoch) -> None:
     queue_processing(epoch.persona, f"epoch {epoch.number}")
     queue_epoch_summary(epoch)
     queue_job(epoch.persona, NARRATE, key=f"epoch {epoch.number}", arguments={"type": "identity"}, bulk=True)
+
+
+def _key(name: str, span: Span) -> str:
+    """Each version of a summary has one job, so a failure is not repeated and a withdrawal gets a new one."""
+    earlier = span.written().count()
+    return f"{name}, version {earlier + 1}" if earlier else name
 
 
 def _still_to_read(persona: Persona) -> QuerySet[Memory]:

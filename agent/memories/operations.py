@@ -166,8 +166,8 @@ def forget(context: Context, asked: One) -> object:
 @operation(One)
 def recover(context: Context, asked: One) -> object:
     """Bring back a memory that you forgot."""
-    if (memory := asked.own(context)).forgotten_by == Actor.OWNER:
-        raise Refused("The owner forgot that memory, and only the owner can recover it.")
+    if (memory := asked.own(context)).forgotten_by in (Actor.OWNER, Actor.SYSTEM):
+        raise Refused("You did not forget that memory, and only the owner can recover it.")
     return forgetting.recover(memory, BY)
 
 

@@ -64,6 +64,7 @@ def to_memory(delivery: Delivery) -> None:
     capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
     for replaced, group in _by_branch(switched):
         capture.set_replaced(persona, [message.ref for message in group], replaced)
+        recording.follow_messages(persona, [message.ref for message in group if message.role == Role.USER])
         recording.take_back(
             persona, [message.ref for message in group if message.role == Role.ASSISTANT], replaced
         )

@@ -10,6 +10,7 @@ from agent.will.rules import Direction
 from frames.rules.vocabulary import Source as Authority
 from memory.consolidation.backlog import cleared
 from memory.models import Actor, Kind, Source
+from memory.provenance import resolve
 from memory.recall import rank
 from memory.records.drafts import Draft
 from memory.records.recording import record
@@ -38,6 +39,8 @@ def reflect(work: Work) -> Progress:
     entry = work.ask_for(Reflection, instructions, material, most_tokens=ENTRY_TOKENS).entry
     if _still_adopted(work) is None:
         return Progress({"lapsed": 1})
+    if not all(memory.is_current for memory in resolve(work.persona, refs).values()):
+        return Progress(more=True)
     draft = Draft(
         kind=Kind.JOURNAL,
         text=entry,

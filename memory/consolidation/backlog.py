@@ -9,6 +9,8 @@ from memory.models import Actor, Kind, Memory, Source, current
 
 ASSISTANT = "assistant"
 IMPORTED = Q(source_type=Source.IMPORT)
+# What is drawn from an outside entity's words would be the persona's own, and could displace the user's.
+OUTSIDERS = Q(created_by=Actor.OUTSIDE)
 # After this many failed calls a memory is set aside, until the owner asks for processing.
 MOST_FAILURES = 3
 
@@ -18,8 +20,7 @@ def unread(kind: Kind) -> QuerySet[Memory]:
     waiting = Memory.objects.filter(
         current(), processed_at=None, kind=kind, failed_readings__lt=MOST_FAILURES
     )
-    # What is drawn from an outside entity's words would be the persona's own, and could displace the user's.
-    return waiting.exclude(speaker=ASSISTANT).exclude(created_by=Actor.OUTSIDE)
+    return waiting.exclude(speaker=ASSISTANT).exclude(OUTSIDERS)
 
 
 def unprocessed(*, imported: bool = False) -> QuerySet[Memory]:
@@ -28,8 +29,9 @@ def unprocessed(*, imported: bool = False) -> QuerySet[Memory]:
 
 
 def cleared(persona: Persona) -> QuerySet[Memory]:
-    """The current memories, without imported ones that the owner has not yet had a model read."""
-    return Memory.objects.filter(current(), persona=persona).exclude(IMPORTED & Q(processed_at=None))
+    """What background work may show a model. An imported memory waits until the owner has had one read it."""
+    own = Memory.objects.filter(current(), persona=persona).exclude(OUTSIDERS)
+    return own.exclude(IMPORTED & Q(processed_at=None))
 
 
 def put_off(memories: Iterable[Memory]) -> None:

@@ -10,7 +10,7 @@ from memory.consolidation.asking import Item, bounded
 from memory.consolidation.backlog import cleared
 from memory.consolidation.showing import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
-from memory.models import Kind, Memory, Source, Suggestion
+from memory.models import Actor, Kind, Memory, Source, Suggestion
 from memory.provenance import refs_of
 from memory.records.drafts import Draft
 from memory.records.recording import reinforce
@@ -110,7 +110,9 @@ drives: what keeps drawing you, in at least three episodes. {sources, text, name
         """Or else the model would suggest them again in other words."""
         made = Suggestion.objects.filter(persona=self.mind.persona, draft__source_type=Source.CONSOLIDATION)
         open_or_dismissed = made.exclude(status=Suggestion.Status.ACCEPTED).filter(draft__kind__in=HIGHER)
-        for draft in open_or_dismissed.order_by("-pk").values_list("draft", flat=True)[:MOST_EPISODES]:
+        # One that the system dismissed tells of something forgotten.
+        latest = open_or_dismissed.exclude(decided_by=Actor.SYSTEM).order_by("-pk")
+        for draft in latest.values_list("draft", flat=True)[:MOST_EPISODES]:
             self.page.write(f"Suggested before, so leave it out: {gist(draft['text'], LINE_TOKENS)}")
 
     def write(self, writer: Writer, items: Sequence[Item]) -> Iterator[str]:

@@ -17,11 +17,14 @@ from memory.consolidation.scaffolds import SHOWN, Scaffold, section
 from memory.models import Actor, Epoch, Kind, Memory, Source
 from memory.records.drafts import Draft
 from memory.records.recording import record
+from memory.records.retellings import WITHDRAWN
 
 SUMMARISED = (Kind.EPISODE, Kind.NOTE, Kind.BELIEF, Kind.GOAL, Kind.RELATIONSHIP, Kind.DRIVE, Kind.VALUE)
 MOST_RECORDS = 30
 # Figures of feeling and themes are taken from this many of a period's records.
 SAMPLED = 2000
+# With such a summary a period needs no other: it is current, or someone chose to forget it.
+SETTLING = Q(superseded_at=None, replaced=False) & ~WITHDRAWN
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +54,16 @@ class Span:
         named = {f"details__{name}": value for name, value in self.period.details.items()}
         return Memory.objects.filter(persona=self.persona, kind=Kind.SUMMARY, **named)
 
+    def needs_a_summary(self) -> bool:
+        return not self.written().filter(SETTLING).exists()
+
 
 def due(persona: Persona, zone: tzinfo) -> list[Period]:
-    """The periods that have ended, hold something, and never had a summary. Lower ones come first."""
+    """The periods that have ended, hold something, and need a summary. Lower ones come first."""
     today = timezone.now().astimezone(zone).date()
     months = [moment.date() for moment in _substance(persona).datetimes("said_at", "month", tzinfo=zone)]
-    summaries = Memory.objects.filter(persona=persona, kind=Kind.SUMMARY).values_list("details", flat=True)
-    written = set(map(Period.of, summaries))
+    summaries = Memory.objects.filter(SETTLING, persona=persona, kind=Kind.SUMMARY)
+    written = set(map(Period.of, summaries.values_list("details", flat=True)))
     periods = dict.fromkeys(Period.around(scope, month) for scope in MONTHS for month in months)
     return [period for period in periods if period.end < today and period not in written]
 
@@ -107,6 +113,8 @@ def keep_summary(
         said_at=ended if ended and ended < timezone.now() and not span.written().exists() else None,
         source_type=Source.CONSOLIDATION,
         derived_from=[memory.ref for memory in sources],
+        # It may tell of more than it cites, so only a decision shares it.
+        access_grants=[],
         origin=origin,
     )
     return record(span.persona, draft, by).memory

@@ -16,7 +16,7 @@ from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory.models import Actor, Change, Kind, Memory, Source, current
 from memory.provenance import resolve, versions_of
-from memory.records import derived
+from memory.records import derived, retellings
 from memory.records.details import GOAL_HALF_LIVES, HALF_LIFE_DAYS
 from memory.records.recording import keep_the_latest
 from memory.records.writing import writing
@@ -78,6 +78,8 @@ def forget(memory: Memory, by: Actor) -> Memory:
         for forgotten in (memory, *(raw for raw in quoted if not raw.forgotten_at)):
             forgotten.forgotten_at, forgotten.forgotten_by = writer.now, by
             writer.save(forgotten, Change.Action.FORGOTTEN)
+        versions = versions_of(memory)
+        retellings.withdraw(writer, [*versions, *quoted], retellings.words_of(versions))
         return memory
 
 
@@ -87,7 +89,7 @@ def recover(memory: Memory, by: Actor) -> Memory:
         memory = writer.fresh(memory)
         if memory.forgotten_at is None:
             return memory
-        for raw in _quoted_from(memory):
+        for raw in (quoted := _quoted_from(memory)):
             if raw.forgotten_at == memory.forgotten_at:
                 other = _another_forgotten_quoting(raw, memory)
                 raw.forgotten_at, raw.forgotten_by = (
@@ -96,7 +98,8 @@ def recover(memory: Memory, by: Actor) -> Memory:
                 writer.save(raw, None if other else Change.Action.RECOVERED)
         memory.forgotten_at, memory.forgotten_by = None, ""
         writer.save(memory, Change.Action.RECOVERED)
-        keep_the_latest(writer, memory)
+        for back in (memory, *retellings.restore(writer, [*versions_of(memory), *quoted])):
+            keep_the_latest(writer, back)
         return memory
 
 

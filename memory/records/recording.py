@@ -7,13 +7,16 @@ from enum import StrEnum, auto
 from operator import attrgetter
 from typing import Any
 
+from django.db.models import Q
+
+from kairo_core.batches import batched
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import privacy, trust
 from memory.capture import from_origins
 from memory.models import Actor, Change, Kind, Memory, Source
-from memory.provenance import refs_of, sources_of
-from memory.records import likeness
+from memory.provenance import refs_of, resolve, sources_of, versions_of
+from memory.records import likeness, retellings
 from memory.records.drafts import Draft, note_confidence
 from memory.records.writing import Writer, writing
 
@@ -83,6 +86,7 @@ def revise(
         if (new.text, new.details) == (old.text, old.details):
             return old
         new.origin, new.derived_from = origin, [old.ref, *evidence]
+        privacy.inherit(new, sources_of(writer.persona, new), stated=True)
         new.times_accessed, new.last_accessed_at = old.times_accessed, old.last_accessed_at
         if told_by:
             new.source_entity, new.advice = told_by, advice
@@ -90,6 +94,9 @@ def revise(
             new.slot, new.in_frame = old.slot, old.in_frame
         others = [rival for rival in likeness.rivals(writer.persona, new) if rival != old]
         _supersede(writer, [old, *others], new)
+        if by == Actor.OWNER and new.text != old.text:
+            mistaken = retellings.words_of([old]) - retellings.words_of([new])
+            retellings.withdraw(writer, versions_of(old), mistaken)
         return new
 
 
@@ -127,12 +134,16 @@ def take_back(persona: Persona, origins: Iterable[str], taken: bool) -> None:
     with writing(persona, Actor.SYSTEM) as writer:
         for origin in origins:
             for memory in written.filter(origin__in=[f"{origin}#{place}" for place in range(MOST_PER_TURN)]):
-                memory.replaced = taken
-                writer.save(memory, None)
-                for earlier in memory.supersedes.all() if memory.superseded_at is None else ():
-                    earlier.superseded_at = None if taken else writer.now
-                    writer.save(earlier, Change.Action.RESTORED if taken else Change.Action.SUPERSEDED)
-                keep_the_latest(writer, memory)
+                _set_replaced(writer, memory, taken)
+
+
+def follow_messages(persona: Persona, origins: Iterable[str]) -> None:
+    """What consolidation drew from these messages is set aside for as long as all that said it are."""
+    for batch in batched(origins):
+        read = from_origins(persona, batch).filter(processed_at__isnull=False)
+        if times := list(read.values_list("said_at", flat=True)):
+            with writing(persona, Actor.SYSTEM) as writer:
+                _follow(writer, times)
 
 
 def keep_the_latest(writer: Writer, memory: Memory) -> None:
@@ -148,6 +159,35 @@ def keep_the_latest(writer: Writer, memory: Memory) -> None:
 def retire(writer: Writer, memory: Memory, successor: Memory | None) -> None:
     memory.superseded_at, memory.superseded_by, memory.in_frame = writer.now, successor, False
     writer.save(memory, Change.Action.SUPERSEDED)
+
+
+def _follow(writer: Writer, times: list[datetime]) -> None:
+    """Such a note or episode is dated by one of its messages."""
+    drawn = Memory.objects.filter(
+        Q(said_at__in=times) | Q(confirmed_at__in=times),
+        persona=writer.persona,
+        kind__in=(Kind.NOTE, Kind.EPISODE),
+        source_type=Source.CONSOLIDATION,
+        created_by=Actor.SYSTEM,
+    )
+    for memory in list(drawn.order_by("pk")):
+        sources = resolve(writer.persona, memory.derived_from).values()
+        if sources and (taken := all(source.replaced for source in sources)) != memory.replaced:
+            _set_replaced(writer, writer.fresh(memory), taken)
+
+
+def _set_replaced(writer: Writer, memory: Memory, taken: bool) -> None:
+    memory.replaced = taken
+    writer.save(memory, None)
+    for earlier in memory.supersedes.all() if memory.superseded_at is None else ():
+        earlier.superseded_at = None if taken else writer.now
+        writer.save(earlier, Change.Action.RESTORED if taken else Change.Action.SUPERSEDED)
+    keep_the_latest(writer, memory)
+    if taken:
+        retellings.withdraw(writer, [memory], retellings.words_of([memory]))
+    else:
+        for back in retellings.restore(writer, [memory]):
+            keep_the_latest(writer, back)
 
 
 def _revised(old: Memory, text: str, details: Mapping[str, Any]) -> Draft:

@@ -132,6 +132,7 @@ def _carry_out(suggestion: Suggestion, by: Actor) -> Memory:
         by,
         suggestion.draft["text"],
         suggestion.draft.get("details"),
+        evidence=suggestion.draft.get("derived_from", ()),
         told_by=suggestion.source_entity,
         advice=suggestion.advice,
     )

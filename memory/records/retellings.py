@@ -1,0 +1,104 @@
+"""What retells a memory goes with it when it is forgotten, corrected or set aside, and comes back with it.
+
+A withdrawn retelling has a tombstone that the system set, so the owner can still read it and recover it.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from django.db.models import Q
+
+from kairo_core.batches import BATCH, batched
+from kairo_core.models import Persona
+from kairo_core.words import terms
+from memory.models import Actor, Change, Kind, Memory, Source, Suggestion
+from memory.provenance import refs_of, resolve, versions_of
+from memory.records.writing import Writer
+
+# A belief or a goal is the persona's own conclusion, and stands when a source goes.
+RETELLINGS = Q(kind__in=(Kind.SUMMARY, Kind.NARRATIVE, Kind.JOURNAL)) | Q(
+    kind=Kind.EPISODE, source_type=Source.CONSOLIDATION, protected=False
+)
+WITHDRAWN = Q(forgotten_by=Actor.SYSTEM)
+# Consolidation calls every speaker this, so it gives no fact away.
+USER = "user"
+
+
+def words_of(memories: Iterable[Memory]) -> set[str]:
+    return {term for memory in memories for term in terms(memory.full_text)} - {USER}
+
+
+def withdraw(writer: Writer, gone: Sequence[Memory], words: set[str]) -> None:
+    """`words` are what was taken back. Suggestions that would bring them in again are dismissed."""
+    reached = _resting_on(writer.persona, gone)
+    tainted = _names([*gone, *reached])
+
+    def gives_away(text: str, refs: Iterable[str]) -> bool:
+        """Whether it has one of the words, and no other source that it could have that from."""
+        if not (shared := words.intersection(terms(text))):
+            return False
+        sources = resolve(writer.persona, set(refs) - tainted).values()
+        return bool(shared - words_of(source for source in sources if not source.forgotten_at))
+
+    for memory in reached:
+        if memory.is_current and (_is_rewritten(memory) or gives_away(memory.full_text, refs_of(memory))):
+            memory.forgotten_at, memory.forgotten_by = writer.now, Actor.SYSTEM
+            writer.save(memory, Change.Action.FORGOTTEN)
+    for waiting in Suggestion.objects.filter(persona=writer.persona, status=Suggestion.Status.PENDING):
+        refs = waiting.draft.get("derived_from", ())
+        if not tainted.isdisjoint(refs) and gives_away(_worded(waiting), refs):
+            waiting.status, waiting.decided_by = Suggestion.Status.DISMISSED, Actor.SYSTEM
+            waiting.decided_at = writer.now
+            waiting.save()
+
+
+def restore(writer: Writer, back: Sequence[Memory]) -> list[Memory]:
+    """Returns the retellings that stand again. One waits while anything else that it rests on is still gone."""
+    reached = _resting_on(writer.persona, back)
+    withdrawn = {
+        memory: memory.forgotten_at
+        for memory in reached
+        if memory.forgotten_at and memory.forgotten_by == Actor.SYSTEM
+    }
+    if not withdrawn:
+        return []
+    own, since = Memory.objects.filter(persona=writer.persona), min(withdrawn.values())
+    forgotten = own.filter(forgotten_at__gte=since).exclude(WITHDRAWN)
+    corrected = Q(superseded_at__gte=since, superseded_by__created_by=Actor.OWNER)
+    still_gone = [
+        *(version for memory in forgotten for version in versions_of(memory)),
+        *own.filter(corrected | Q(replaced=True)).exclude(kind=Kind.RAW),
+    ]
+    waiting = set(_resting_on(writer.persona, still_gone))
+    restored = [memory for memory in withdrawn if memory not in waiting]
+    for memory in restored:
+        memory.forgotten_at, memory.forgotten_by = None, ""
+        writer.save(memory, Change.Action.RECOVERED)
+    return restored
+
+
+def _is_rewritten(memory: Memory) -> bool:
+    """The model's summary may have the fact in other words, and another costs only a call."""
+    return memory.kind == Kind.SUMMARY and memory.created_by == Actor.SYSTEM
+
+
+def _resting_on(persona: Persona, sources: Collection[Memory]) -> list[Memory]:
+    """The retellings of them, at any remove. One pass finds all, since each is stored after its sources."""
+    if not sources:
+        return []
+    names, keys = _names(sources), []
+    earlier_episodes = Q(kind=Kind.EPISODE, said_at__lt=min(source.said_at for source in sources))
+    rows = Memory.objects.filter(RETELLINGS, ~earlier_episodes, persona=persona).order_by("pk")
+    for pk, uid, refs in rows.values_list("pk", "uid", "derived_from").iterator(BATCH):
+        if (ref := f"memory:{uid}") not in names and not names.isdisjoint(refs):
+            names.add(ref)
+            keys.append(pk)
+    return [memory for batch in batched(keys) for memory in Memory.objects.filter(pk__in=batch)]
+
+
+def _names(memories: Iterable[Memory]) -> set[str]:
+    return {name for memory in memories for name in (memory.ref, memory.origin) if name}
+
+
+def _worded(suggestion: Suggestion) -> str:
+    details = suggestion.draft.get("details", {})
+    return "\n".join([suggestion.draft["text"], *details.get("themes", ()), *details.get("tensions", ())])
