@@ -57,7 +57,7 @@ def rank(
         if not len(candidates.rows):
             return Recall([], degraded)
         scores = score(catalogue, asked, signals, candidates)
-        passing = relevant(catalogue, asked, signals, candidates, scores)
+        passing = relevant(catalogue, asked, signals, candidates, scores, shelf)
         passage_ids = catalogue.passages["id"][candidates.passages]
     best = np.lexsort((-passage_ids, -scores))[:limit]
     return Recall(

@@ -11,17 +11,19 @@ from agent.documents.actions import add_document
 from agent.documents.models import Document
 from agent.documents.reading import citations, search
 from agent.erasure.actions import erase_text
+from agent.erasure.deleting import delete_persona
 from agent.portability.importing import import_persona
 from agent.prompts.compiler import _fitted_tail
 from agent.prompts.markers import section
 from agent.tasks import drain_outbox
+from benchmarks.documents.__main__ import errors_on, furnish
 from frames.rules.vocabulary import Source
 from memory.embedding import embed_pending
 from memory.recall import Shelf, rank, was_empty
 from tests.documents.files import LEASE, upload
 from tests.memory.conftest import embedder  # noqa: F401
 from tests.model_server import authors, calls, says
-from tests.portability.moving import exported, remove
+from tests.portability.moving import exported
 from tests.stored import holders_of
 
 REPORT = "\f".join(f"Chapter {n} is on topic{n}. " + "The harbour grew busier. " * 100 for n in range(1, 61))
@@ -50,6 +52,14 @@ def test_only_relevant_passages_join_the_prompt_and_each_can_be_cited(idle_chat)
     chat.say("Are ferrets allowed?")
     assert "kairo:documents" not in chat.prompt
     assert cited(chat, turn) == []
+
+
+def test_a_request_for_advice_or_a_piece_of_news_brings_no_passage_by_one_shared_word(persona, settings):
+    settings.KAIRO_EMBEDDER = ""
+    furnish(persona)
+    asks = {"Do I need a sick note?": "handbook.txt, page 2"}
+    unrelated = ["How often should I water a fern?", "My car is making a strange noise."]
+    assert errors_on(persona, {"asks": asks, "unrelated": unrelated}) == ([], [])
 
 
 def test_a_summary_gets_all_of_a_short_file_and_samples_throughout_a_long_one(idle_chat):
@@ -156,7 +166,7 @@ def test_a_document_moves_with_its_persona_and_erasure_reaches_it(idle_chat):
     chat.say("Which pets are allowed?")
     drain_outbox()
     content = exported(chat.persona)
-    remove(chat.persona)
+    delete_persona(chat.persona)
     import_persona(chat.user, BytesIO(content))
     persona = chat.user.personas.get()
     assert [found.label for found in search(persona, "pets", 3)] == ["ferrets.txt, page 2"]
