@@ -9,7 +9,7 @@ from kairo_core.words import terms
 
 # Past this a text is prose, and no longer a claim.
 MOST_CHARS = 1000
-SELF = "<self>"
+SELF, NUMBER = "<self>", "<number>"
 
 # On each line, the words before the bar mean much the same, and those after it mean the opposite.
 _OPPOSITES = """
@@ -27,7 +27,7 @@ _OPPOSITES = """
     important matter | unimportant
     easy simple | hard difficult
     fast quick | slow
-    cheap inexpensive | expensive costly
+    cheap inexpensive | expensive
     increase raise rise | decrease lower reduce
     improve | worsen
     help helpful useful | useless unhelpful
@@ -78,6 +78,14 @@ _CANNOT_STAND = re.compile(r"\b(?:can't|cannot) (?:stand|bear)\b")
 _RANKING = re.compile(r".*\bprefers? (.+) (?:to|over) |(.+?) (?:is|are|matters?) (?:more|\w+er)\b.*than ")
 _WORD = re.compile(r"\w+(?:[-.:,']\w+)*")
 _VERB = frozenset({"is", "are", "was", "were", "am", "has", "have", "had"})
+# One that opens with a deed, or has one after a short subject, tells of what can happen again.
+_EVENT = re.compile(
+    r"\W*(?:(?!(?:is|are|was|were|am|be|been)\b)[\w']+ ){0,3}"
+    r"(?!(?:died|graduated|married|retired|founded|started|opened|hundred)\b)"
+    r"(?:\w+[^\We]ed|ran|went|saw|met|bought|sold|paid|sent|took|made|ate|wrote|won|got|did|spent)\b"
+)
+# "Check boiler 5" names a thing. A quantity follows a verb or a small word, or has its unit after it.
+_LABEL = re.compile(r"\b(?P<noun>[^\W\d]+) #?(?P<number>\d\w*)\b(?![.,:]\d| ?%| \w+s\b)")
 _ONLY_ONE = re.compile(
     r"(.+\b(?:lives? in|born in|name is|is called|is named|married to|capital of .+ is|favou?rite \w+ is)) (.+)"
 )
@@ -93,7 +101,7 @@ def _senses() -> dict[str, tuple[str, bool]]:
 
 _SENSES = _senses()
 _DENIALS, _SKIPPED = frozenset(_DENYING.split()), frozenset(_FILLERS.split()) | _ALWAYS
-_RANGE_OF = {term: name for name, words in _RANGES.items() for term in terms(words)}
+_RANGE_OF = {term: f"<{name}>" for name, words in _RANGES.items() for term in terms(words)}
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 2)}
 
 
@@ -129,10 +137,8 @@ def _claim(clause: str) -> Claim:
         topic += found
         if word in _VERB:
             predicate = min(predicate, len(topic))
-    measure = (
-        None if denied else _ranking(clause, topic) or _named_value(clause) or _ranged_value(topic, predicate)
-    )
-    return Claim(tuple(topic), denied, not _ALWAYS.isdisjoint(words), measure)
+    measure = _ranking(clause, topic) or _named_value(clause) or _ranged_value(clause, topic, predicate)
+    return Claim(tuple(topic), denied, not _ALWAYS.isdisjoint(words), None if denied else measure)
 
 
 @lru_cache(maxsize=50_000)
@@ -167,12 +173,26 @@ def _named_value(clause: str) -> Measure | None:
     return (about, value) if (value := frozenset(terms(match[2]))) else None
 
 
-def _ranged_value(topic: list[str], predicate: int) -> Measure | None:
+def _ranged_value(clause: str, topic: list[str], predicate: int) -> Measure | None:
     """The last number, day or colour. One in the subject, as in "room 4 is cold", only says which thing."""
     if _SENSES["like"][0] in topic:
         return None  # One can like red and blue.
+    if not any(term[0].isdigit() or term in _RANGE_OF for term in topic) or _EVENT.match(clause):
+        return None
+    labels = _labels(clause)
     for place in range(len(topic) - 1, max(predicate, 1) - 1, -1):
         term = topic[place]
-        if scale := "number" if term[0].isdigit() else _RANGE_OF.get(term):
-            return (*topic[:place], f"<{scale}>", *topic[place + 1 :]), frozenset({term})
+        if term not in labels and (scale := NUMBER if term[0].isdigit() else _RANGE_OF.get(term)):
+            return (*topic[:place], scale, *topic[place + 1 :]), frozenset({term})
     return None
+
+
+def _labels(clause: str) -> set[str]:
+    """After "is" or "has", as in "Ann is in room 5", a label is the very thing that is claimed."""
+    return {
+        found["number"]
+        for found in _LABEL.finditer(clause)
+        if terms(found["noun"])
+        and not found["noun"].endswith("s")
+        and _VERB.isdisjoint(clause[: found.start()].split())
+    }

@@ -1,11 +1,11 @@
 """Finds statements that cannot both hold. Claims meet by hashing, so no statement is compared with every other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 from typing import TypeVar
 
-from memory.health.claims import Claim, claims_in
+from memory.health.claims import NUMBER, Claim, claims_in
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -19,13 +19,29 @@ MOST_ALIKE = 3
 
 
 def contradictions(statements: Iterable[tuple[Key, str]]) -> list[tuple[Key, Key]]:
-    """Pairs of keys, each once, in the order in which the statements came."""
+    """Pairs of keys, each once. Denials come before rival values, and numbers last, as the least sure."""
     keys, claims = [], []
     for place, (key, text) in enumerate(statements):
         keys.append(key)
         claims += [(place, claim) for claim in claims_in(text)]
-    found = {(min(pair), max(pair)) for pair in (*_denials(claims), *_rival_values(claims))}
-    return [(keys[first], keys[second]) for first, second in sorted(found) if first != second]
+    numeric = [(place, claim) for place, claim in claims if claim.measure and NUMBER in claim.measure[0]]
+    worded = [(place, claim) for place, claim in claims if claim.measure and NUMBER not in claim.measure[0]]
+    found = dict.fromkeys(
+        pair
+        for pairs in (_denials(claims), _rival_values(worded), _rival_values(numeric))
+        for pair in sorted((min(pair), max(pair)) for pair in pairs if pair[0] != pair[1])
+    )
+    return [(keys[first], keys[second]) for first, second in _in_turns(found)]
+
+
+def _in_turns(pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Every statement's first pair before anyone's second, so that one quarrel cannot fill a report."""
+    seen: Counter[int] = Counter()
+    turns = {}
+    for pair in pairs:
+        turns[pair] = max(seen[place] for place in pair)
+        seen.update(pair)
+    return sorted(turns, key=turns.__getitem__)
 
 
 def _denials(claims: list[tuple[int, Claim]]) -> Iterator[tuple[int, int]]:

@@ -37,6 +37,13 @@ def keep(persona, kind, text, days_ago=0, **draft):
         ("Room 4 is draughty.", "Room 5 is draughty.", False),
         ("Tom lives in Porto.", "Tom lives in Porto, Portugal.", False),
         ("Pump seals last three years.", "Pump seals last 3 years.", False),
+        ("Repaired boiler 5", "Repaired boiler 9", False),
+        ("The user ran 5 miles on Monday.", "The user ran 5 miles on Friday.", False),
+        ("Check boiler 5 weekly.", "Check boiler 9 weekly.", False),
+        ("The ticket costs 5.", "The ticket costs 9.", True),
+        ("Ann is in room 5.", "Ann is in room 9.", True),
+        ("The house was repaired in 1920.", "The house was repaired in 1930.", True),
+        ("Ann graduated in 2010.", "Ann graduated in 2012.", True),
         ("", "Not.", False),
     ],
 )
@@ -46,6 +53,13 @@ def test_a_pair_is_reported_only_if_it_clashes(first, second, clash):
 
 def test_a_series_of_readings_is_no_contradiction():
     assert not contradictions((n, f"The gauge showed {n} litres.") for n in range(50))
+
+
+def test_doubtful_or_repetitive_pairs_do_not_push_a_contradiction_out_of_the_report():
+    noise = [f"Gauge g{n} shows {litres} litres." for n in range(150) for litres in (5, 9)]
+    noise += ["Mara does not drink tea.", *(f"Mara drinks tea t{n}." for n in range(150))]
+    found = contradictions((text, text) for text in (*noise, "Tom lives in Porto.", "Tom lives in Leeds."))
+    assert (len(found), found[1]) == (301, ("Tom lives in Porto.", "Tom lives in Leeds."))
 
 
 def test_each_fault_is_named_by_id_and_lowers_coherence(persona, user):
