@@ -87,6 +87,8 @@ def may_pass(error: Exception) -> bool:
 
 def _failed(job: Job, error: Exception) -> None:
     message = (str(error) if isinstance(error, KairoError) else f"{type(error).__name__}: {error}")[:2000]
+    if isinstance(error, ModelError) and job.persona.off_record:
+        message = error.summary  # The server's own words may echo the prompt.
     if may_pass(error) and job.attempts < MOST_ATTEMPTS:
         _put_back(job, timezone.now() + FIRST_BACKOFF * 2 ** (job.attempts - 1), error=message)
     else:

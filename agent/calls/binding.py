@@ -32,19 +32,20 @@ class Binding:
     def narrowed(self, window: int) -> "Binding":
         """After an overflow. Later turns start from the same window for a while, rather than overflow too."""
         with suppress(RedisError):
-            cache.set(self._window_key(), window, LEARNED_SECONDS)
+            cache.set(self.key_for("window"), window, LEARNED_SECONDS)
         return replace(self, profile=replace(self.profile, window=window))
 
     def as_learned(self) -> "Binding":
         try:
-            window = min(cache.get(self._window_key(), self.profile.window), self.profile.window)
+            window = min(cache.get(self.key_for("window"), self.profile.window), self.profile.window)
         except RedisError:  # At worst the turn overflows once more.
             return self
         return replace(self, profile=replace(self.profile, window=window))
 
-    def _window_key(self) -> str:
+    def key_for(self, lesson: str) -> str:
+        """Where the cache holds what was learned of this model."""
         named = f"{self.server.url} {self.profile.model} {self.profile.window}"
-        return f"window:{hashlib.sha256(named.encode()).hexdigest()}"
+        return f"{lesson}:{hashlib.sha256(named.encode()).hexdigest()}"
 
 
 def bind(

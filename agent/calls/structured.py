@@ -1,12 +1,17 @@
 """Asks a model for JSON of a given shape."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
+from django.core.cache import cache
 from pydantic import BaseModel, ValidationError
+from redis import RedisError
 
-from agent.calls.binding import Binding
+from agent.calls.binding import LEARNED_SECONDS, Binding
 from agent.calls.calling import Caller, call_model
+from agent.llm.errors import ModelError
 from agent.prompts.markers import defused
 from agent.prompts.parts import Contribution, Prompt
 from agent.prompts.request import options_for
@@ -18,6 +23,7 @@ from kairo_core.words import estimate_tokens
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _OBJECT = re.compile(r"\{.*\}", re.DOTALL)
+_NO_SCHEMAS = re.compile("response_format|json_schema")
 
 
 class Unreadable(KairoError):
@@ -48,22 +54,33 @@ def ask_for_json(
     """The JSON object in the model's reply. A server that ignores the schema may fence it, or add words."""
     profile, tokens = binding.profile, estimate_tokens(instructions + data)
     prompt = Prompt(
-        options={
-            **options_for(profile),
-            profile.limit_parameter: most_tokens,
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": caller.purpose, "schema": schema},
-            },
-        },
+        options={**options_for(profile), profile.limit_parameter: most_tokens},
         system=(Contribution("instructions", Source.SYSTEM, (instructions,)),),
         latest=(Contribution("data", Source.RETRIEVED_HISTORY, (defused(data),)),),
         temperature=0.0 if profile.takes_temperature else None,
         tokens=tokens,
         uncompiled_tokens=tokens,
     )
-    found = _OBJECT.search(call_model(caller, binding, lambda _: prompt).reply.text)
+    found = _OBJECT.search(_reply(schema, caller, binding, prompt))
     try:
         return read_json(found[0] if found else "")
     except Refused:
         raise Unreadable("The model's answer is not JSON.") from None
+
+
+def _reply(schema: dict[str, Any], caller: Caller, binding: Binding, prompt: Prompt) -> str:
+    """A server that refuses schemas is asked without one for a while. The instructions give the shape too."""
+    key, refused = binding.key_for("no-schemas"), False
+    with suppress(RedisError):
+        refused = cache.get(key, False)
+    if not refused:
+        shape = {"type": "json_schema", "json_schema": {"name": caller.purpose, "schema": schema}}
+        shaped = replace(prompt, options={**prompt.options, "response_format": shape})
+        try:
+            return call_model(caller, binding, lambda _: shaped).reply.text
+        except ModelError as error:
+            if error.retryable or not _NO_SCHEMAS.search(str(error)):
+                raise
+        with suppress(RedisError):
+            cache.set(key, True, LEARNED_SECONDS)
+    return call_model(caller, binding, lambda _: prompt).reply.text

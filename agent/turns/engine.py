@@ -113,7 +113,7 @@ def _call(running: RunningTurn, binding: Binding, material: Material) -> Answere
         compose,
         lambda text: running.live.show(lead + text if text else before),
     )
-    _warn(running, answered)
+    _warn(running, binding, answered)
     return answered
 
 
@@ -127,7 +127,7 @@ def _smaller_window(running: RunningTurn, binding: Binding, overflow: Overflow) 
     return min(int(SHRINK * min(sent + profile.reply_tokens, profile.window)), for_a_shorter_prompt)
 
 
-def _warn(running: RunningTurn, answered: Answered) -> None:
+def _warn(running: RunningTurn, binding: Binding, answered: Answered) -> None:
     prompt, counted = answered.prompt, answered.reply.usage.prompt_tokens
     if prompt.notes.get("excerpted"):
         running.notice(
@@ -138,5 +138,7 @@ def _warn(running: RunningTurn, answered: Answered) -> None:
     if counted and prompt.tokens > SUSPICIOUS_FROM and counted < SUSPICIOUS_COUNT * prompt.tokens:
         running.notice(
             f"The model server counted {counted:,} tokens of about {prompt.tokens:,}, and may be dropping old "
-            "messages. Raise its window, or set KAIRO_CONTEXT_TOKENS to the window that it has."
+            + binding.server.in_its_terms(
+                "messages. Raise its window, or lower KAIRO_CONTEXT_TOKENS to match."
+            )
         )

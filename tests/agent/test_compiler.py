@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.llm.replies import ToolCall
-from agent.models import PersonaSettings, Session
+from agent.models import Connection, PersonaSettings, Session
 from agent.prompts.compiler import Draft, WindowTooSmall, fit
 from agent.prompts.contract import BUILT_IN, compile_contract
 from agent.prompts.history import load_history
@@ -258,6 +258,13 @@ def test_a_count_far_below_the_estimate_warns_that_the_server_drops_messages(idl
         "word " * 6000, says("Yes.", usage={"prompt_tokens": counted, "completion_tokens": 1})
     )
     assert any("may be dropping" in notice for notice in turn["notices"]) is warned
+
+
+def test_that_warning_names_the_connection_whose_window_is_wrong(idle_chat):
+    Connection.objects.create(name="desk", url=idle_chat.model.url, model="big", window=16_384)
+    idle_chat.patch("~/", connection="desk")
+    turn = idle_chat.say("word " * 6000, says("Yes.", usage={"prompt_tokens": 2000, "completion_tokens": 1}))
+    assert turn["notices"][0].endswith("lower the window of the connection “desk” to match.")
 
 
 def test_no_text_or_pair_of_texts_makes_a_marker_or_a_control_token():

@@ -11,8 +11,10 @@ from agent.background.queue import queue_job
 from agent.background.work import Progress
 from agent.models import Call, Connection, Job, Turn
 from agent.personas import update_persona
+from kairo_core.models import Text
 from tests.chatting import client_of
 from tests.model_server import Pause, fails, says, says_slowly
+from tests.stored import holders_of
 
 
 def muse(work):
@@ -81,6 +83,25 @@ def test_a_400_is_not_retried_and_a_server_that_is_down_is_tried_later(persona, 
     api.post(f"/api/v1/jobs/{refused.uid}/retry/")
     run_all()
     assert set(Job.objects.values_list("status", "error")) == {("done", "")}
+
+
+def test_a_server_that_refuses_schemas_is_asked_without_one(persona, model):
+    job = queue_job(persona, "muse", key="a")
+    refusal = fails(400, {"error": {"message": "This response_format type is unavailable now"}})
+    model.script(refusal, says('{"more": true}'), says("{}"))
+    run_all()
+    job.refresh_from_db()
+    assert job.status == "done"
+    assert ["response_format" in request for request in model.requests] == [True, False, False]
+
+
+def test_off_the_record_a_job_stores_neither_its_prompt_nor_the_servers_echo(idle_chat, model):
+    job = queue_job(idle_chat.another_persona("quiet", off_record=True).persona, "muse", key="quinces")
+    model.script(fails(400, {"error": {"message": "Cannot read: medlars"}}))
+    run_all()
+    job.refresh_from_db()
+    assert (job.status, holders_of("medlars")) == ("failed", [])
+    assert not Text.objects.filter(body__contains="quinces").exists()
 
 
 def test_bulk_work_goes_last_and_leaves_some_of_the_cap(persona, model):
