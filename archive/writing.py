@@ -10,11 +10,11 @@ from kairo_core.ledger import Book
 
 
 def record(book: Book, entries: Sequence[Entry]) -> None:
-    """Appends the entries whose messages the archive lacks. `transcripts.update` then brings their files along."""
+    """Appends the entries that have words and are new. `transcripts.update` then brings their files along."""
     for batch in batched(entries):
         known = Entry.objects.filter(message__in=[entry.message for entry in batch])
         present = set(known.values_list("message", flat=True))
-        new = [entry for entry in batch if entry.message not in present]
+        new = [entry for entry in batch if entry.message not in present and entry.text.body]
         book.append(*new)
         index(book.persona, new)
 

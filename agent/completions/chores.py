@@ -1,5 +1,7 @@
 """A front end's housekeeping, such as a chat's title. It goes to the model alone, and its words are not kept."""
 
+from dataclasses import replace
+
 from agent.calls.binding import bind
 from agent.calls.calling import Caller, call_model
 from agent.completions.conversation import TASK, Conversation
@@ -31,6 +33,8 @@ def do_chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
         tail=(),
         rounds=(),
     )
-    prompt = fit(draft, profile)
+    prompt = replace(
+        fit(draft, profile), temperature=client.temperature if profile.takes_temperature else None
+    )
     answered = call_model(caller, binding, lambda _: prompt)
     return Outcome.of_calls(answered.reply.text, [answered.call])

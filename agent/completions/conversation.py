@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from agent.completions.wire import BadParameter, ChatMessage, ChatRequest
+from agent.completions.wire import BadParameter, ChatMessage, ChatRequest, FunctionTool
 from agent.llm.replies import ToolCall
 from agent.prompts.history import BETWEEN_MESSAGES
 from agent.prompts.parts import Round
@@ -14,7 +14,13 @@ from kairo_core.limits import MESSAGE_CHARS, within
 
 # Open WebUI starts its own prompts with this: requests for titles, and messages that it wraps in documents.
 TASK = "### Task:"
-AS_USUAL = (("tool_choice", "auto"), ("response_format", {"type": "text"}))
+AS_USUAL: tuple[tuple[str, object], ...] = (
+    ("tool_choice", "auto"),
+    ("response_format", {"type": "text"}),
+    ("response_format", {}),
+    ("stop", []),
+    ("stop", ""),
+)
 _QUERY = re.compile(r"\s*<user_query>(.*?)</user_query>", re.DOTALL)
 
 
@@ -58,6 +64,11 @@ def client_of(request: ChatRequest, conversation: Conversation) -> Client:
     tools = [] if request.tool_choice == "none" else request.tools
     if request.tool_choice not in ("auto", "none") and not tools:
         raise BadParameter("tool_choice", "It asks for a call, and there are no tools.")
+    named = request.tool_choice.function.name if isinstance(request.tool_choice, FunctionTool) else None
+    if named and named not in (tool.function.name for tool in tools):
+        raise BadParameter("tool_choice", f"There is no tool {named}.")
+    if request.n != 1:
+        raise BadParameter("n", "A turn changes the persona's state, so it has one answer. Leave n at 1.")
     options = request.model_dump(
         include={"response_format", "stop", *(("tool_choice", "parallel_tool_calls") if tools else ())},
         exclude_none=True,
@@ -69,6 +80,7 @@ def client_of(request: ChatRequest, conversation: Conversation) -> Client:
         rounds=conversation.rounds,
         options={name: value for name, value in options.items() if (name, value) not in AS_USUAL},
         most_tokens=max(request.max_completion_tokens or request.max_tokens, 0),
+        temperature=request.temperature,
     )
 
 

@@ -1,21 +1,29 @@
 """What is noted for a while about a request: the turn that answers it, and whether its client has left."""
 
-import hashlib
+import hmac
+import secrets
 from uuid import UUID
 
 from django.core.cache import cache
+from django.db.models import Exists, OuterRef
 
 from agent.completions.wire import ChatRequest
 from agent.models import Turn
 from agent.turns.actions import await_turn, cancel_turn, readable
-from kairo_core.models import Persona
+from kairo_core.models import Head, Persona
 
 NOTED_SECONDS = 3600
 
 
 def fingerprint(persona: Persona, request: ChatRequest, *headers: str) -> str:
-    whole = repr((persona.uid, headers, request.model_dump_json()))
-    return f"completion:{hashlib.sha256(whole.encode()).hexdigest()}"
+    """Salted, since a plain hash would let someone confirm a guess at erased words."""
+    salt = cache.get_or_set(_salt_key(persona), secrets.token_bytes, None) or secrets.token_bytes()
+    whole = repr((headers, request.model_dump_json()))
+    return f"completion:{hmac.digest(salt, whole.encode(), 'sha256').hex()}"
+
+
+def forget_all(persona: Persona) -> None:
+    cache.delete(_salt_key(persona))
 
 
 def note_turn(request: str, turn: Turn) -> None:
@@ -28,8 +36,11 @@ def forget(request: str) -> None:
 
 
 def turn_for(request: str) -> Turn | None:
-    uid = cache.get(request)
-    return readable(Turn.objects.filter(uid=uid, session__deleted_at=None)).first() if uid else None
+    if not (uid := cache.get(request)):
+        return None
+    # A command that erases cannot reach an embedded server's cache, which may still hold the turn's tool calls.
+    erased_since = Head.objects.filter(persona=OuterRef("persona"), fence__gt=OuterRef("created_at"))
+    return readable(Turn.objects.filter(~Exists(erased_since), uid=uid, session__deleted_at=None)).first()
 
 
 def note_abandoned(turn: UUID) -> None:
@@ -42,3 +53,7 @@ def stopped_if_abandoned(turn: Turn) -> Turn:
         cancel_turn(turn)
         return await_turn(turn)
     return turn
+
+
+def _salt_key(persona: Persona) -> str:
+    return f"completion-salt:{persona.uid}"

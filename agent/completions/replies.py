@@ -60,8 +60,13 @@ def outcome_of(started: LiveTurn | Turn) -> Outcome:
     outcome = replace(
         Outcome.of_calls(words_of(turn.answer, turn.session), list(calls)), notices=turn.notices
     )
-    wanted = handed_back(turn)
-    return replace(outcome, tool_calls=wanted, finish_reason="tool_calls") if wanted else outcome
+    if wanted := handed_back(turn):
+        # A client must learn that a call was cut off before it runs it.
+        is_cut = outcome.finish_reason == "length"
+        return replace(outcome, tool_calls=wanted, finish_reason="length" if is_cut else "tool_calls")
+    if not outcome.text:
+        raise Unanswered("The answer is no longer held. Send the request anew.")
+    return outcome
 
 
 @dataclass(frozen=True, slots=True)

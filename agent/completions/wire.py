@@ -76,11 +76,12 @@ class ChatRequest(Shape):
     messages: list[ChatMessage] = Field(min_length=1)
     stream: bool = False
     stream_options: StreamOptions = Field(default_factory=StreamOptions)
-    n: Literal[1] = 1
+    n: int = 1
     tools: list[FunctionTool] = Field(default_factory=list, max_length=128)
     tool_choice: Literal["auto", "none", "required"] | FunctionTool = "auto"
     parallel_tool_calls: bool | None = None
     response_format: dict[str, Any] | None = None
+    temperature: float | None = Field(None, ge=0, le=2)
     stop: str | list[str] | None = None
     # Some clients send 0 or -1 for no limit.
     max_tokens: int = 0

@@ -10,10 +10,10 @@ from django.db import DatabaseError, connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from agent.erasure.cached import drop_cached
 from agent.models import Call, Job, Turn
 from agent.turns.actions import cancel_turn
 from agent.turns.endings import fail_expired
-from agent.turns.lending import drop_handed_back
 from kairo_core.errors import Conflict
 from kairo_core.models import Head, Persona
 
@@ -32,7 +32,7 @@ def fenced(persona: Persona) -> Iterator[None]:
     keeper.start()
     try:
         _stop_work(persona)
-        drop_handed_back(persona)
+        drop_cached(persona)
         yield
     finally:
         lease.ending.set()

@@ -37,6 +37,7 @@ def _waiting(question: Message) -> list[Exchange]:
         entries.append(entry_of(message))
         if message.uid in held:
             entries[-1].text = Text(body=held[message.uid])
+    entries = [entry for entry in entries if entry.text.body]
     entries.sort(key=lambda entry: (entry.session, entry.position))
     found = [
         each for _, group in groupby(entries, lambda entry: entry.session) for each in _paired(list(group))

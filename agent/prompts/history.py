@@ -53,10 +53,10 @@ def load_history(session: Session, question: Message, budget: int) -> History:
     # More messages than this could never fit.
     earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
     messages = _branch(session, question, max(session.history_from, earliest))
-    said = _alternating(messages, largest)
+    said = _as_said(messages, largest)
     if session.history_from > earliest and size_of(said) < TOO_LITTLE_TO_RESUME * budget:
         messages, dropped = _branch(session, question, earliest), 0
-        said = _alternating(messages, largest)
+        said = _as_said(messages, largest)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))
     start = kept[0].depth if kept else question.depth
@@ -67,6 +67,20 @@ def load_history(session: Session, question: Message, budget: int) -> History:
         dropped_tokens=dropped + size_of(said) - size_of(kept),
         unanswered=_unanswered(messages),
     )
+
+
+def alternating(messages: Sequence[Said]) -> list[Said]:
+    said: list[Said] = []
+    for message in messages:
+        if said and said[-1].role == message.role:
+            last = said.pop()
+            tokens = last.tokens + message.tokens - MESSAGE_TOKENS + 2
+            said.append(
+                last._replace(pieces=(*last.pieces, BETWEEN_MESSAGES, *message.pieces), tokens=tokens)
+            )
+        else:
+            said.append(message)
+    return said
 
 
 def size_of(said: Sequence[Said]) -> int:
@@ -115,15 +129,11 @@ def _branch(session: Session, question: Message, from_depth: int) -> list[Earlie
     return [message._replace(body=words[uids[message.pk]]) for message in path if uids[message.pk] in words]
 
 
-def _alternating(messages: Sequence[Earlier], largest: int) -> list[Said]:
-    said: list[Said] = []
+def _as_said(messages: Sequence[Earlier], largest: int) -> list[Said]:
+    """An answer that only called a client's tool has no words, and many servers refuse an empty message."""
+    said = []
     for message in messages:
-        piece, tokens = shown(Stored(message.body, message.number, message.digest), largest)
-        if said and said[-1].role == message.role:
-            last = said.pop()
-            said.append(
-                last._replace(pieces=(*last.pieces, BETWEEN_MESSAGES, piece), tokens=last.tokens + tokens + 2)
-            )
-        else:
+        if message.body.strip():
+            piece, tokens = shown(Stored(message.body, message.number, message.digest), largest)
             said.append(Said(message.role, (piece,), tokens + MESSAGE_TOKENS, message.depth))
-    return said
+    return alternating(said)

@@ -64,6 +64,8 @@ class Material:
     tools: Sequence[Offered] = ()
     rounds: Sequence[Round] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    # The caller's own, which affect does not move.
+    temperature: float | None = None
 
 
 def request_for(
@@ -78,7 +80,7 @@ def request_for(
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
     candidates = (*_still_open(view), *material.focus)
     focus = channels.rank_focus(view, candidates, lambda candidate: candidate.text)
-    temperature = _cooled(channels.temperature(view), profile)
+    temperature = _temperature(channels.temperature(view), material, profile)
     parts = (description, _focus(focus, profile), _memories(memories, profile), *material.extras)
     sections = [part for part in parts if part]
     now, question = view.now.astimezone(material.zone), material.question.body
@@ -102,7 +104,7 @@ def request_for(
         "temperature": temperature,
     }
     in_prompt = next((part.provenance for part in prompt.latest if part.name == "memories"), ())
-    neutral = _cooled(channels.BASE_TEMPERATURE, profile)
+    neutral = _temperature(channels.BASE_TEMPERATURE, material, profile)
     # What a replay needs to undo a channel. One that moved nothing leaves no note.
     displaced = {
         "memory_ranking": _places(in_prompt, [memory.ref for memory in unshown]),
@@ -134,8 +136,10 @@ def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> di
     }
 
 
-def _cooled(temperature: float, profile: Profile) -> float:
-    return round(temperature - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
+def _temperature(own: float, material: Material, profile: Profile) -> float:
+    if material.temperature is not None:
+        return material.temperature
+    return round(own - (COOLER_WHEN_COMPACT if profile.compact else 0), 3)
 
 
 def _places(ranked: Sequence[str], given: Sequence[str]) -> list[int] | None:

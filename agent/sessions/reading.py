@@ -17,6 +17,7 @@ class Said:
     words: str
     parent: UUID | None
     siblings: tuple[UUID, ...]
+    has_expired: bool = False
 
     @property
     def turn(self) -> Turn | None:
@@ -44,6 +45,7 @@ def page_ending_at(session: Session, end: Message | None, size: int) -> list[Sai
             message.text.body if held is None else held.get(message.uid, ""),
             uids[message.parent_id] if message.parent_id else None,
             tuple(children[message.parent_id]),
+            has_expired=held is not None and message.uid not in held,
         )
         for message in messages.order_by("depth")
     ]

@@ -1,6 +1,7 @@
 """A call that waits for the user. The decision is a row, so any process can take it."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.cache import cache
@@ -29,11 +30,13 @@ def await_approval(running: RunningTurn, server: str, tool: str, arguments: dict
     approval = Approval(persona=running.persona, turn=running.turn, server=server, tool=tool[:200])
     # The arguments are dialogue, perhaps off the record, so they are held only while they are needed.
     cache.set(_key(approval), arguments, PATIENCE_SECONDS)
-    approval.save()
     asked = {"id": str(approval.uid), "server": server, "tool": tool}
-    running.live.emit("approval", **asked, arguments=arguments, status=Status.PENDING.value)
-    status = _decision(approval, running)
-    cache.delete(_key(approval))
+    try:
+        approval.save()
+        running.live.emit("approval", **asked, arguments=arguments, status=Status.PENDING.value)
+        status = _decision(approval, running)
+    finally:
+        cache.delete(_key(approval))
     running.live.emit("approval", **asked, arguments=None, status=status)
     if running.live.cancellation.cancelled:
         raise Cancelled
@@ -62,9 +65,13 @@ def status_of(approval: Approval) -> str:
 
 def arguments_of(approval: Approval) -> dict[str, Any] | None:
     arguments: dict[str, Any] | None = (
-        cache.get(_key(approval)) if approval.status == Status.PENDING else None
+        cache.get(_key(approval)) if status_of(approval) == Status.PENDING else None
     )
     return arguments
+
+
+def drop_arguments(turns: Iterable[Turn]) -> None:
+    cache.delete_many([_key(approval) for approval in Approval.objects.filter(turn__in=turns)])
 
 
 def _decision(approval: Approval, running: RunningTurn) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -37,6 +38,10 @@ def latest_snapshot(turn: UUID) -> dict[str, Any] | None:
         snapshot: dict[str, Any] | None = cache.get(f"turn:{turn}")
         return snapshot
     return None
+
+
+def drop_snapshots(turns: Iterable[UUID]) -> None:
+    cache.delete_many([f"turn:{turn}" for turn in turns])
 
 
 def follow(live: LiveTurn) -> None:

@@ -40,6 +40,7 @@ class Client:
     # These go to the model's server as they are.
     options: Mapping[str, Any] = field(default_factory=dict)
     most_tokens: int = 0
+    temperature: float | None = None
 
 
 UNATTENDED, ATTENDED = Client(), Client(approves=True)

@@ -1,18 +1,16 @@
 """Puts what a client lends to a turn into its prompts: instructions, documents, history, tools and their results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.core.cache import cache
-from django.utils import timezone
 
 from agent.llm.replies import Reply, ToolCall
 from agent.models import Turn
 from agent.models.conversations import Role
-from agent.prompts.history import LARGEST_MESSAGE
+from agent.prompts.history import LARGEST_MESSAGE, alternating
 from agent.prompts.markers import defused, excerpt, marked
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Said
 from agent.prompts.profile import Profile
@@ -22,20 +20,20 @@ from agent.tools.running import take_results
 from agent.turns.client import Client, Exchange
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Source
-from kairo_core.batches import batched
 from kairo_core.errors import Refused
-from kairo_core.models import Persona
 from kairo_core.words import estimate_tokens
 
 INSTRUCTIONS_SHARE = 0.35
 DOCUMENTS_SHARE = 0.25
 HANDED_BACK_SECONDS = 3600
+# A call that is cut off is an error, and the model would try it again until the turn fails.
+ROOM_FOR_A_CALL = 200
 ABOUT_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
 def beside_the_clients(client: Client, tools: Sequence[Tool]) -> list[Tool]:
-    """Kairo's tools give way to the client's of the same name, and to a reply whose form the client dictates."""
-    if client.options.keys() & {"tool_choice", "response_format"}:
+    """Kairo's tools give way to the client's of the same name, and to a reply whose form or brevity it dictates."""
+    if client.options.keys() & {"tool_choice", "response_format"} or 0 < client.most_tokens < ROOM_FOR_A_CALL:
         return []
     return [tool for tool in tools if tool.name not in client.tools]
 
@@ -71,8 +69,9 @@ def history_of(exchanges: Sequence[Exchange], profile: Profile) -> list[Said]:
         data = ["\n\n" + marked("data", excerpt(text, profile.budget("tool_result"))) for text in outputs]
         question, answer = (excerpt(defused(text), largest) for text in (exchange.question, exchange.answer))
         for role, pieces in ((Role.USER, (question, *data)), (Role.ASSISTANT, (answer,))):
-            said.append(Said(role.value, pieces, sum(map(estimate_tokens, pieces)) + MESSAGE_TOKENS))
-    return said
+            if any(map(str.strip, pieces)):
+                said.append(Said(role.value, pieces, sum(map(estimate_tokens, pieces)) + MESSAGE_TOKENS))
+    return alternating(said)
 
 
 def with_what_was_lent(running: RunningTurn, material: Material, profile: Profile) -> Material:
@@ -90,6 +89,7 @@ def with_what_was_lent(running: RunningTurn, material: Material, profile: Profil
         extras=(*_documents(client, profile), *material.extras),
         rounds=take_results(running, client.rounds, profile),
         options={**material.options, **options_of(client, profile, with_tools=profile.tools)},
+        temperature=client.temperature,
     )
 
 
@@ -114,11 +114,8 @@ def handed_back(turn: Turn) -> list[ToolCall]:
     return calls
 
 
-def drop_handed_back(persona: Persona) -> None:
-    """Their arguments are dialogue, which an erasure must not leave in the cache."""
-    recent = timezone.now() - timedelta(seconds=HANDED_BACK_SECONDS)
-    for turns in batched(Turn.objects.filter(persona=persona, ended_at__gte=recent).only("uid")):
-        cache.delete_many([_key(turn) for turn in turns])
+def drop_handed_back(turns: Iterable[Turn]) -> None:
+    cache.delete_many([_key(turn) for turn in turns])
 
 
 def turn_that_called(call_id: str) -> UUID | None:

@@ -1,8 +1,9 @@
 from io import StringIO
 
+from django.core.cache import cache
 from django.core.management import call_command
 
-from agent.models import Approval, Session
+from agent.models import Approval, Session, Turn
 from agent.toolservers import approvals
 from agent.turns.actions import await_turn, start_turn
 from agent.turns.client import ATTENDED
@@ -53,6 +54,16 @@ def test_a_call_that_is_denied_stopped_or_withdrawn_never_runs(idle_chat, shed):
     await_turn(live)
     assert "withdrawn" in idle_chat.tool_results[0]
     assert shed.done == []
+
+
+def test_an_erasure_drops_what_a_killed_process_held_for_a_waiting_call(idle_chat, persona):
+    idle_chat.say("Mow.")
+    approval = Approval.objects.create(persona=persona, turn=Turn.objects.get(), server="shed", tool="mow")
+    held = {f"approval:{approval.uid}": {"lawn": "zebra"}, f"turn:{approval.turn.uid}": {"text": "zebra"}}
+    cache.set_many(held)
+    assert idle_chat.get(f"approvals/{approval.uid}/")["arguments"] is None
+    idle_chat.post("~/erase/", text="zebra")
+    assert cache.get_many(held) == {}
 
 
 def test_a_caller_is_never_left_hanging(idle_chat, shed, monkeypatch):
