@@ -24,3 +24,11 @@ def _keep_the_log_format(loglevel: int, **_: object) -> None:
     """Celery sets up logs of its own unless this signal has a receiver."""
     logging.getLogger("celery").setLevel(loglevel)
     logging.captureWarnings(True)
+
+
+@signals.worker_init.connect
+def _let_prefetched_messages_go(**_: object) -> None:
+    """A worker that tries to hand them back to a Redis which has gone crashes. The sweep finds their work."""
+    from kombu.transport.redis import Channel  # Only a worker needs it at its start.
+
+    Channel.do_restore = False

@@ -13,6 +13,7 @@ from agent.models.conversations import Role
 from agent.outbox import queue
 from agent.sessions.actions import add_message
 from agent.turns import reducers
+from agent.turns.live import running_here
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Kind, Reason
 from frames.store import settlement
@@ -57,6 +58,8 @@ def fail_expired(turns: QuerySet[Turn]) -> int:
     expired = turns.filter(status=Turn.Status.RUNNING, lease_until__lt=timezone.now())
     failed = 0
     for turn in expired.select_related("session__persona", "question"):
+        if turn.uid in running_here:  # The machine slept, or is overloaded. The renewal is on its way.
+            continue
         with ledger(turn.session.persona) as book:
             if expired.filter(pk=turn.pk).exists():
                 settlement.discard(book, turn.uid, Reason.LEASE_EXPIRED)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, Literal
+from uuid import UUID
 
 from agent.llm.client import Cancellation
 from agent.models import Turn
@@ -93,3 +94,7 @@ class LiveTurn:
                     change for e in self._events if e.kind == "state" for change in e.data["changes"]
                 ],
             }
+
+
+# This process's turns. Only the runner changes it.
+running_here: dict[UUID, LiveTurn] = {}

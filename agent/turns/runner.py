@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agent.models import Turn
 from agent.turns import broadcast, engine
-from agent.turns.live import LiveTurn
+from agent.turns.live import LiveTurn, running_here
 from agent.turns.running import RunningTurn
 from kairo_core.database import release_connection
 
@@ -26,14 +26,13 @@ MOST_AT_ONCE = 512
 
 _pool = ThreadPoolExecutor(MOST_AT_ONCE, thread_name_prefix="turn")
 _lock = threading.Lock()
-_live: dict[UUID, LiveTurn] = {}
 _keeper: threading.Thread | None = None
 
 
 def submit(running: RunningTurn) -> None:
     global _keeper  # noqa: PLW0603
     with _lock:
-        _live[running.turn.uid] = running.live
+        running_here[running.turn.uid] = running.live
         if _keeper is None:
             _keeper = threading.Thread(target=_keep, name="turn-keeper", daemon=True)
             _keeper.start()
@@ -43,12 +42,12 @@ def submit(running: RunningTurn) -> None:
 
 def live_turn(uid: UUID) -> LiveTurn | None:
     """The turn, if this process is running it."""
-    return _live.get(uid)
+    return running_here.get(uid)
 
 
 def interrupt_all(seconds: float = 10.0) -> None:
     """Fails every turn of this process, keeping its partial text, and waits for that to be stored."""
-    deadline, turns = time.monotonic() + seconds, list(_live.values())
+    deadline, turns = time.monotonic() + seconds, list(running_here.values())
     for live in turns:
         live.interrupted = True
         live.cancellation.cancel()
@@ -67,7 +66,7 @@ def _run(running: RunningTurn) -> None:
     finally:
         release_connection()
         with _lock:
-            del _live[turn.uid]
+            del running_here[turn.uid]
         running.live.end(turn)
 
 
@@ -78,7 +77,7 @@ def _keep() -> None:
     while True:
         time.sleep(POLL_SECONDS)
         with _lock:
-            turns = {live.turn.pk: live for live in _live.values()}
+            turns = {live.turn.pk: live for live in running_here.values()}
             if not turns:
                 _keeper = None
                 break

@@ -5,6 +5,7 @@ import json
 import logging
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from asgiref.sync import ThreadSensitiveContext
 from channels.db import database_sync_to_async as in_thread
@@ -23,6 +24,10 @@ logger = logging.getLogger(__name__)
 RUNNING_POLL_SECONDS = 1.0
 IDLE_POLL_SECONDS = 2.0
 SHUT, FAULT = 4403, 4500
+# With many pages open, they skip frames. Otherwise their threads would crowd out the turns themselves.
+DRAWN_AT_ONCE = 2
+
+_drawing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
 class ChatConsumer(AsyncWebsocketConsumer):
@@ -99,12 +104,13 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.shut(FAULT)
 
     async def news(self) -> list[Frame]:
-        snapshot, self.snapshot = self.snapshot, None
-        now = asyncio.get_running_loop().time()
-        if snapshot and now < self.look_at and self.watch.is_following(snapshot):
-            return list(await in_thread(self.watch.progress)(snapshot))
-        self.look_at = now + (RUNNING_POLL_SECONDS if self.watch.running else IDLE_POLL_SECONDS)
-        return list(await in_thread(self.watch.look)())
+        loop = asyncio.get_running_loop()
+        async with _drawing.setdefault(loop, asyncio.Semaphore(DRAWN_AT_ONCE)):
+            snapshot, self.snapshot, now = self.snapshot, None, loop.time()
+            if snapshot and now < self.look_at and self.watch.is_following(snapshot):
+                return list(await in_thread(self.watch.progress)(snapshot))
+            self.look_at = now + (RUNNING_POLL_SECONDS if self.watch.running else IDLE_POLL_SECONDS)
+            return list(await in_thread(self.watch.look)())
 
     async def tell(self, frame: Frame) -> None:
         if self.is_open:

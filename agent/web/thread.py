@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -18,6 +19,7 @@ from agent.web.grounds import Grounds, grounds_of
 from agent.web.markdown import render_markdown
 from agent.web.state import provisional
 from agent.web.tool_use import ToolUse
+from kairo_core.statements import prepared
 
 PAGE_MESSAGES = 20
 # A longer message shows its beginning, and a link to the whole.
@@ -86,7 +88,12 @@ class Thread:
 
 
 def last_turn(session: Session | int) -> Turn | None:
-    return Turn.objects.filter(session=session).order_by("-pk").first()
+    return next(iter(_last_turn(session if isinstance(session, int) else session.pk)), None)
+
+
+@prepared
+def _last_turn(session: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(session=session).order_by("-pk")[:1]
 
 
 def newest(session: Session, turn: Turn | None) -> Thread:

@@ -6,18 +6,26 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from agent.models import Session, Turn
 from agent.turns.endings import fail_expired
 from agent.web import thread
-from kairo_core.access import personas_of
+from kairo_core.statements import prepared
 
 Frame = dict[str, Any]
 
 
 class Shut(Exception):
     """The user has signed out, or the session is not theirs, or is gone."""
+
+
+@prepared
+def _session_of(owner: int, uid: UUID) -> QuerySet[Session]:
+    owned = Session.objects.filter(persona__owner=owner, uid=uid)
+    return owned.select_related("persona__owner__account", "leaf")
 
 
 class Watch:
@@ -34,12 +42,9 @@ class Watch:
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.sign_in_key)
         user = get_user(request)
-        owned = Session.objects.filter(persona__in=personas_of(user)).select_related(
-            "persona__owner__account", "leaf"
-        )
-        if not user.is_authenticated or (session := owned.filter(uid=self.uid).first()) is None:
+        if not user.is_authenticated or not (owned := _session_of(user.pk, self.uid)):
             raise Shut
-        return session
+        return owned[0]
 
     def is_following(self, snapshot: Frame) -> bool:
         turn = self.running
@@ -48,9 +53,10 @@ class Watch:
     def look(self) -> list[Frame]:
         """Whatever has changed in the database, which alone says that a turn has ended."""
         session = self.session()
-        if self.running:
-            fail_expired(session.turns.all())
         turn = thread.last_turn(session)
+        if turn and turn.lease_until and turn.lease_until < timezone.now():
+            fail_expired(session.turns.all())
+            turn = thread.last_turn(session)
         if self._state(session, turn) == self._drawn:
             return self._catch_up()
         # Read again after the turn, so that an ended turn never goes with the leaf from before its end.

@@ -1,6 +1,7 @@
 """Whether this process can do all of its work. Each check is quick, also when it fails."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -19,6 +20,14 @@ from kairo_site.operations.logs import kind_of
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 2
+
+# Anyone may send probes, and they must not use up PostgreSQL's connections.
+_one_probe = threading.Lock()
+
+
+def database_answers() -> bool:
+    with _own_connection() as database:
+        return _holds("database", lambda: _answers(database))
 
 
 def readiness() -> dict[str, bool]:
@@ -47,7 +56,7 @@ def _own_connection() -> Iterator[Any]:
     database = connection.copy()
     if database.settings_dict["OPTIONS"].pop("pool", None):
         database.settings_dict["OPTIONS"]["connect_timeout"] = PATIENCE_SECONDS
-    with closing(database):
+    with _one_probe, closing(database):
         yield database
 
 

@@ -1,21 +1,17 @@
 """The routes that a load balancer and Prometheus ask."""
 
 from django.conf import settings
-from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from kairo_site.operations.readiness import readiness
+from kairo_site.operations.readiness import database_answers, readiness
 
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
+    if not database_answers():
         return JsonResponse({"status": "the database is unreachable"}, status=503)
     return JsonResponse({"status": "ok"})
 

@@ -149,12 +149,15 @@ def test_a_running_turn_renews_its_lease(chat, monkeypatch):
     assert waiting.result()["status"] == "accepted"
 
 
-def test_a_turn_that_lost_its_lease_cannot_commit_afterwards(chat):
+def test_a_late_turn_is_spared_by_its_own_process_and_cannot_commit_once_another_fails_it(chat, monkeypatch):
     session, pause = chat.session(), Pause()
     replies = authors("belief", "van", "sold", "sold the van"), says_slowly("One", pause, " two")
     waiting = chat.start("I sold the van.", *replies, session=session)
     pause.wait_reached()
     Turn.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    sweep()
+    assert Turn.objects.get().is_running
+    monkeypatch.setattr(endings, "running_here", {})
     sweep()
     pause.release()
     turn = waiting.result()
