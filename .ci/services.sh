@@ -21,10 +21,14 @@ free_port() {
     .venv/bin/python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
-# Sets $postgres_url and $redis_url. Debian has no pgvector, so both servers come from conda-forge.
-start_services() {
+# Debian has no pgvector, so both servers come from conda-forge.
+install_services() {
     micromamba create --quiet --yes --prefix "$scratch/services" --channel conda-forge \
         postgresql pgvector redis-server >/dev/null
+}
+
+# Sets $postgres_url and $redis_url.
+start_services() {
     mkdir "$data"
     chmod 755 "$scratch"
     [ "$EUID" != 0 ] || chown nobody "$data"

@@ -46,8 +46,9 @@ def set_replaced(persona: Persona, origins: Iterable[str], replaced: bool) -> No
 
 
 def from_origins(persona: Persona, origins: Iterable[str]) -> QuerySet[Memory]:
-    # The index of origins is partial, and is used only by a query that repeats its condition.
-    return Memory.objects.filter(persona=persona, origin__gt="", origin__in=origins)
+    # The index of origins is partial, and is used only by a query that repeats its condition. Were that
+    # a range, SQLite would scan the range.
+    return Memory.objects.filter(persona=persona, origin__in=origins).exclude(origin="")
 
 
 def epochs_of(persona: Persona) -> list[Epoch]:

@@ -316,7 +316,7 @@ class Migration(migrations.Migration):
                 ],
                 "constraints": [
                     models.UniqueConstraint(
-                        condition=models.Q(("origin__gt", "")),
+                        condition=models.Q(("origin", ""), _negated=True),
                         fields=("persona", "origin"),
                         name="one_memory_per_origin",
                     )

@@ -96,7 +96,7 @@ class Memory(Addressed):
         verbose_name_plural = "memories"
         constraints = (
             models.UniqueConstraint(
-                fields=("persona", "origin"), condition=Q(origin__gt=""), name="one_memory_per_origin"
+                fields=("persona", "origin"), condition=~Q(origin=""), name="one_memory_per_origin"
             ),
         )
         indexes = (

@@ -130,10 +130,10 @@ def record_use(playbook: Memory, by: Actor, *, worked: bool) -> Memory:
 
 def take_back(persona: Persona, origins: Iterable[str], taken: bool) -> None:
     """Sets aside what a replaced answer wrote, and lets what that superseded stand again. Or the reverse."""
-    written = Memory.objects.filter(persona=persona, origin__gt="", replaced=not taken)
     with writing(persona, Actor.SYSTEM) as writer:
         for origin in origins:
-            for memory in written.filter(origin__in=[f"{origin}#{place}" for place in range(MOST_PER_TURN)]):
+            written = from_origins(persona, [f"{origin}#{place}" for place in range(MOST_PER_TURN)])
+            for memory in written.filter(replaced=not taken):
                 _set_replaced(writer, memory, taken)
 
 
