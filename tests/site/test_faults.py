@@ -2,14 +2,18 @@
 
 import json
 from dataclasses import replace
+from uuid import UUID
 
 import pytest
+from redis import Redis
 
 from benchmarks.faults import checking
 from benchmarks.faults.model import FickleModel, question
 from benchmarks.faults.run import Plan, Run
 from benchmarks.rig.clients import frames_of
 from benchmarks.rig.deployment import deployed, scratch_folder
+from benchmarks.rig.waiting import eventually
+from tests.site.installation import Browser
 from tests.site.skips import in_cluster
 
 SHORT = Plan(
@@ -39,15 +43,24 @@ def test_no_fault_loses_repeats_or_half_commits_a_turn(run):
     assert endings == {"accepted", "failed", "cancelled"}
 
 
+def _readiness(client):
+    return Browser().get(f"http://127.0.0.1:{client.web.port}/readyz")[0]
+
+
 @pytest.mark.cluster_only
 def test_a_turn_streams_to_the_other_web_process_and_is_cancelled_from_there(run, fickle):
-    """Both processes have seen Redis and PostgreSQL restart by now."""
     here, there = run.traffic.clients
     session = here.new_session()
     fickle.trouble = "hang"
     with there.socket(session) as socket:
         frames = frames_of(socket)
         assert next(frames)["running"] is None
+        # The socket outlives Redis, and listens again.
+        with run.injuries.crashed(run.kairo.redis):
+            assert _readiness(there) == 503
+        with Redis.from_url(run.kairo.redis.url) as redis:
+            eventually(lambda: redis.pubsub_channels(f"*{UUID(session).hex}"), "the socket's group")
+        assert _readiness(there) == 200
         events = here.stream(session, question(1_000_001))
         turn = next(events).data["id"]
         next(frame for frame in frames if frame["type"] == "progress" and "I have noted" in frame["html"])
