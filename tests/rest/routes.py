@@ -24,6 +24,14 @@ class Route:
         return hasattr(self.view, "cls")
 
     @property
+    def name(self):
+        return f"{self.view.__module__}.{self.view.__qualname__}"
+
+    @property
+    def is_admins_own(self):
+        return self.path.startswith("/admin/") and self.name.startswith(("django.", "unfold."))
+
+    @property
     def methods(self):
         """Django's function views do not say which they take."""
         if not self.is_api:

@@ -1,0 +1,100 @@
+"""One user's persona with a real row behind every route. Whatever holds words holds SECRET."""
+
+import json
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from agent.imports.actions import run_next_upload
+from agent.models import Approval, Artifact, Call, Connection, Job, Offer, ToolServer, Turn
+from frames.models import Delta
+from memory.models import Memory
+from tests.chatting import client_of
+from tests.console.history import live, settle
+from tests.imports.exports import chatgpt
+
+SECRET = "marmosets"
+SLUG = "private"
+
+
+class World:
+    def __init__(self, owner):
+        """`owner` is a chat with the user's first persona, which stays empty."""
+        self.chat = chat = owner.another_persona(SLUG, name=SECRET, about_me=SECRET)
+        self.user, self.persona = chat.user, chat.persona
+        first, _ = live(chat, SECRET)
+        chat.patch(f"sessions/{first['session']}/", workspace=SECRET)
+        epoch = chat.post("~/epochs/", name=SECRET)
+        memory = chat.post("~/memories/", kind="belief", text=f"I keep {SECRET} warm.")
+        chat.post("~/journal/", text=f"We keep {SECRET}.")
+        chat.post("~/directions/", key="care", aim=f"Learn about {SECRET}")
+        chat.post("~/checkups/")
+        guest = client_of(self.user, entity="guest")
+        suggestion = guest.post(chat.url("~/memories/"), {"kind": "value", "text": f"Keep {SECRET}."}).json()
+        document = self._upload("~/documents/", f"{SECRET}.txt", f"How to keep {SECRET}.")
+        run = self._upload("~/imports/", f"{SECRET}.json", json.dumps([_export()]))
+        run_next_upload()
+        settle()
+        turn, mine = Turn.objects.get(uid=first["id"]), {"persona": self.persona}
+        call = Call.objects.filter(turn=turn).first()
+        delta = Delta.objects.filter(key__body=f"pet {SECRET}").first()
+        # What Kairo may contact is the scripted model, and nothing else.
+        server = ToolServer.objects.create(name="shed", url=chat.model.url)
+        connection = Connection.objects.create(name="spare", url=chat.model.url, model="scripted")
+
+        self.ids = {
+            # By the segment that comes before them.
+            "approvals/id": Approval.objects.create(turn=turn, server="shed", tool="mow", **mine).uid,
+            "calls/id": call.uid,
+            "connections/id": connection.uid,
+            "documents/id": document["id"],
+            "epochs/id": epoch["id"],
+            "imports/id": run["id"],
+            "jobs/id": Job.objects.create(kind="process", key="by hand", **mine).uid,
+            "memories/id": memory["id"],
+            "messages/id": first["message_id"],
+            "offers/id": Offer.objects.get(**mine).uid,
+            "sessions/id": first["session"],
+            "suggestions/id": suggestion["id"],
+            "tokens/id": chat.post("tokens/", name=SECRET)["id"],
+            "tool-servers/id": server.uid,
+            "turns/id": turn.uid,
+            "users/id": self.user.pk,
+            "artifacts/pk": Artifact.objects.filter(**mine).first().pk,
+            "calls/pk": call.pk,
+            "memories/pk": Memory.objects.get(uid=memory["id"]).pk,
+            "personas/pk": self.persona.pk,
+            "turns/pk": turn.pk,
+            "candidates/uid": turn.uid,
+            "fields/key": delta.key_id,
+            # By their name alone.
+            "dimension": delta.dimension,
+            "document": document["id"],
+            "memory": memory["id"],
+            "message": first["message_id"],
+            "name": server.name,
+            "number": 1,
+            "run": run["id"],
+            "session": first["session"],
+            "slug": SLUG,
+            "turn": turn.uid,
+        }
+
+    def values_for(self, path, **others):
+        """A real value for each of the path's parameters."""
+        known, values = self.ids | others, {}
+        for segment, name in re.findall(r"(?=/([^/]*)/\{(\w+)\})", path):
+            values[name] = known.get(f"{segment}/{name}", known.get(name))
+            assert values[name] is not None, f"Give {__name__} a real `{name}` for {path}"
+        return {name: str(value) for name, value in values.items()}
+
+    def _upload(self, path, name, text):
+        form = {"file": SimpleUploadedFile(name, text.encode())}
+        return self.chat.api.post(self.chat.url(path), form, format="multipart").json()
+
+
+def _export():
+    instructions = {"content_type": "user_editable_context", "user_profile": f"I keep {SECRET}."}
+    return chatgpt(
+        [("i", None, "user", "", {"content": instructions}), ("q", "i", "user", f"I kept {SECRET} then.")]
+    )
