@@ -1,7 +1,6 @@
-"""A slow model that ends no answer until every session is streaming, so that they truly overlap."""
+"""A slow model that ends no answer until every user has seen a first token, so that they truly overlap."""
 
 import re
-import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +12,7 @@ TOKEN_SECONDS = 0.2
 LAST_TOKENS = 25
 FIRST_TOKEN = "word0"
 # If a session never comes, the others still end, and the round reports the shortfall.
-PATIENCE = 120
+PATIENCE = 200
 
 
 def question(number: int) -> str:
@@ -26,7 +25,7 @@ class SlowModel(ModelServer):
     def expect(self, sessions: int) -> None:
         self.answers: dict[int, str] = {}
         self.most_at_once = 0
-        self._expected, self._open, self._all_in = sessions, set[int](), threading.Event()
+        self.unheard, self._open = set(range(sessions)), set[int]()
         self._deadline = time.monotonic() + PATIENCE
 
     def reply_to(self, body: dict[str, Any], headers: Any) -> Scripted:
@@ -34,15 +33,13 @@ class SlowModel(ModelServer):
         with self._lock:
             self._open.add(number)
             self.most_at_once = max(self.most_at_once, len(self._open))
-        if self.most_at_once == self._expected:
-            self._all_in.set()
         return Scripted(self._steps(number))
 
     def _steps(self, number: int) -> Iterator[object]:
         words, left = [FIRST_TOKEN], LAST_TOKENS
         while left:
             yield from (delta(content=words[-1]), Delay(TOKEN_SECONDS))
-            left -= self._all_in.is_set() or time.monotonic() > self._deadline
+            left -= not self.unheard or time.monotonic() > self._deadline
             words.append(f" word{len(words)}")
         self.answers[number] = "".join(words[:-1])
         self._open.discard(number)

@@ -59,8 +59,11 @@ def play(
 
 def over_events(client: Client, session: str, number: int, go: Go, model: SlowModel) -> float:
     began = go()
-    heard = [(event, time.monotonic()) for event in client.stream(session, question(number))]
-    events = [event for event, _ in heard]
+    events, first = [], 0.0
+    for event in client.stream(session, question(number)):
+        events.append(event)
+        if event.kind == "text" and not first:
+            first = _heard(model, number)
     if (turn := events[-1].data)["status"] != "accepted":
         raise Spoiled(turn["error"])
     if [event.number for event in events] != list(range(1, len(events) + 1)):
@@ -68,7 +71,7 @@ def over_events(client: Client, session: str, number: int, go: Go, model: SlowMo
     streamed = "".join(event.data["text"] for event in events if event.kind == "text")
     if not streamed == turn["answer"] == model.answers[number]:
         raise Spoiled("The stream's text is not the model's.")
-    return next(at for event, at in heard if event.kind == "text") - began
+    return first - began
 
 
 def over_a_socket(client: Client, session: str, number: int, go: Go, model: SlowModel) -> float:
@@ -82,12 +85,19 @@ def over_a_socket(client: Client, session: str, number: int, go: Go, model: Slow
             if frame["type"] == "refused":
                 raise Spoiled(frame["detail"])
             if frame["type"] == "progress" and FIRST_TOKEN in frame["html"]:
-                first = first or time.monotonic()
+                first = first or _heard(model, number)
             if frame["type"] == "thread" and not frame["running"] and question(number) in frame["html"]:
                 break
     turn = client.call(f"sessions/{session}/turns/")["results"][-1]
     if turn["status"] != "accepted":
         raise Spoiled(turn["error"])
-    if not first or model.answers[number] not in frame["html"]:
-        raise Spoiled("The page did not show the answer as it came, and whole at the end.")
+    if not first:
+        raise Spoiled("The page showed nothing until the turn had ended.")
+    if model.answers[number] not in frame["html"]:
+        raise Spoiled("The page did not show the whole answer at the end.")
     return first - began
+
+
+def _heard(model: SlowModel, number: int) -> float:
+    model.unheard.discard(number)
+    return time.monotonic()
