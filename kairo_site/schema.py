@@ -64,7 +64,7 @@ class Schema(AutoSchema):
         is_action |= getattr(self.view, "action", "") in [each.__name__ for each in self._actions()]
         return name if is_action else f"{name}_{VERBS[self.method]}"
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """A base class's docstring is about the code, and says nothing to a client."""
         handler = getattr(self.view, getattr(self.view, "action", self.method.lower()))
         return inspect.cleandoc(handler.__doc__ or type(self.view).__doc__ or "")

@@ -87,7 +87,8 @@ class SessionMessages(OwnedMixin, APIView):
         return Response(AddedMessagesSerializer({"messages": added}).data, status.HTTP_201_CREATED)
 
     def _session(self) -> Session:
-        return get_object_or_404(self.owned(Session.objects.select_related("persona")), uid=self.kwargs["id"])
+        sessions = Session.objects.filter(persona__in=self.personas).select_related("persona")
+        return get_object_or_404(sessions, uid=self.kwargs["id"])
 
 
 class MessageViewSet(OwnedMixin, viewsets.GenericViewSet[Message]):

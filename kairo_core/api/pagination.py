@@ -50,7 +50,7 @@ class Pagination(CursorPagination):
 
     page_size = DEFAULT_LIMIT
     page_size_query_param = "limit"
-    page_size_query_description = LIMIT.description
+    page_size_query_description = str(LIMIT.description)
     cursor_query_description = "Follow `next`, which sets it."
 
     def get_page_size(self, request: Request) -> int:
