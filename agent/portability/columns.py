@@ -42,6 +42,8 @@ def reader_of(field: Field) -> Callable[[Any], Any]:
                 raise ValueError("it is null")
             return None
         value = read(value)
+        if field.default in (dict, list):
+            _exactly(field.default, value)
         if choices and value != "" and value not in choices:
             raise UnknownChoice
         return value
