@@ -76,8 +76,7 @@ def test_a_replaced_answer_is_kept_and_no_longer_recalled_whatever_the_order(idl
     turn = idle_chat.say("Name my boat.", says("Call her Marigold."))
     idle_chat.model.script(says("Call her Petrel."))
     idle_chat.post(f"turns/{turn['id']}/regenerate/")
-    for delivery in Delivery.objects.order_by("-pk"):
-        draining.deliver(delivery)
+    draining.deliver(Delivery.objects.order_by("-pk"))
     assert {line["text"]: line["atom_type"] for line in lines_of(idle_chat, turn)} == {
         "Name my boat.": "message",
         "Call her Marigold.": "replaced",
@@ -110,7 +109,7 @@ def test_a_leased_row_is_left_alone_until_its_lease_runs_out(idle_chat):
     idle_chat.say("Hello.")
     now = timezone.now()
     assert len(draining.lease(now)) == Delivery.objects.count()
-    assert draining.lease(now + draining.LEASE / 2) == ()
+    assert draining.lease(now + draining.LEASE / 2) == []
     assert {delivery.attempts for delivery in draining.lease(now + draining.LEASE)} == {2}
 
 
