@@ -43,10 +43,12 @@ class Stores:
     entries: Counter[str]
     lines: Counter[str]
     memories: Counter[str]
+    # What the model was told could not be kept.
+    not_kept: set[str]
 
 
-def problems(kairo: Deployment, said: Sequence[Said]) -> list[str]:
-    stores = _read(kairo)
+def problems(kairo: Deployment, said: Sequence[Said], not_kept: set[str]) -> list[str]:
+    stores = _read(kairo, not_kept)
     found = [f"message {one.number}: {problem}" for one in said for problem in _problems_of(one, stores)]
     return found + left_over(kairo) + _verify(kairo)
 
@@ -55,7 +57,7 @@ def left_over(kairo: Deployment) -> list[str]:
     return [f"{count} {what}" for what, query in LEFT_OVER.items() if (count := kairo.sql(query)[0][0])]
 
 
-def _read(kairo: Deployment) -> Stores:
+def _read(kairo: Deployment, not_kept: set[str]) -> Stores:
     turns: dict[str, list[tuple[str, str]]] = {}
     for text, uid, status in kairo.sql(TURNS):
         turns.setdefault(text, []).append((str(UUID(str(uid))), status))
@@ -66,6 +68,7 @@ def _read(kairo: Deployment) -> Stores:
         Counter(text for (text,) in kairo.sql(ENTRIES)),
         Counter(line["text"] for line in lines if line["atom_type"] == "message"),
         Counter(text for (text,) in kairo.sql("SELECT text FROM memory_memory")),
+        not_kept,
     )
 
 
@@ -96,8 +99,9 @@ def _expectations(
     # An unanswered message reaches memory with the next answer in its session.
     yield "memory", question, stores.memories[question], {stored, accepted}
     yield "memory", answer, stores.memories[answer], {accepted}
-    for kept in (": ".join(model.belief(number)), model.note(number)):
-        yield "memory", kept, stores.memories[kept], {accepted and model.keeps(number)}
+    for kept in model.kept(number):
+        promised = accepted and model.keeps(number) and kept not in stores.not_kept
+        yield "memory", kept, stores.memories[kept], {promised}
 
 
 def _verify(kairo: Deployment) -> list[str]:

@@ -38,6 +38,11 @@ def note(number: int) -> str:
     return f"Signed for PX{number}Q"
 
 
+def kept(number: int) -> tuple[str, str]:
+    """The belief and the note, as memory words them."""
+    return ": ".join(belief(number)), note(number)
+
+
 def keeps(number: int) -> bool:
     return number % KEEPS_EVERY == 0
 
@@ -50,6 +55,8 @@ class FickleModel(ModelServer):
         self.troubled = 0
         # The messages whose calls will never be answered.
         self.hung: set[int] = set()
+        # The beliefs and notes of which a tool told the model that it could not keep them.
+        self.not_kept: set[str] = set()
 
     def reply_to(self, body: dict[str, Any], headers: Any) -> Scripted:
         asked = QUESTIONS.match(last_user_text(body))
@@ -63,8 +70,12 @@ class FickleModel(ModelServer):
             self.hung.add(number)
             never = Pause()
             return says_slowly(start, never) if number % 2 else withholds(never, says_slowly())
-        if keeps(number) and body["messages"][-1]["role"] != "tool":
+        results = [message["content"] for message in body["messages"] if message["role"] == "tool"]
+        if keeps(number) and not results:
             return _keeping(number)
+        for text, result in zip(kept(number), results, strict=False):
+            if "the tool is unavailable" in result:
+                self.not_kept.add(text)
         return says_slowly(PACE, start, PACE, end)
 
 

@@ -56,7 +56,8 @@ class Run:
         self._recover()
         stuck = self._go_on()
         self._recover()
-        return [*checking.problems(self.kairo, self.traffic.said), *stuck, *self._misconduct()]
+        stored = checking.problems(self.kairo, self.traffic.said, self.injuries.model.not_kept)
+        return [*stored, *stuck, *self._misconduct()]
 
     def _schedule(self) -> list[str]:
         kills = self.injuries.kills()

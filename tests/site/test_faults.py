@@ -89,7 +89,7 @@ def test_the_checker_sees_each_kind_of_damage(run):
         "UPDATE agent_delivery SET status = 'abandoned' WHERE id = (SELECT min(id) FROM agent_delivery)"
     )
 
-    found = "\n".join(checking.problems(kairo, [*accepted, replace(misled, number=-1)]))
+    found = "\n".join(checking.problems(kairo, [*accepted, replace(misled, number=-1)], set()))
     for expected in (
         f"memory has {question(lost.number)!r} 0 times",
         f"the transcript has {question(doubled.number)!r} 2 times",
