@@ -4979,10 +4979,10 @@ components:
           description: The artifact that the turn was shown.
         depth:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: One more than that artifact's, or 1.
+          maximum: 9223372036854775807
         content:
           type: object
           additionalProperties: {}
@@ -5090,16 +5090,16 @@ components:
             type: integer
         revision:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The committed StateFrame that it read.
+          maximum: 9223372036854775807
         event:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The place of its event in the chain.
+          maximum: 9223372036854775807
         job:
           type: string
           format: uuid
@@ -5543,9 +5543,9 @@ components:
           type: string
         attempts:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         error:
           type: string
           readOnly: true
@@ -5584,10 +5584,10 @@ components:
       properties:
         seq:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The row's place in the persona's chain.
+          maximum: 9223372036854775807
         at:
           type: string
           format: date-time
@@ -5612,10 +5612,10 @@ components:
           maxLength: 40
         revision:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           nullable: true
+          maximum: 9223372036854775807
         source:
           enum:
           - generated_self_report
@@ -5830,21 +5830,21 @@ components:
           maxLength: 32
         size:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Of the file, in bytes.
+          maximum: 9223372036854775807
         pages:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         pages_without_text:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Blank, scanned or damaged ones.
+          maximum: 9223372036854775807
         ready:
           type: boolean
           description: False until the last page is stored.
@@ -6191,10 +6191,10 @@ components:
       properties:
         seq:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The row's place in the persona's chain.
+          maximum: 9223372036854775807
         at:
           type: string
           format: date-time
@@ -6240,10 +6240,10 @@ components:
       properties:
         seq:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The row's place in the persona's chain.
+          maximum: 9223372036854775807
         at:
           type: string
           format: date-time
@@ -6262,21 +6262,21 @@ components:
           maxLength: 64
         message:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The index of the message in the request.
+          maximum: 9223372036854775807
         start:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: In bytes of its content as UTF-8.
+          maximum: 9223372036854775807
         end:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         holds:
           type: boolean
           nullable: true
@@ -6429,9 +6429,9 @@ components:
           description: It copies a field that the frame holds now.
         times_accessed:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         last_accessed_at:
           type: string
           format: date-time
@@ -6635,15 +6635,15 @@ components:
       properties:
         revision:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         previous:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: The committed revision that it was merged onto.
+          maximum: 9223372036854775807
         status:
           type: string
         turn:
@@ -6681,9 +6681,9 @@ components:
       properties:
         revision:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         committed_at:
           type: string
           format: date-time
@@ -6762,45 +6762,45 @@ components:
           nullable: true
         read_bytes:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         total_bytes:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Unpacked. 0 until it is known.
+          maximum: 9223372036854775807
         sessions:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Sessions that it made.
+          maximum: 9223372036854775807
         messages:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Messages that it added.
+          maximum: 9223372036854775807
         duplicates:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Messages that were here already.
+          maximum: 9223372036854775807
         skipped:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Attachments, and what is not dialogue.
+          maximum: 9223372036854775807
         failed:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Unreadable files, conversations and messages.
+          maximum: 9223372036854775807
         reasons:
           type: array
           items:
@@ -6974,10 +6974,10 @@ components:
           type: string
         attempts:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           description: Since it last made progress.
+          maximum: 9223372036854775807
         error:
           type: string
           readOnly: true
@@ -7329,9 +7329,9 @@ components:
           description: It copies a field that the frame holds now.
         times_accessed:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
+          maximum: 9223372036854775807
         last_accessed_at:
           type: string
           format: date-time
@@ -9009,11 +9009,11 @@ components:
           nullable: true
         revision:
           type: integer
-          maximum: 9223372036854775807
           minimum: 0
           format: int64
           nullable: true
           description: The frame that it committed.
+          maximum: 9223372036854775807
         error:
           type: string
           readOnly: true

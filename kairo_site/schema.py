@@ -34,6 +34,7 @@ FAMILIES = {
     "openai": ("OpenAI's protocol, with a persona as the model", ""),
 }
 TAG_OF = {segment: tag for tag, (_, segments) in FAMILIES.items() for segment in segments.split()}
+COLUMN_CEILINGS = (2**31 - 1, 2**63 - 1)
 VERBS = {"POST": "create", "PUT": "set", "PATCH": "update", "DELETE": "delete"}
 
 ERROR = {
@@ -74,6 +75,14 @@ class Schema(AutoSchema):
 
     def _get_format_parameters(self) -> list[Any]:
         return []  # A stream is asked for with Accept.
+
+    def _map_serializer_field(self, field: Any, *args: Any, **options: Any) -> Any:
+        """A column's own ceiling differs between the databases, and the schema must not."""
+        mapped = super()._map_serializer_field(field, *args, **options)
+        if mapped and mapped.get("maximum") in COLUMN_CEILINGS:
+            del mapped["maximum"]
+            mapped["format"] = "int64"
+        return mapped
 
     def _segments(self) -> list[str]:
         segments: list[str] = self._tokenize_path()
