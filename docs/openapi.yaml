@@ -4980,9 +4980,8 @@ components:
         depth:
           type: integer
           minimum: 0
-          format: int64
           description: One more than that artifact's, or 1.
-          maximum: 9223372036854775807
+          format: int64
         content:
           type: object
           additionalProperties: {}
@@ -5091,15 +5090,13 @@ components:
         revision:
           type: integer
           minimum: 0
-          format: int64
           description: The committed StateFrame that it read.
-          maximum: 9223372036854775807
+          format: int64
         event:
           type: integer
           minimum: 0
-          format: int64
           description: The place of its event in the chain.
-          maximum: 9223372036854775807
+          format: int64
         job:
           type: string
           format: uuid
@@ -5545,7 +5542,6 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         error:
           type: string
           readOnly: true
@@ -5585,9 +5581,8 @@ components:
         seq:
           type: integer
           minimum: 0
-          format: int64
           description: The row's place in the persona's chain.
-          maximum: 9223372036854775807
+          format: int64
         at:
           type: string
           format: date-time
@@ -5613,9 +5608,8 @@ components:
         revision:
           type: integer
           minimum: 0
-          format: int64
           nullable: true
-          maximum: 9223372036854775807
+          format: int64
         source:
           enum:
           - generated_self_report
@@ -5831,20 +5825,17 @@ components:
         size:
           type: integer
           minimum: 0
-          format: int64
           description: Of the file, in bytes.
-          maximum: 9223372036854775807
+          format: int64
         pages:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         pages_without_text:
           type: integer
           minimum: 0
-          format: int64
           description: Blank, scanned or damaged ones.
-          maximum: 9223372036854775807
+          format: int64
         ready:
           type: boolean
           description: False until the last page is stored.
@@ -6192,9 +6183,8 @@ components:
         seq:
           type: integer
           minimum: 0
-          format: int64
           description: The row's place in the persona's chain.
-          maximum: 9223372036854775807
+          format: int64
         at:
           type: string
           format: date-time
@@ -6241,9 +6231,8 @@ components:
         seq:
           type: integer
           minimum: 0
-          format: int64
           description: The row's place in the persona's chain.
-          maximum: 9223372036854775807
+          format: int64
         at:
           type: string
           format: date-time
@@ -6263,20 +6252,17 @@ components:
         message:
           type: integer
           minimum: 0
-          format: int64
           description: The index of the message in the request.
-          maximum: 9223372036854775807
+          format: int64
         start:
           type: integer
           minimum: 0
-          format: int64
           description: In bytes of its content as UTF-8.
-          maximum: 9223372036854775807
+          format: int64
         end:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         holds:
           type: boolean
           nullable: true
@@ -6431,7 +6417,6 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         last_accessed_at:
           type: string
           format: date-time
@@ -6637,13 +6622,11 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         previous:
           type: integer
           minimum: 0
-          format: int64
           description: The committed revision that it was merged onto.
-          maximum: 9223372036854775807
+          format: int64
         status:
           type: string
         turn:
@@ -6683,7 +6666,6 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         committed_at:
           type: string
           format: date-time
@@ -6764,43 +6746,36 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         total_bytes:
           type: integer
           minimum: 0
-          format: int64
           description: Unpacked. 0 until it is known.
-          maximum: 9223372036854775807
+          format: int64
         sessions:
           type: integer
           minimum: 0
-          format: int64
           description: Sessions that it made.
-          maximum: 9223372036854775807
+          format: int64
         messages:
           type: integer
           minimum: 0
-          format: int64
           description: Messages that it added.
-          maximum: 9223372036854775807
+          format: int64
         duplicates:
           type: integer
           minimum: 0
-          format: int64
           description: Messages that were here already.
-          maximum: 9223372036854775807
+          format: int64
         skipped:
           type: integer
           minimum: 0
-          format: int64
           description: Attachments, and what is not dialogue.
-          maximum: 9223372036854775807
+          format: int64
         failed:
           type: integer
           minimum: 0
-          format: int64
           description: Unreadable files, conversations and messages.
-          maximum: 9223372036854775807
+          format: int64
         reasons:
           type: array
           items:
@@ -6975,9 +6950,8 @@ components:
         attempts:
           type: integer
           minimum: 0
-          format: int64
           description: Since it last made progress.
-          maximum: 9223372036854775807
+          format: int64
         error:
           type: string
           readOnly: true
@@ -7331,7 +7305,6 @@ components:
           type: integer
           minimum: 0
           format: int64
-          maximum: 9223372036854775807
         last_accessed_at:
           type: string
           format: date-time
@@ -9010,10 +8983,9 @@ components:
         revision:
           type: integer
           minimum: 0
-          format: int64
           nullable: true
           description: The frame that it committed.
-          maximum: 9223372036854775807
+          format: int64
         error:
           type: string
           readOnly: true

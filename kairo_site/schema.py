@@ -76,14 +76,6 @@ class Schema(AutoSchema):
     def _get_format_parameters(self) -> list[Any]:
         return []  # A stream is asked for with Accept.
 
-    def _map_serializer_field(self, field: Any, *args: Any, **options: Any) -> Any:
-        """A column's own ceiling differs between the databases, and the schema must not."""
-        mapped = super()._map_serializer_field(field, *args, **options)
-        if mapped and mapped.get("maximum") in COLUMN_CEILINGS:
-            del mapped["maximum"]
-            mapped["format"] = "int64"
-        return mapped
-
     def _segments(self) -> list[str]:
         segments: list[str] = self._tokenize_path()
         return segments[1:] if segments[0] == "personas" and segments[1:] else segments
@@ -99,9 +91,20 @@ class Schema(AutoSchema):
 def finish(result: dict[str, Any], **_run: Any) -> dict[str, Any]:
     """Adds what every route shares."""
     result["tags"] = [{"name": tag, "description": meaning} for tag, (meaning, _) in FAMILIES.items()]
+    for shape in result["components"]["schemas"].values():
+        for field in shape.get("properties", {}).values():
+            _without_a_columns_ceiling(field)
     result["components"]["schemas"]["Error"] = ERROR
     result["components"]["responses"] = {"Refusal": REFUSAL}
     for path, operations in result["paths"].items():
         for operation in operations.values() if path.startswith("/api/") else ():
             operation["responses"]["default"] = {"$ref": "#/components/responses/Refusal"}
     return result
+
+
+def _without_a_columns_ceiling(field: dict[str, Any]) -> None:
+    """It differs between the databases, and the schema must not, even in the order of its keys."""
+    if field.get("maximum") in COLUMN_CEILINGS:
+        del field["maximum"]
+        field.pop("format", None)
+        field["format"] = "int64"
