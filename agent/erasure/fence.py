@@ -13,7 +13,7 @@ from django.utils import timezone
 from agent.erasure.cached import drop_cached
 from agent.models import Call, Job, Turn
 from agent.turns.actions import cancel_turn
-from agent.turns.endings import fail_expired
+from agent.turns.endings import fail_running
 from kairo_core.errors import Conflict
 from kairo_core.models import Head, Persona
 
@@ -79,5 +79,4 @@ def _stop_work(persona: Persona) -> None:
         or jobs.filter(due_at__gt=timezone.now()).exists()
     ):
         time.sleep(POLL_SECONDS)
-    while turns.update(lease_until=timezone.now() - LEASE):
-        fail_expired(turns)
+    fail_running(turns)

@@ -1,8 +1,10 @@
 """How a turn ends. Its answer, its state and its outbox rows commit together or not at all."""
 
 import logging
+from collections.abc import Container
 from copy import copy
 from dataclasses import replace
+from uuid import UUID
 
 from django.db import DatabaseError, InterfaceError
 from django.db.models import QuerySet
@@ -55,13 +57,18 @@ def fail(running: RunningTurn, error: str) -> Turn:
 
 def fail_expired(turns: QuerySet[Turn]) -> int:
     """Fails the turns whose lease ran out, since whatever ran them is gone. Returns how many."""
-    expired = turns.filter(status=Turn.Status.RUNNING, lease_until__lt=timezone.now())
-    failed = 0
-    for turn in expired.select_related("session__persona", "question"):
-        if turn.uid in running_here:  # The machine slept, or is overloaded. The renewal is on its way.
+    # For one that runs here, the machine slept or is overloaded, and the renewal is on its way.
+    return fail_running(turns.filter(lease_until__lt=timezone.now()), sparing=running_here)
+
+
+def fail_running(turns: QuerySet[Turn], sparing: Container[UUID] = ()) -> int:
+    """Fails turns without their engine, which then finds that they have ended. Returns how many."""
+    running, failed = turns.filter(status=Turn.Status.RUNNING), 0
+    for turn in running.select_related("session__persona", "question"):
+        if turn.uid in sparing:
             continue
         with ledger(turn.session.persona) as book:
-            if expired.filter(pk=turn.pk).exists():
+            if running.filter(pk=turn.pk).exists():
                 settlement.discard(book, turn.uid, Reason.LEASE_EXPIRED)
                 queue.enqueue_discarded(book, _ended(turn, Turn.Status.FAILED, error=LOST))
                 failed += 1
