@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from django.core.cache import cache
 from django.test import TransactionTestCase
@@ -14,6 +16,10 @@ from tests.model_server import ModelServer
 
 def pytest_configure():
     TransactionTestCase._fixture_teardown = empty_tables
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk every imported module.
 
 
 @pytest.fixture(autouse=True)
