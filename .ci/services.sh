@@ -39,6 +39,7 @@ start_services() {
         postgres >/dev/null
     unprivileged "$programs/pg_ctl" start --silent --pgdata "$data/postgres" --log postgres.log \
         --options "-h 127.0.0.1 -p $port -k $data -c fsync=off -c max_connections=200"
+    export PGSSLMODE=disable PGGSSENCMODE=disable # Offering them would cost each of thousands of connections.
     postgres_url=postgres://postgres@127.0.0.1:$port/postgres
 
     port=$(free_port)

@@ -15,8 +15,14 @@ def in_cluster():
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "browser: drives Chromium; given to each test that uses that fixture")
     for marker, meaning in MODES.items():
         config.addinivalue_line("markers", f"{marker}: {meaning}")
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
 
 
 def pytest_collection_modifyitems(config, items):
