@@ -29,7 +29,7 @@ def main() -> None:
         user.settle(every=1)
         while _share(server.pid, 10) > QUIET_SHARE:  # It is still meeting the new personas.
             pass
-        print(f"{arguments.personas:,} personas: {_share(server.pid, arguments.seconds):.2%} of a core")
+        print(f"{_share(server.pid, arguments.seconds):.2%} of a core")
 
 
 def _share(pid: int, seconds: int) -> float:
