@@ -19,6 +19,11 @@ class Addressed(models.Model):
         abstract = True
 
 
+class WholePersonas(models.Manager["Persona"]):
+    def get_queryset(self) -> models.QuerySet["Persona"]:
+        return super().get_queryset().filter(transit_until=None)
+
+
 class Persona(Addressed):
     """One continuing agent."""
 
@@ -27,6 +32,14 @@ class Persona(Addressed):
     name = models.CharField(max_length=100)
     off_record = models.BooleanField(default=False, help_text="Keeps none of its dialogue. Set at creation.")
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    transit_until = models.DateTimeField(
+        null=True,
+        editable=False,
+        help_text="Hides it while it is imported or deleted. Once this has passed, a worker deletes it.",
+    )
+
+    objects = WholePersonas()
+    everything = models.Manager["Persona"]()
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("owner", "slug"), name="one_slug_per_owner"),)

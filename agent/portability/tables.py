@@ -21,6 +21,7 @@ LEFT_OUT = {
 LEFT_OUT_COLUMNS = {
     "agent.personasettings.tool_servers": "They are this installation's, and a file must enable none.",
     "kairo_core.head.fence": "It holds back the turns of this installation while something is erased.",
+    "kairo_core.persona.transit_until": "Only a whole persona is exported.",
     "frames.candidate.secret": "Only the process that runs the turn may use it.",
 }
 

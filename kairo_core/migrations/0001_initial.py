@@ -41,6 +41,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "transit_until",
+                    models.DateTimeField(
+                        editable=False,
+                        help_text="Hides it while it is imported or deleted. Once this has passed, a worker deletes it.",
+                        null=True,
+                    ),
+                ),
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("owner", "slug"), name="one_slug_per_owner")],
