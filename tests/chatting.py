@@ -14,14 +14,7 @@ from agent.verify import faults_of
 from kairo_core.models import Head
 from kairo_site.celery import app
 from tests.model_server import last_user_text
-
-
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
-    return result
+from tests.waiting import wait_for
 
 
 def worker_is_idle():

@@ -9,9 +9,10 @@ from agent.turns import runner
 from kairo_site.celery import app
 from kairo_site.worker import run_worker
 from memory import seeds
-from tests.chatting import Chat, client_of, wait_for, worker_is_idle
+from tests.chatting import Chat, client_of, worker_is_idle
 from tests.databases import empty_tables
 from tests.model_server import ModelServer
+from tests.waiting import wait_for
 
 
 def pytest_configure():

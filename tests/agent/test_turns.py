@@ -9,8 +9,8 @@ from agent.models import Message, Turn
 from agent.tasks import sweep
 from agent.turns import endings, engine, recalling, runner
 from kairo_core.limits import MESSAGE_CHARS
-from tests.chatting import wait_for
 from tests.model_server import Pause, authors, breaks_off, fails, says, says_slowly
+from tests.waiting import wait_for
 
 
 def shown(turn, text):

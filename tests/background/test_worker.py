@@ -6,8 +6,8 @@ from agent.models import Job
 from agent.schedule import SCHEDULE
 from kairo_core.waking import wake
 from tests.background.minding import fact, finds, held
-from tests.chatting import wait_for
 from tests.model_server import Pause, withholds
+from tests.waiting import wait_for
 
 
 def test_the_worker_consolidates_the_next_day_and_a_waiting_user_comes_first(reflecting, chat):

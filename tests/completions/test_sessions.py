@@ -6,9 +6,9 @@ from django.core.cache import cache
 
 from agent.models import Message, Session, Turn
 from agent.outbox.draining import drain
-from tests.chatting import wait_for
 from tests.model_server import Pause, authors, says_slowly
 from tests.stored import holders_of
+from tests.waiting import wait_for
 
 
 def user(text):

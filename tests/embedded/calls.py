@@ -1,5 +1,4 @@
 import threading
-import time
 
 import openai
 
@@ -15,13 +14,6 @@ def ready(model, warm=None):
         timer.cancel()
     assert served, model.status()
     return served
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def client(served):

@@ -7,7 +7,8 @@ import openai
 import pytest
 
 from agent.embedded.runtime import ModelUnavailable, Phase
-from tests.embedded.calls import ask, client, eventually, ready
+from tests.embedded.calls import ask, client, ready
+from tests.waiting import wait_for
 
 SYSTEM = "You are Kairo, a companion who answers briefly and plainly. " * 8
 
@@ -109,7 +110,7 @@ def test_a_new_start_tries_again_after_a_missing_file_and_after_a_crash(embedded
     first = ready(model)
 
     model._run._process._process.kill()
-    eventually(lambda: model.status().phase is Phase.FAILED)
+    wait_for(lambda: model.status().phase is Phase.FAILED)
     assert "process ended" in model.status().error
     assert ready(model).key != first.key
 

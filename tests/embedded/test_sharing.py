@@ -5,7 +5,8 @@ import sys
 import openai
 
 from agent.embedded.process import PACKAGE_ROOT
-from tests.embedded.calls import client, eventually, ready
+from tests.embedded.calls import client, ready
+from tests.waiting import wait_for
 
 HOLDER = """
 import pathlib, sys, threading
@@ -38,7 +39,7 @@ def test_a_second_process_uses_the_holder_until_it_is_killed(embedded, tiny_gguf
     own = ready(model)
     assert own.key != key
     assert answers(own)
-    eventually(lambda: own.url == theirs.url or not answers(theirs))
+    wait_for(lambda: own.url == theirs.url or not answers(theirs))
 
 
 def test_a_file_without_a_live_holder_is_not_believed(embedded, tiny_gguf, tmp_path):

@@ -4,8 +4,9 @@ import pytest
 
 from agent.embedded.runtime import ModelUnavailable, Phase
 from agent.embedded.sources import DEFAULT_FILE, DEFAULT_REPO, FALLBACK_REPO, pick_gguf
-from tests.embedded.calls import eventually, ready
+from tests.embedded.calls import ready
 from tests.embedded.mock_hub import TEMPLATE, tiny_model
+from tests.waiting import wait_for
 
 PARTS = ["Q8_0/m-Q8_0-00001-of-00002.gguf", "Q8_0/m-Q8_0-00002-of-00002.gguf"]
 FILES = ["README.md", "mmproj-F16.gguf", "m-BF16.gguf", "m-Q2_K.gguf", "m-Q4_K_M.gguf", *PARTS]
@@ -91,7 +92,7 @@ def test_a_download_can_be_stopped_and_leaves_no_partial_file(embedded, hub, tmp
     hub.stalls = True
     model = embedded("some/slow")
     model.start()
-    eventually(lambda: any(path.stat().st_size for path in tmp_path.rglob("*.incomplete")))
+    wait_for(lambda: any(path.stat().st_size for path in tmp_path.rglob("*.incomplete")))
     cancelled = threading.Event()
     cancelled.set()
     assert model.wait(cancelled) is None

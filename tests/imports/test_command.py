@@ -9,7 +9,8 @@ from memory.models import Passage
 from tests.imports.exports import chain, chatgpt
 from tests.memory.conftest import embedder  # noqa: F401
 from tests.site.conftest import mode_settings  # noqa: F401
-from tests.site.installation import Installation, eventually
+from tests.site.installation import Installation
+from tests.waiting import wait_for
 
 
 @pytest.mark.parametrize(("content", "status", "messages"), [([{}], 1, 0), ([{}, chatgpt()], 3, 2)])
@@ -38,7 +39,7 @@ def test_after_kill_9_a_second_run_leaves_no_gap_and_no_duplicate(tmp_path, file
             return list(kairo.home.glob("archive/*/*.jsonl"))
 
         first = kairo.start("import_chats", path)
-        eventually(transcripts)
+        wait_for(transcripts)
         first.kill()
         first.wait()
         again = json.loads(kairo.run("import_chats", path, "--json"))

@@ -2,8 +2,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agent.imports.actions import import_path
 from agent.models import Message
-from tests.chatting import in_threads, wait_for
+from tests.chatting import in_threads
 from tests.imports.exports import as_bytes, chain, chatgpt
+from tests.waiting import wait_for
 
 
 def test_a_worker_runs_an_upload_while_a_chat_goes_on(chat):

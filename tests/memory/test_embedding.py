@@ -9,7 +9,7 @@ from memory.embedding import backlog, embed_pending, files, get_embedder, loader
 from memory.models import Passage
 from memory.recall import rank
 from memory.tasks import embed_backlog
-from tests.chatting import wait_for
+from tests.waiting import wait_for
 
 
 @pytest.fixture

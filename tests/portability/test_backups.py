@@ -13,9 +13,9 @@ from kairo_core.errors import Conflict
 from kairo_core.serving import home_lock
 from kairo_site.backups import automatic
 from kairo_site.backups.databases import database
-from tests.chatting import wait_for
 from tests.site.installation import Installation
 from tests.stored import holders_of
+from tests.waiting import wait_for
 
 
 @pytest.fixture(autouse=True)

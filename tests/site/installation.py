@@ -4,24 +4,16 @@ import os
 import re
 import subprocess
 import sys
-import time
 import urllib.error
 import urllib.request
 from pathlib import Path
+
+from tests.waiting import PATIENCE, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
 # CI names the command of an installed wheel here.
 INSTALLED = os.environ.get("INSTALLED_KAIRO")
 PROGRAM = [INSTALLED] if INSTALLED else [sys.executable, str(ROOT / "manage.py")]
-PATIENCE = 60
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
-    return result
 
 
 class Browser:
@@ -83,7 +75,7 @@ class Installation:
     def serve(self, **settings):
         with self.log.open("w") as log:
             server = self.start("serve", "--port", 0, "--no-browser", output=log, **settings)
-        eventually(lambda: "Ctrl-C" in self.log.read_text() or server.poll() is not None)
+        wait_for(lambda: "Ctrl-C" in self.log.read_text() or server.poll() is not None)
         assert server.poll() is None, self.log.read_text()
         self.url, *self.links = re.findall(r"http://\S+", self.log.read_text())
         return server

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from tests.site.installation import PATIENCE
+from tests.waiting import PATIENCE
 
 
 def test_help_lists_kairos_commands_before_djangos(kairo):

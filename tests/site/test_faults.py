@@ -12,9 +12,9 @@ from benchmarks.faults.model import FickleModel, question
 from benchmarks.faults.run import Plan, Run
 from benchmarks.rig.clients import frames_of
 from benchmarks.rig.deployment import deployed, scratch_folder
-from benchmarks.rig.waiting import eventually
 from tests.site.installation import Browser
 from tests.site.skips import in_cluster
+from tests.waiting import wait_for
 
 SHORT = Plan(
     kills=2 if in_cluster() else 1, outages=1, outage_seconds=0.4, users=3, pause_seconds=0.05, hurried=True
@@ -59,7 +59,7 @@ def test_a_turn_streams_to_the_other_web_process_and_is_cancelled_from_there(run
         with run.injuries.crashed(run.kairo.redis):
             assert _readiness(there) == 503
         with Redis.from_url(run.kairo.redis.url) as redis:
-            eventually(lambda: redis.pubsub_channels(f"*{UUID(session).hex}"), "the socket's group")
+            wait_for(lambda: redis.pubsub_channels(f"*{UUID(session).hex}"))
         assert _readiness(there) == 200
         events = here.stream(session, question(1_000_001))
         turn = next(events).data["id"]

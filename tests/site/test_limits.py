@@ -15,7 +15,7 @@ from django.core.cache import cache
 
 from kairo_core import limits
 from tests.model_server import calls
-from tests.site.installation import PATIENCE, eventually
+from tests.waiting import PATIENCE, wait_for
 
 # The longest request is held as bytes, as text and parsed, and the allocator keeps some of each.
 MOST_GROWTH = 8 * limits.REQUEST_BYTES
@@ -104,7 +104,7 @@ def test_each_limit_is_named_costs_little_memory_and_stores_nothing(
         turn = api.post(f"sessions/{session}/turns/", json={"text": "Go on for ever."}).json()
         assert (turn["status"], len(model_server.requests)) == ("failed", 8)
         assert "8 calls" in turn["error"]
-        eventually(lambda: api.get("status/").json()["backlog"] == 0)
+        wait_for(lambda: api.get("status/").json()["backlog"] == 0)
         before, peak = stored(api), peak_of(server)
 
         for named, status, answer in refusals(api, session):
@@ -112,7 +112,7 @@ def test_each_limit_is_named_costs_little_memory_and_stores_nothing(
 
         bomb = {"file": ("export.zip", zip_that_unpacks_to(limits.IMPORT_BYTES + 1))}
         run = api.post(f"{PERSONA}imports/", files=bomb).json()
-        assert "4 GiB" in eventually(lambda: api.get(f"imports/{run['id']}/").json()["error"])
+        assert "4 GiB" in wait_for(lambda: api.get(f"imports/{run['id']}/").json()["error"])
 
         _, answer = first_refusal(lambda: api.post(f"sessions/{session}/turns/"), 120)
         assert "120 turns a minute" in answer.text
@@ -125,5 +125,5 @@ def test_each_limit_is_named_costs_little_memory_and_stores_nothing(
         assert stored(api) == before
         record_property("growth", growth := peak_of(server) - peak)
         assert growth < MOST_GROWTH
-        eventually(lambda: not list((kairo.home / "uploads").iterdir()))
+        wait_for(lambda: not list((kairo.home / "uploads").iterdir()))
     assert "Traceback" not in kairo.log.read_text()

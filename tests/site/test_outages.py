@@ -10,7 +10,7 @@ from kairo_core.models import Persona
 from kairo_site import server
 from kairo_site.sqlite.base import DatabaseWrapper, pooled
 from kairo_site.sqlite.queueing import FairLock
-from tests.chatting import wait_for
+from tests.waiting import wait_for
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from urllib.parse import urljoin
 
 import pytest
 
-from tests.site.installation import PATIENCE, Browser
+from tests.site.installation import Browser
+from tests.waiting import PATIENCE
 
 
 def test_a_first_run_leads_from_an_empty_home_to_a_signed_in_page(kairo):

@@ -8,7 +8,7 @@ from agent.schedule import SCHEDULE
 from kairo_site.celery import app
 from kairo_site.scheduler import BUILT_IN
 from kairo_site.worker import run_beat, run_worker
-from tests.site.installation import PATIENCE
+from tests.waiting import PATIENCE
 
 pytestmark = pytest.mark.django_db(transaction=True)
 heard = queue.Queue()

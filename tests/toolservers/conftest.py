@@ -7,8 +7,9 @@ import uvicorn
 
 from agent.accounts.users import add_user
 from agent.toolservers.actions import close_connections
-from tests.chatting import Chat, wait_for
+from tests.chatting import Chat
 from tests.toolservers.shed import build
+from tests.waiting import wait_for
 
 KEY = "Bearer sesame-opens-it"
 

@@ -14,10 +14,11 @@ from agent.outbox.draining import drain
 from agent.toolservers import actions
 from agent.toolservers.offering import name_for
 from memory.models import Memory
-from tests.chatting import client_of, wait_for
+from tests.chatting import client_of
 from tests.model_server import authors, calls, calls_many, says
 from tests.toolservers import shed as script
 from tests.toolservers.conftest import KEY
+from tests.waiting import wait_for
 
 
 def offered(chat):

@@ -8,7 +8,7 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
-from tests.chatting import wait_for
+from tests.waiting import wait_for
 from tests.web.browsing import Browser
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -7,8 +7,8 @@ from agent.accounts.models import Account
 from agent.embedded.state import Phase, Status
 from agent.models import Session, Turn
 from agent.sessions.actions import open_session
-from tests.chatting import wait_for
 from tests.model_server import Pause, breaks_off, calls, fails, says, says_slowly
+from tests.waiting import wait_for
 from tests.web.browsing import Line
 from tests.web.sessions import long_session
 
