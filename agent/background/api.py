@@ -66,7 +66,7 @@ class JobViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, **_route: Any) -> Response:
-        """Stops the job. What it has written stays."""
+        """Stops the job, or keeps a failed one from being tried again. What it has written stays."""
         return self._changed(queue.cancel_jobs)
 
     @extend_schema(request=None)

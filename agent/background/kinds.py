@@ -8,11 +8,12 @@ PROCESS = "process"
 PROCESS_IMPORTED = "process_imported"
 SUMMARISE = "summarise"
 NARRATE = "narrate"
+REFLECT = "reflect"
 
 HANDLERS: dict[str, str] = {
     PROCESS: "agent.background.consolidating.process",
     PROCESS_IMPORTED: "agent.background.consolidating.process",
     SUMMARISE: "agent.background.consolidating.summarise",
     NARRATE: "agent.background.consolidating.narrate",
-    "reflection": "agent.will.reflecting.reflect",
+    REFLECT: "agent.will.reflecting.reflect",
 }

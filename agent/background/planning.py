@@ -47,15 +47,17 @@ def plan_days() -> None:
 
 def plan_day(persona: Persona) -> None:
     midnight = _midnight(zone_of(persona.owner))
-    before_today = ~IMPORTED & Q(persona=persona, stored_at__lt=midnight)
-    if any(unread(kind).filter(before_today).exists() for kind in (Kind.RAW, Kind.EPISODE)):
+    if has_unread(persona, until=midnight):
         queue_processing(persona, f"day {midnight.date()}")
-    # The owner's agreement stands, and the messages that failed now wait behind the rest.
-    stopped = Job.objects.filter(persona=persona, kind=PROCESS_IMPORTED, status=Status.FAILED)
-    retry_jobs(stopped.filter(ended_at__lt=midnight))
+    _retry_failed(persona, before=midnight)
     plan_summaries(persona)
     for epoch in Epoch.objects.filter(persona=persona, ended_at__isnull=False):
         queue_epoch_summary(epoch)
+
+
+def has_unread(persona: Persona, until: datetime) -> bool:
+    waiting = ~IMPORTED & Q(persona=persona, stored_at__lte=until)
+    return any(unread(kind).filter(waiting).exists() for kind in (Kind.RAW, Kind.EPISODE))
 
 
 def queue_processing(persona: Persona, key: str) -> Job | None:
@@ -95,8 +97,23 @@ def plan_closing(epoch: Epoch) -> None:
     queue_job(epoch.persona, NARRATE, key=f"epoch {epoch.number}", arguments={"type": "identity"}, bulk=True)
 
 
+def _retry_failed(persona: Persona, before: datetime) -> None:
+    failed = Job.objects.filter(persona=persona, status=Status.FAILED, ended_at__lt=before)
+    # The owner's agreement stands, and the messages that failed now wait behind the rest.
+    retry_jobs(failed.filter(kind=PROCESS_IMPORTED))
+    # One that was asked for is left alone, since it would replace whatever has been written meanwhile.
+    scheduled = failed.filter(kind=SUMMARISE).exclude(arguments__has_key="again")
+    # Each waits as long as it has been failing, so a model that never manages one is asked ever less often.
+    rested = [
+        key
+        for key, created_at, ended_at in scheduled.values_list("pk", "created_at", "ended_at")
+        if ended_at and timezone.now() - ended_at >= ended_at - created_at
+    ]
+    retry_jobs(failed.filter(pk__in=rested))
+
+
 def _key(name: str, span: Span) -> str:
-    """Each version of a summary has one job, so a failure is not repeated and a withdrawal gets a new one."""
+    """Each version of a summary has one job, so a withdrawal gets a new one and a failure does not."""
     earlier = span.written().count()
     return f"{name}, version {earlier + 1}" if earlier else name
 

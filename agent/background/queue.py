@@ -59,8 +59,8 @@ def unfinished() -> QuerySet[Job]:
 
 
 def cancel_jobs(jobs: QuerySet[Job]) -> int:
-    """Ends those that are unfinished, and returns how many. What they have written stays."""
-    chosen = unfinished().filter(pk__in=jobs.values("pk"))
+    """Returns how many. What they have written stays. A failed one counts, as planning may take it up again."""
+    chosen = Job.objects.filter(pk__in=jobs.values("pk")).exclude(status__in=(Status.DONE, Status.CANCELLED))
     return chosen.update(status=Status.CANCELLED, holder=None, ended_at=timezone.now())
 
 

@@ -12,7 +12,7 @@ from agent.background import planning
 from agent.background.allowance import daily_calls
 from agent.background.consolidating import mind_of
 from agent.background.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
-from agent.background.queue import cancel_jobs, request_job, retry_jobs, switched_off, unfinished
+from agent.background.queue import cancel_jobs, request_job, retry_jobs, switched_off
 from agent.calls.binding import bind, model_status
 from agent.embedded.state import Phase
 from agent.llm.cancellation import Cancellation
@@ -70,7 +70,7 @@ def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
 def request_imported(persona: Persona, messages: int) -> Job:
     arguments = agreed_to(persona, messages)
     with transaction.atomic():
-        cancel_jobs(unfinished().filter(persona=persona, kind=PROCESS_IMPORTED))
+        cancel_jobs(Job.objects.filter(persona=persona, kind=PROCESS_IMPORTED))
         return request_job(persona, PROCESS_IMPORTED, key=asked_now(), arguments=arguments, bulk=True)
 
 

@@ -33,12 +33,10 @@ LOOKED_AT = 200
 
 def due() -> QuerySet[Job]:
     """A running job is due again once its lease has run out."""
-    jobs = unfinished().filter(due_at__lte=timezone.now())
-    return (
-        jobs.exclude(persona__settings__reflection=Reflection.OFF)
-        if settings.KAIRO_REFLECTION
-        else jobs.none()
-    )
+    if not settings.KAIRO_REFLECTION:
+        return Job.objects.none()
+    jobs = unfinished().filter(due_at__lte=timezone.now(), persona__owner__is_active=True)
+    return jobs.exclude(persona__settings__reflection=Reflection.OFF)
 
 
 def run_next() -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from agent.background.planning import queue_processing
+from agent.background.planning import has_unread, queue_processing
 from agent.microcycle import integrator
 from agent.microcycle.inputs import inputs_of
 from agent.microcycle.integrator import Channel, State
@@ -16,15 +16,12 @@ from frames.store.reading import frame_at
 from kairo_core import hashing
 from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
-from memory.consolidation.backlog import IMPORTED, unread
-from memory.models import Kind, Stack
+from memory.models import Stack
 
 
 def _consolidate(persona: Persona) -> Job | None:
-    waiting = any(
-        unread(kind).filter(~IMPORTED, persona=persona).exists() for kind in (Kind.RAW, Kind.EPISODE)
-    )
-    return queue_processing(persona, f"backlog {timezone.now():%Y-%m-%d %H:%M}") if waiting else None
+    now = timezone.now()
+    return queue_processing(persona, f"backlog {now:%Y-%m-%d %H:%M}") if has_unread(persona, now) else None
 
 
 # Each gives the job that it queued, if background work is on and its bounds allow one.

@@ -1,10 +1,11 @@
 """The internal work that an adopted direction may start. All of it begins from the committed frame."""
 
 from collections.abc import Iterable
-from datetime import timedelta
 
 from django.utils import timezone
 
+from agent.background.allowance import DAY
+from agent.background.kinds import REFLECT
 from agent.background.queue import queue_job
 from agent.models import Job
 from agent.will.rules import Direction, adopted_in
@@ -12,10 +13,8 @@ from frames.rules.overlay import Difference
 from frames.store.reading import frame_at
 from kairo_core.models import Persona
 
-KIND = "reflection"
 MOST_PER_ADOPTION = 3
 MOST_PER_DAY = 3
-DAY = timedelta(days=1)
 
 
 def adopted_directions(persona: Persona) -> list[Direction]:
@@ -32,7 +31,7 @@ def queue_reflection(persona: Persona, most: int = MOST_PER_ADOPTION) -> Job | N
     """Queues one on the adopted direction that has had the fewest, if the bounds allow any."""
     if not (adopted := adopted_directions(persona)):
         return None
-    jobs = Job.objects.filter(persona=persona, kind=KIND)
+    jobs = Job.objects.filter(persona=persona, kind=REFLECT)
     today = set(jobs.filter(created_at__gt=timezone.now() - DAY).values_list("key", flat=True))
     if len(today) >= MOST_PER_DAY:
         return None
@@ -43,7 +42,7 @@ def queue_reflection(persona: Persona, most: int = MOST_PER_ADOPTION) -> Job | N
     for place in range(most):
         for adoption, keys in allowed.items():
             if keys[place] not in used and today.isdisjoint(keys):
-                return queue_job(persona, KIND, key=keys[place], arguments={"adoption": adoption})
+                return queue_job(persona, REFLECT, key=keys[place], arguments={"adoption": adoption})
     return None
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from agent.accounts.users import add_user
+from agent.accounts.users import add_user, update_user
 from agent.background import kinds, leases, running
 from agent.background.queue import queue_job
 from agent.background.work import Progress
@@ -65,6 +65,12 @@ def test_either_switch_stops_queueing_and_running(persona, model, settings, api)
     persona.settings.refresh_from_db()
     assert (queue_job(persona, "muse", key="b"), running.run_next()) == (None, False)
     assert model.requests == []
+
+
+def test_a_user_who_is_switched_off_costs_no_calls(persona, user):
+    queue_job(persona, "muse", key="a")
+    update_user(user, is_active=False)
+    assert not running.run_next()
 
 
 def test_a_400_is_not_retried_and_a_server_that_is_down_is_tried_later(persona, model, api):

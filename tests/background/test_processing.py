@@ -9,7 +9,7 @@ import time_machine
 from django.core.management import CommandError, call_command
 
 from agent.accounts.users import set_time_zone
-from agent.background.planning import plan_days
+from agent.background.planning import plan_day, plan_days
 from agent.background.queue import cancel_jobs
 from agent.models import Connection, Job
 from agent.outbox.draining import drain
@@ -150,6 +150,28 @@ def test_a_long_sleep_is_caught_up_once_and_summaries_are_built_from_the_lowest_
     assert ("We got a dog." in shown, "Planted the orchard" in shown) == (True, False)
     assert ("A full season." in loaded, "We planted." in loaded) == (True, False)
     assert len(Memory.objects.get(text="A full season.").details["supersedes"]) == 2
+
+
+def test_a_failed_summary_is_tried_again_ever_less_often_until_it_is_written(reflecting, persona):
+    keep(persona, "note", "Planted the orchard.", datetime(2031, 1, 9, tzinfo=UTC))
+    reflecting.script(*[fails(400)] * 4, finds(text="We planted."))
+    asked_on = []
+    for day in range(1, 12):
+        with time_machine.travel(datetime(2031, 2, day, 12, tzinfo=UTC), tick=False):
+            plan_day(persona)
+            run_jobs()
+        asked_on += [day] * (len(reflecting.requests) - len(asked_on))
+    assert (asked_on, held(persona, "summary")) == ([1, 2, 3, 5, 9], ["We planted."])
+
+
+def test_imported_history_that_failed_is_taken_up_the_next_day_unless_its_job_is_cancelled(
+    reflecting, persona, api
+):
+    failed = {"kind": "process_imported", "status": "failed", "ended_at": datetime(2020, 1, 1, tzinfo=UTC)}
+    wanted, unwanted = (Job.objects.create(persona=persona, key=key, **failed) for key in "ab")
+    assert api.post(f"/api/v1/jobs/{unwanted.uid}/cancel/").json()["status"] == "cancelled"
+    plan_day(persona)
+    assert Job.objects.get(status="queued") == wanted
 
 
 def test_a_server_with_a_smaller_window_gets_a_smaller_batch(reflecting, idle_chat, persona):
