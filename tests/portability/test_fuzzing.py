@@ -4,7 +4,6 @@ import copy
 import json
 import os
 from io import BytesIO
-from pathlib import Path
 
 from django.db import connection, transaction
 from hypothesis import HealthCheck, Phase, given, settings
@@ -15,8 +14,9 @@ from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 from tests.portability.moving import file_of, tables_in
 from tests.portability.test_kernle import FULL
+from tests.releases import RELEASES
 
-SAMPLE = (Path(__file__).parent / "version-1.kairo").read_bytes()
+SAMPLE = (RELEASES[-1] / "small.kairo").read_bytes()
 AWKWARD = (
     None, True, -1, 0, 2**31, 2**63, 1e308, "", " ", "\x00\ud800", "x" * 3000, [], [None], [[]], {}, {"": {}},
     "0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "00000000-0000-4000-8000-000000000000",

@@ -1,7 +1,6 @@
 import gzip
 import re
 from io import BytesIO, StringIO
-from pathlib import Path
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -22,9 +21,9 @@ from kairo_core.errors import KairoError, OverLimit
 from kairo_core.models import Head, Persona
 from tests.chatting import Chat, client_of, in_threads
 from tests.portability.moving import exported, file_of, live, row_counts, tables_in
+from tests.releases import EXPORTS, RELEASES
 
-# One file from each version of the format, written on SQLite. Never write one again after its release.
-RELEASED = sorted(Path(__file__).parent.glob("version-*.kairo"))
+SAMPLE = RELEASES[-1] / "small.kairo"
 
 
 async def _read(response):
@@ -39,7 +38,7 @@ def upload(api, content, **fields):
 
 @pytest.fixture
 def sample():
-    return tables_in(RELEASED[-1].read_bytes())
+    return tables_in(SAMPLE.read_bytes())
 
 
 def test_a_persona_moves_whole_and_carries_on(idle_chat):
@@ -91,9 +90,9 @@ def test_an_export_is_of_one_moment_and_holds_up_no_turn(idle_chat):
     assert Turn.objects.filter(persona=import_persona(chat.user, file).persona).count() == 1
 
 
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_file_of_every_release_opens_and_loses_nothing(user, path):
-    """If this fails, a table or a column was renamed, removed, or added with no default: see docs/portability.md."""
+    """If this fails, a table or a column was renamed, removed, or added with no default: see docs/development.md."""
     persona = import_persona(user, BytesIO(path.read_bytes()), "moved").persona
 
     assert not list(faults_of(Head.objects.get(persona=persona)))
@@ -147,7 +146,7 @@ def changed(found, table, **columns):
 
 
 def test_a_bad_file_is_refused_and_leaves_nothing(user, persona, sample, settings):
-    whole = RELEASED[-1].read_bytes()
+    whole = SAMPLE.read_bytes()
     plain, counts = gzip.decompress(whole), row_counts()
     ours = str(persona.uid)
     cases = [
@@ -194,7 +193,7 @@ def test_a_bad_file_is_refused_and_leaves_nothing(user, persona, sample, setting
 def test_only_the_owner_exports_and_only_a_whole_token_imports(user, persona, api):
     assert client_of(user, entity="robot").get("/api/v1/personas/kairo/export/").status_code == 403
     assert api.get("/api/v1/personas/nobody/export/").status_code == 404
-    assert upload(client_of(user, persona=persona), RELEASED[-1].read_bytes(), slug="new").status_code == 403
+    assert upload(client_of(user, persona=persona), SAMPLE.read_bytes(), slug="new").status_code == 403
     assert upload(api, b"{}").status_code == 400
 
 
