@@ -2369,42 +2369,6 @@ paths:
           description: ''
         default:
           $ref: '#/components/responses/Refusal'
-  /api/v1/personas/{slug}/frame-history/:
-    get:
-      operationId: frame_history_list
-      description: Memory's history of the frame, newest first.
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: Follow `next`, which sets it.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: How many results, at most 200.
-        schema:
-          type: integer
-      - in: path
-        name: slug
-        schema:
-          type: string
-        required: true
-      tags:
-      - frames
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '200':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/FrameRecordList'
-          description: ''
-        default:
-          $ref: '#/components/responses/Refusal'
   /api/v1/personas/{slug}/frame/compare/:
     get:
       operationId: frame_compare_get
@@ -2469,6 +2433,42 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Snapshot'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
+  /api/v1/personas/{slug}/frame/history/:
+    get:
+      operationId: frame_history_list
+      description: Memory's history of the frame, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: Follow `next`, which sets it.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: How many results, at most 200.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - frames
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FrameRecordList'
           description: ''
         default:
           $ref: '#/components/responses/Refusal'
@@ -4740,6 +4740,62 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/IssuedToken'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
+  /api/v1/workspaces/{id}/:
+    get:
+      operationId: workspaces_get
+      description: A named group of sessions. Under a new name it keeps its sessions
+        and its frame fields.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - conversations
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workspace'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
+    patch:
+      operationId: workspaces_update
+      description: A named group of sessions. Under a new name it keeps its sessions
+        and its frame fields.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - conversations
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedWorkspaceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workspace'
           description: ''
         default:
           $ref: '#/components/responses/Refusal'
@@ -7857,6 +7913,13 @@ components:
         active:
           type: boolean
           description: False stops their tokens and sign-ins, and keeps all.
+    PatchedWorkspaceRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
     PendingErasure:
       type: object
       properties:
@@ -8378,9 +8441,10 @@ components:
         temporary:
           type: boolean
           description: Reads memory, and keeps nothing.
-        on_record:
+        off_record:
           type: boolean
           readOnly: true
+          description: It is temporary, or its persona is off the record.
         created_at:
           type: string
           format: date-time
@@ -8392,7 +8456,7 @@ components:
       required:
       - created_at
       - id
-      - on_record
+      - off_record
       - updated_at
     SessionList:
       type: object
@@ -9160,9 +9224,11 @@ components:
         id:
           type: string
           format: uuid
+          readOnly: true
           description: The scope of its frame fields has this id.
         name:
           type: string
+          maxLength: 100
       required:
       - id
       - name

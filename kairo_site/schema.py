@@ -13,7 +13,7 @@ FAMILIES = {
     "conversations": ("Sessions, messages and turns", "workspaces sessions messages turns"),
     "frames": (
         "The present state, and the ledger of decisions about it",
-        "frame frames frame-history deltas events directions",
+        "frame frames deltas events directions",
     ),
     "memory": (
         "The past as meaning",

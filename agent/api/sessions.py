@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from agent.erasure.actions import delete_session
 from agent.erasure.api import ERASED_OR_PENDING, erased_or_pending
 from agent.models import Session, Workspace
-from agent.sessions.actions import open_session, update_session
+from agent.sessions.actions import open_session, rename_workspace, update_session
 from kairo_core.api.views import OwnedMixin, PersonaMixin
 from kairo_core.commands import DEFAULT_PERSONA
 from kairo_core.limits import QUERY_CHARS
@@ -26,22 +26,38 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         required=False,
         help_text="Its name. A new one is made.",
     )
-    on_record = serializers.BooleanField(read_only=True)
+    off_record = serializers.SerializerMethodField(
+        help_text="It is temporary, or its persona is off the record."
+    )
 
     class Meta:
         model = Session
-        fields = ("id", "persona", "workspace", "title", "temporary", "on_record", "created_at", "updated_at")
+        fields = (
+            "id",
+            "persona",
+            "workspace",
+            "title",
+            "temporary",
+            "off_record",
+            "created_at",
+            "updated_at",
+        )
         read_only_fields = ("created_at", "updated_at")
+
+    def get_off_record(self, session: Session) -> bool:
+        return not session.on_record
 
     def create(self, validated_data: dict[str, Any]) -> Session:
         persona = get_object_or_404(self.context["view"].personas, slug=validated_data.pop("persona")["slug"])
         return open_session(persona, **validated_data)
 
     def update(self, instance: Session, validated_data: dict[str, Any]) -> Session:
-        if fixed := validated_data.keys() & {"persona", "temporary"}:
-            raise serializers.ValidationError(
-                {name: ["This is set when the session is made."] for name in fixed}
-            )
+        fixed = {"persona": {"slug": instance.persona.slug}, "temporary": instance.temporary}
+        for name, value in fixed.items():
+            if validated_data.pop(name, value) != value:
+                raise serializers.ValidationError(
+                    {name: ["This is set when the session is made, and cannot change."]}
+                )
         return update_session(instance, **validated_data)
 
 
@@ -74,8 +90,13 @@ class SessionViewSet(
 
 
 class WorkspaceSerializer(serializers.Serializer[Workspace]):
-    id = serializers.UUIDField(source="uid", help_text="The scope of its frame fields has this id.")
-    name = serializers.CharField()
+    id = serializers.UUIDField(
+        source="uid", read_only=True, help_text="The scope of its frame fields has this id."
+    )
+    name = serializers.CharField(max_length=100)
+
+    def update(self, instance: Workspace, validated_data: dict[str, Any]) -> Workspace:
+        return rename_workspace(instance, validated_data.get("name", instance.name))
 
 
 class WorkspaceList(PersonaMixin, ListAPIView[Workspace]):
@@ -84,3 +105,13 @@ class WorkspaceList(PersonaMixin, ListAPIView[Workspace]):
     queryset = Workspace.objects.all()
     serializer_class = WorkspaceSerializer
     ordering = ("name",)
+
+
+class WorkspaceViewSet(
+    OwnedMixin, mixins.RetrieveModelMixin, mixins.UpdateModelMixin, viewsets.GenericViewSet[Workspace]
+):
+    """A named group of sessions. Under a new name it keeps its sessions and its frame fields."""
+
+    queryset = Workspace.objects.all()
+    serializer_class = WorkspaceSerializer
+    http_method_names = ("get", "patch", "head", "options")

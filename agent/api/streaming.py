@@ -7,14 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
-from django.db.models.functions import Now
 from django.http import StreamingHttpResponse
 from rest_framework.renderers import JSONRenderer
 
 from agent.api.serializers import TurnSerializer
 from agent.models import Turn
 from agent.turns import runner
-from agent.turns.actions import await_turn
+from agent.turns.actions import await_turn, readable
 from agent.turns.live import LiveEvent, LiveTurn
 from kairo_core.database import release_connection
 
@@ -85,9 +84,10 @@ async def _frames(started: LiveTurn | Turn, after: int) -> AsyncIterator[str]:
             elif event.kind != "ended" and number > after:
                 yield _frame(number, event.kind, event.data)
     elif isinstance(started, Turn):
-        # It has ended, or another process has it, whose events do not come here.
-        leased = Turn.objects.filter(pk=started.pk, lease_until__gt=Now())
-        while await database_sync_to_async(leased.exists)():
+        # It has ended, or another process has it, whose events do not come here. If that process has died,
+        # the sweep ends the turn: a GET may not.
+        read = database_sync_to_async(readable(Turn.objects.filter(pk=started.pk)).get)
+        while (started := await read()).is_running:
             yield WAITING
             await asyncio.sleep(runner.POLL_SECONDS)
     ended = database_sync_to_async(lambda: TurnSerializer(await_turn(live or started)).data)

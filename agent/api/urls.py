@@ -7,6 +7,7 @@ router = SimpleRouter(use_regex_path=False)
 router.register("personas", personas.PersonaViewSet)
 router.register("memories", memories.MemoryDecisions, "memory-decision")
 router.register("suggestions", memories.SuggestionViewSet)
+router.register("workspaces", sessions.WorkspaceViewSet)
 router.register("sessions", sessions.SessionViewSet)
 router.register("messages", messages.MessageViewSet)
 router.register("turns", turns.TurnViewSet)
@@ -19,7 +20,7 @@ urlpatterns = [
     path("personas/<slug:slug>/suggestions/", memories.SuggestionList.as_view()),
     path("personas/<slug:slug>/deliveries/", outbox.DeliveryList.as_view()),
     path("personas/<slug:slug>/deliveries/replay/", outbox.ReplayView.as_view()),
-    path("personas/<slug:slug>/frame-history/", outbox.FrameHistory.as_view()),
+    path("personas/<slug:slug>/frame/history/", outbox.FrameHistory.as_view()),
     path("", include("agent.selfmodel.api")),
     path("", include("agent.microcycle.api")),
     path("", include("agent.background.api")),

@@ -5,11 +5,12 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 
 from agent.models import Message, Session, Workspace
 from agent.models.conversations import Role
 from agent.sessions import off_record
-from kairo_core.errors import Refused
+from kairo_core.errors import Invalid, Refused
 from kairo_core.ledger import Book
 from kairo_core.models import Persona, Text
 
@@ -46,6 +47,17 @@ def update_session(session: Session, **changes: str | None) -> Session:
 
 def workspace_named(persona: Persona, name: str | None) -> Workspace | None:
     return Workspace.objects.get_or_create(persona=persona, name=name)[0] if name else None
+
+
+def rename_workspace(workspace: Workspace, name: str) -> Workspace:
+    """Its frame fields stay with it, since their scope has its id."""
+    workspace.name = name
+    try:
+        with transaction.atomic():
+            workspace.save(update_fields=("name",))
+    except IntegrityError:
+        raise Invalid({"name": ["Another workspace has this name. You can move the chats there."]}) from None
+    return workspace
 
 
 def add_message(

@@ -154,7 +154,7 @@ class TurnApprovals(OwnedMixin, ListAPIView[Approval]):
     serializer_class = ApprovalSerializer
 
     def owned(self, rows: Any) -> Any:
-        turns = Turn.objects.filter(persona__in=self.personas)
+        turns = Turn.objects.filter(persona__in=self.personas, session__deleted_at=None)
         return rows.filter(turn=get_object_or_404(turns, uid=self.kwargs["id"]))
 
 

@@ -174,7 +174,7 @@ def test_reconciliation_finds_a_commit_with_no_history_and_restores_no_frame(idl
     latest = idle_chat.say("Two.")
     assert idle_chat.post("~/deliveries/replay/")["reconciled"] == [lost["revision"]]
     draining.drain()
-    assert [row["revision"] for row in idle_chat.rows("~/frame-history/")] == [
+    assert [row["revision"] for row in idle_chat.rows("~/frame/history/")] == [
         latest["revision"],
         lost["revision"],
     ]

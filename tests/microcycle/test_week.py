@@ -81,7 +81,7 @@ def test_a_week_of_talk_and_sleep(life, chat, model):
     assert held(chat.persona, "summary") == ["A month of bees."]
     assert {job.status for job in Job.objects.all()} == {"done"}
     assert BackgroundFrame.objects.filter(cause="directions", job__isnull=False).exists()
-    assert (Artifact.objects.count(), len(chat.rows("~/frame-history/"))) == (7, 7)
+    assert (Artifact.objects.count(), len(chat.rows("~/frame/history/"))) == (7, 7)
     assert (Checkup.objects.count(), chat.faults()) == (2, [])
 
     life.wait(7 * DAY)

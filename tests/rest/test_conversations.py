@@ -2,11 +2,15 @@ import json
 
 import pytest
 from asgiref.sync import async_to_sync
+from channels.db import database_sync_to_async as in_thread
+from django.utils import timezone
 
-from agent.models import Message
+from agent.models import Message, Turn
+from agent.turns.endings import fail_expired
 from tests.console.history import settle
 from tests.model_server import Pause, fails, says_slowly
 from tests.stored import holders_of
+from tests.web.sessions import long_session
 
 SAID = [
     {"role": "user", "text": "The boiler is a Vitodens.", "speaker": "Ana", "at": "2023-05-24T10:00:00Z"},
@@ -88,6 +92,35 @@ def test_a_client_that_lost_its_stream_joins_it_again(idle_chat, monkeypatch, in
     assert "started" not in dict(before)
     assert "".join(data["text"] for kind, data in before if kind == "text") == "One two." * in_this_process
     assert events(chat.api.get(path))[-1] == ("ended", turn)
+
+
+def test_joining_a_turn_whose_process_died_changes_nothing_and_ends_with_the_sweep(idle_chat, monkeypatch):
+    monkeypatch.setattr("agent.turns.runner.POLL_SECONDS", 0)
+    session, [question] = long_session(idle_chat.persona, 1)
+    turn = Turn.objects.create(
+        persona=session.persona, session=session, question=question, lease_until=timezone.now()
+    )
+
+    @async_to_sync
+    async def follow(frames):
+        assert await anext(frames) == b": waiting\n\n"
+        assert await in_thread(fail_expired)(Turn.objects.all()) == 1
+        assert b"Kairo stopped before" in await anext(frames)
+
+    follow(idle_chat.api.get(idle_chat.url(f"turns/{turn.uid}/stream/")).streaming_content)
+
+
+def test_a_session_takes_back_what_it_gave_and_follows_its_workspaces_new_name(idle_chat):
+    chat, path = idle_chat, f"sessions/{idle_chat.session(workspace='house')}/"
+    chat.session(workspace="work")
+    assert chat.patch(path, **chat.get(path) | {"title": "Boiler"})["off_record"] is False
+    assert chat.api.patch(chat.url(path), {"temporary": True}).status_code == 400
+
+    house = f"workspaces/{chat.rows('~/workspaces/')[0]['id']}/"
+    for name in ("work", " ", "x" * 101):
+        assert list(chat.api.patch(chat.url(house), {"name": name}).json()) == ["name"]
+    assert chat.patch(house, name="home") == chat.get(house)
+    assert chat.get(path)["workspace"] == "home"
 
 
 def test_a_bad_cursor_and_a_fault_of_no_one_field_have_one_shape_everywhere(idle_chat):

@@ -60,6 +60,7 @@ class World:
             "tool-servers/id": server.uid,
             "turns/id": turn.uid,
             "users/id": self.user.pk,
+            "workspaces/id": chat.rows("~/workspaces/")[0]["id"],
             "artifacts/pk": Artifact.objects.filter(**mine).first().pk,
             "calls/pk": call.pk,
             "memories/pk": Memory.objects.get(uid=memory["id"]).pk,
