@@ -1,7 +1,6 @@
 """The chat in a terminal."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,15 +19,9 @@ from agent.turns import runner
 from agent.turns.actions import start_turn
 from agent.turns.client import Client
 from agent.turns.live import LiveTurn
+from kairo_core.commands import printable
 from kairo_core.errors import Conflict, KairoError
 from memory import embedding
-
-# A model's answer is text. It does not get to move the cursor or retitle the window.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub("", text)
 
 
 @contextmanager
@@ -52,7 +45,6 @@ def working_alone() -> Iterator[None]:
 class Terminal:
     def __init__(self, session: Session, out: OutputWrapper, err: OutputWrapper) -> None:
         self.session, self.out, self.err = session, out, err
-        self.err.style_func = None
 
     def converse(self) -> None:
         interactive = sys.stdin.isatty()

@@ -1,16 +1,24 @@
 """The base of Kairo's own commands."""
 
+import re
+from argparse import SUPPRESS, ArgumentTypeError
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from kairo_core.errors import KairoError, Refused
+from kairo_core.limits import clean
 from kairo_core.models import Persona
 
 DEFAULT_PERSONA = "kairo"
 # A log gets a line now and then, and a terminal a bar that moves.
 LOGGED_SECONDS, SHOWN_SECONDS = 5.0, 0.2
+# The exit status when some of the input was taken, and the rest was not.
+PARTLY_DONE = 3
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class KairoCommand(BaseCommand):
@@ -22,11 +30,19 @@ class KairoCommand(BaseCommand):
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
     }  # fmt: skip
 
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        # A script that shortened an option would break as soon as a later release added a similar one.
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
     def execute(self, *args: Any, **options: Any) -> Any:
+        self.stderr.style_func = None  # It carries progress and questions too, which are not to be red.
         try:
             return super().execute(*args, **options)
         except KairoError as error:
             raise CommandError(str(error)) from error
+        finally:
+            # A closed pipe must show here, where `kairo` handles it, and not as the interpreter exits.
+            self.stdout.flush()
 
     def bar(self, doing: str, **options: Any) -> Any:
         """Shows progress on standard error, once the work has taken a moment."""
@@ -36,17 +52,46 @@ class KairoCommand(BaseCommand):
         return tqdm(desc=doing, file=self.stderr._out, mininterval=seconds, miniters=0, delay=0.5, **options)
 
 
-def add_persona_arguments(parser: CommandParser) -> None:
-    parser.add_argument("--user", metavar="NAME", help="whose persona; by default the owner's")
-    parser.add_argument("--persona", metavar="SLUG", help=f"which persona; by default {DEFAULT_PERSONA}")
+def printable(text: str) -> str:
+    """Stored words and a model's answer are text. They do not get to move the cursor or retitle the window."""
+    return _CONTROLS.sub("", text)
+
+
+def printable_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def not_blank(text: str) -> str:
+    """An argument's type. An unset variable in a script must not choose the default, which may reach further."""
+    if not text.strip():
+        raise ArgumentTypeError("must not be empty")
+    return clean(text)
+
+
+def add_persona_arguments(
+    parser: CommandParser,
+    user: str = "whose persona; by default the owner's",
+    persona: str = f"which persona; by default {DEFAULT_PERSONA}",
+) -> None:
+    parser.add_argument("--user", metavar="NAME", type=not_blank, help=user)
+    parser.add_argument("--persona", metavar="SLUG", type=not_blank, help=persona)
+
+
+def add_listing_arguments(parser: CommandParser, actions: Iterable[CommandParser]) -> None:
+    """For a command with actions. They may stand on either side of the action, which so has no defaults."""
+    for each in (parser, *actions):
+        if each is not parser:
+            each.argument_default, each.allow_abbrev = SUPPRESS, False
+        add_persona_arguments(each)
+        each.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def chosen_user(name: str | None) -> User:
     """The named user, or else the owner, or else the only user."""
     if name is not None:
-        if user := User.objects.filter(username=name).first():
+        if user := User.objects.filter(username=User.normalize_username(name)).first():
             return user
-        raise Refused(f"There is no user {name!r}. Make one with `kairo adduser`.")
+        raise Refused(f"There is no user {name!r}. Make one with `kairo add_user`.")
     users = list(User.objects.order_by("-is_superuser", "pk")[:2])
     if len(users) == 1 or (users and users[0].is_superuser):
         return users[0]
@@ -60,3 +105,11 @@ def chosen_persona(options: dict[str, Any]) -> Persona:
     if slug not in owned:
         raise Refused(f"{user} has no persona {slug!r}. They have: {', '.join(sorted(owned)) or 'none'}.")
     return owned[slug]
+
+
+def personas_within(name: str | None, slug: str | None) -> list[Persona]:
+    """One persona, all of one user's, or all."""
+    if slug:
+        return [chosen_persona({"user": name, "persona": slug})]
+    personas = Persona.objects.select_related("owner").order_by("pk")
+    return list(personas.filter(owner=chosen_user(name)) if name else personas)

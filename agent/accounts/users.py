@@ -58,7 +58,7 @@ def ensure_owner() -> User:
 def named_or_owner(name: str | None) -> User:
     user = ensure_owner() if name is None else find_user(name)
     if user is None:
-        raise Refused(f"There is no user {name!r}. Make one with `kairo adduser`.")
+        raise Refused(f"There is no user {name!r}. Make one with `kairo add_user`.")
     if not user.is_active:
         raise Refused(f"The user {user.username!r} is switched off. An owner can change that in the admin.")
     return user

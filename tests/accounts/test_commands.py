@@ -36,13 +36,20 @@ def test_a_token_is_narrowed_listed_and_revoked(ada):
     [
         (["token", "bob"], "no user 'bob'"),
         (["token", "bob", "--create", "--persona", "other"], "no persona 'other'"),
-        (["token", "ada", "--persona", ""], "needs a slug"),
+        (["token", "--create"], "needs the user's NAME"),
+        (["token", "ada", "--persona", ""], "--persona: must not be empty"),
+        (["token", "ada", "--entity", ""], "--entity: must not be empty"),
+        (["token", "ada", "--read"], "unrecognized arguments"),
+        (["erase", "--text", "x", "--yes", "--persona", ""], "--persona: must not be empty"),
+        (["erase", "--whole-user", "--yes", "--user", "ada", "--persona", "kairo"], "all of their personas"),
+        (["chat", "Hi", "--session", "1", "--temporary"], "not allowed with"),
+        (["sessions", "list", "--user", "\udcff"], "no user"),
         (["token", "ada", "--label", "x" * 101], "at most 100"),
         (["token", "ada", "--revoke", "kairo_"], "no live token"),
         (["link", "\udcff"], "no user"),
-        (["adduser", "ada"], "already a user"),
-        (["adduser", "two words"], "letters, digits"),
-        (["adduser", ""], "1 to 150"),
+        (["add_user", "ada"], "already a user"),
+        (["add_user", "two words"], "letters, digits"),
+        (["add_user", ""], "1 to 150"),
     ],
 )
 def test_a_refusal_names_its_cause_and_stores_nothing(ada, arguments, cause):
@@ -52,10 +59,14 @@ def test_a_refusal_names_its_cause_and_stores_nothing(ada, arguments, cause):
     assert not ada.tokens.exists()
 
 
-@pytest.mark.parametrize(("arguments", "name"), [(["link"], "owner"), (["adduser", "bob"], "bob")])
+@pytest.mark.parametrize(("arguments", "name"), [(["link"], "owner"), (["add_user", "bob"], "bob")])
 def test_a_printed_link_signs_its_user_in(client, arguments, name):
     client.get(last_line(*arguments))
     assert client.get("/api/v1/me/").json()["username"] == name
+
+
+def test_a_token_with_no_name_is_the_owners():
+    assert find_token(last_line("token")).user.is_superuser
 
 
 def test_an_ordinary_user_called_owner_is_not_made_the_owner():

@@ -102,6 +102,7 @@ def test_the_command_works_with_reflection_off_and_names_a_failure(idle_chat, mo
     with pytest.raises(CommandError, match="HTTP 400"):
         kairo("process")
     assert kairo("process") == "messages 1, notes 1\n"
+    assert kairo("process", "--imported", "--yes", "--json") == "{}\n"
     assert (kairo("process", "--json"), Job.objects.filter(ended_at=None).count()) == ("{}\n", 0)
     assert idle_chat.faults() == []
 

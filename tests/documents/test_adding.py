@@ -197,9 +197,10 @@ def test_the_command_adds_what_it_can_and_names_the_rest(persona, tmp_path, caps
         return capsys.readouterr().out
 
     (lease := tmp_path / "lease\x1b[2J.txt").write_text("\f".join(LEASE))
-    with pytest.raises(CommandError, match=r"missing\.txt: No such file"):
+    with pytest.raises(CommandError, match=r"missing\.txt: No such file") as refused:
         run("add", str(tmp_path / "missing.txt"), str(lease))
 
+    assert refused.value.returncode == 3
     assert "lease [2J.txt: 3 pages" in capsys.readouterr().out
     short_id = json.loads(run("list", "--json"))["id"][:8]
     assert run("read", short_id, "--page", "2") == f"--- Page 2\n{LEASE[1]}\n"

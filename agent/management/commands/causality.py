@@ -50,14 +50,14 @@ class Command(KairoCommand):
             )
 
     def run_live(self, per_arm: int, seed: int, out: Path | None) -> report.LiveRun:
-        self.stderr.write("Waiting for the model.", str)
+        self.stderr.write("Waiting for the model.")
         with live.model_with_tools() as binding:
             requests = live.requests_for(binding.profile)
             release_connection()
             run = report.LiveRun(binding.profile.model, timezone.now(), seed, per_arm, requests)
             for trial in live.run_trials(binding, requests, live.plan(per_arm, seed)):
                 run.trials.append(trial)
-                self.stderr.write(f"Trial {len(run.trials)} of {2 * per_arm}: {trial.dropped or 'done'}", str)
+                self.stderr.write(f"Trial {len(run.trials)} of {2 * per_arm}: {trial.dropped or 'done'}")
                 if out:
                     # After each trial, so that an interrupted run loses none.
                     _save(run, out)

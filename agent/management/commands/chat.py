@@ -7,7 +7,7 @@ from agent.accounts.users import ensure_owner
 from agent.models import Turn
 from agent.sessions.actions import open_session, session_named
 from agent.terminal import Terminal, working_alone
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 from kairo_core.models import Persona
 
 
@@ -19,8 +19,9 @@ class Command(KairoCommand):
             "text", nargs="?", metavar="TEXT", help="one message; - reads it from standard input"
         )
         add_persona_arguments(parser)
-        parser.add_argument("--session", metavar="ID", help="continue a session")
-        parser.add_argument("--temporary", action="store_true", help="read memory, and keep nothing")
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--session", metavar="ID", type=not_blank, help="continue a session")
+        which.add_argument("--temporary", action="store_true", help="read memory, and keep nothing")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not Persona.objects.exists():

@@ -3,22 +3,19 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agent.accounts.users import named_or_owner
-from kairo_core.commands import KairoCommand
+from kairo_core.commands import KairoCommand, add_persona_arguments
 
 
 class Command(KairoCommand):
     help = "Add a scripted sample persona, to see Kairo's pages full. It needs no model."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--user", metavar="NAME", help="for whom; by default the owner")
-        parser.add_argument(
-            "--persona", metavar="SLUG", default="demo", help="its slug; by default %(default)s"
-        )
+        add_persona_arguments(parser, "for whom; by default the owner", "its slug; by default %(default)s")
+        parser.set_defaults(persona="demo")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agent.demo.building import (
-            add_demo,  # It loads the whole engine, which `kairo --help` does not need.
-        )
+        # It loads the whole engine, which `kairo --help` does not need.
+        from agent.demo.building import add_demo
 
         persona, is_new = add_demo(named_or_owner(options["user"]), options["persona"])
         name = f"{persona.owner}/{persona.slug}"

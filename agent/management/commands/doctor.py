@@ -8,8 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from agent.doctor.checkups import check_up
 from agent.doctor.installation import State, check_installation
 from agent.doctor.models import Checkup
-from kairo_core.commands import KairoCommand, chosen_persona, chosen_user
-from kairo_core.models import Persona
+from kairo_core.commands import KairoCommand, not_blank, personas_within
 
 SHOWN_CASES = 10
 
@@ -19,12 +18,14 @@ class Command(KairoCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         # Under the name `user`, an empty installation would be given an owner.
-        parser.add_argument("--user", metavar="NAME", dest="owner", help="only this user's personas")
-        parser.add_argument("--persona", metavar="SLUG", help="only this persona")
+        parser.add_argument(
+            "--user", metavar="NAME", dest="owner", type=not_blank, help="only this user's personas"
+        )
+        parser.add_argument("--persona", metavar="SLUG", type=not_blank, help="only this persona")
         parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        personas = _personas(options["owner"], options["persona"])
+        personas = personas_within(options["owner"], options["persona"])
         checks = list(check_installation())
         broken = [check for check in checks if check.state is State.BROKEN]
         # A damaged database could fail any query, and its own line says all that matters.
@@ -40,13 +41,6 @@ class Command(KairoCommand):
                 self.stdout.write("\n".join(_lines(checkup)))
         if broken:
             raise CommandError(f"The {broken[0].name} is broken: {broken[0].detail}")
-
-
-def _personas(name: str | None, slug: str | None) -> list[Persona]:
-    if slug:
-        return [chosen_persona({"user": name, "persona": slug})]
-    personas = Persona.objects.select_related("owner").order_by("pk")
-    return list(personas.filter(owner=chosen_user(name)) if name else personas)
 
 
 def _as_json(checkup: Checkup) -> dict[str, Any]:

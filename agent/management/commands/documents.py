@@ -1,5 +1,4 @@
 import json
-from argparse import SUPPRESS
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,14 @@ from agent.documents import reading
 from agent.documents.actions import add_document, delete_document
 from agent.documents.api import DocumentPageSerializer, DocumentSerializer, PassageSerializer
 from agent.documents.models import Document
-from agent.terminal import printable
 from kairo_core import limits
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.commands import (
+    PARTLY_DONE,
+    KairoCommand,
+    add_listing_arguments,
+    chosen_persona,
+    printable,
+)
 from kairo_core.errors import Refused
 
 SHORT_ID = 8
@@ -36,11 +40,7 @@ class Command(KairoCommand):
         read.add_argument("--page", type=int, metavar="N", help="only this page")
         search = actions.add_parser("search", help="print the passages that match best")
         search.add_argument("query", metavar="QUERY")
-        _add_options(parser)
-        for action in (add, listing, read, search, delete):
-            # Options may stand on either side of the action, so its defaults must not replace those given.
-            action.argument_default = SUPPRESS
-            _add_options(action)
+        add_listing_arguments(parser, (add, listing, read, search, delete))
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.persona, self.as_json = chosen_persona(options), options["json"]
@@ -71,7 +71,8 @@ class Command(KairoCommand):
                     DocumentSerializer(document), _line(document) + ("" if is_new else ", already there")
                 )
         if refusals:
-            raise CommandError(printable(" ".join(refusals)))
+            status = PARTLY_DONE if len(refusals) < len(paths) else 1
+            raise CommandError(printable(" ".join(refusals)), returncode=status)
 
     def list_documents(self) -> None:
         for document in self.documents:
@@ -103,11 +104,6 @@ class Command(KairoCommand):
 
     def show(self, serializer: Any, line: str) -> None:
         self.stdout.write(json.dumps(serializer.data) if self.as_json else printable(line))
-
-
-def _add_options(parser: CommandParser) -> None:
-    add_persona_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object for each result")
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -13,7 +13,14 @@ from agent.erasure import actions, deleting, targets
 from agent.erasure.api import ErasurePreviewSerializer, ReceiptSerializer
 from agent.erasure.preview import preview
 from agent.models import Import, Message, PendingErasure, Session
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, chosen_user
+from kairo_core.commands import (
+    KairoCommand,
+    add_persona_arguments,
+    chosen_persona,
+    chosen_user,
+    personas_within,
+    printable_line,
+)
 from kairo_core.errors import KairoError, Refused
 from kairo_core.limits import clean
 from kairo_core.models import Erasure, Persona
@@ -41,18 +48,20 @@ class Command(KairoCommand):
         what.add_argument(
             "--whole-user", action="store_true", help="the user that --user names, and all of theirs"
         )
-        what.add_argument("--resume", action="store_true", help="take up the erasures that were interrupted")
+        what.add_argument(
+            "--resume", action="store_true", help="take up interrupted erasures; by default of every persona"
+        )
         add_persona_arguments(parser)
         parser.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
         parser.add_argument("--yes", action="store_true", help="do not ask first")
         parser.add_argument("--json", action="store_true", help="print the receipt or the preview as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.options, self.stderr.style_func = options, None
+        self.options = options
         if options["whole_user"] or options["whole_persona"]:
             self._delete_whole()
         elif options["resume"]:
-            self._resume(chosen_persona(options))
+            self._resume(personas_within(options["user"], options["persona"]))
         else:
             find, erase = self._chosen(chosen_persona(options))
             if options["dry_run"] or not options["yes"]:
@@ -79,18 +88,22 @@ class Command(KairoCommand):
         whole = "user" if self.options["whole_user"] else "persona"
         if not self.options[whole]:
             raise Refused(f"Name the {whole} to delete with --{whole}.")
+        if whole == "user" and self.options["persona"]:
+            raise Refused("--whole-user deletes all of their personas. For one, use --whole-persona.")
         user = chosen_user(self.options["user"])
         personas = list(user.personas.all()) if whole == "user" else [chosen_persona(self.options)]
         said = Message.objects.filter(persona__in=personas).count()
         name = f"the user {user}" if whole == "user" else f"the persona {user}/{personas[0].slug}"
-        self.stderr.write(f"All of {name} would go. Messages: {said:,}.")
+        self._foretell({"counts": {"messages": said}}, [f"All of {name} would go. Messages: {said:,}."])
         if self._goes_ahead("Delete it?"):
             deleting.delete_user(user) if whole == "user" else deleting.delete_persona(personas[0])
             self.stdout.write(json.dumps({"deleted": whole}) if self.options["json"] else f"Deleted {name}.")
 
-    def _resume(self, persona: Persona) -> None:
-        waiting = list(PendingErasure.objects.filter(persona=persona).order_by("pk"))
-        self.stderr.write(f"Erasures that have not ended: {len(waiting)}.")
+    def _resume(self, personas: list[Persona]) -> None:
+        waiting = list(PendingErasure.objects.filter(persona__in=personas).order_by("pk"))
+        self._foretell(
+            {"counts": {"erasures": len(waiting)}}, [f"Erasures that have not ended: {len(waiting)}."]
+        )
         receipts = [] if self.options["dry_run"] else [actions.resume(pending) for pending in waiting]
         for receipt in receipts:
             self._report(receipt)
@@ -99,13 +112,18 @@ class Command(KairoCommand):
 
     def _preview(self, target: targets.Target) -> None:
         found = preview(target)
-        if self.options["json"] and self.options["dry_run"]:
-            self.stdout.write(json.dumps(ErasurePreviewSerializer(found).data))
-            return
-        out = self.stdout if self.options["dry_run"] else self.stderr
-        for shown in found.messages:
-            out.write(f"{shown.at:%Y-%m-%d %H:%M} {_printable(shown.speaker)}: {_printable(shown.before)}")
-        out.write(f"It would change {_counted(found.counts)}.")
+        lines = [f"{shown.at:%Y-%m-%d %H:%M} {shown.speaker}: {shown.before}" for shown in found.messages]
+        self._foretell(
+            ErasurePreviewSerializer(found).data, [*lines, f"It would change {_counted(found.counts)}."]
+        )
+
+    def _foretell(self, data: dict[str, Any], lines: list[str]) -> None:
+        """It is the result of a dry run. Otherwise it only comes before the result."""
+        text = "\n".join(map(printable_line, lines))
+        if self.options["dry_run"]:
+            self.stdout.write(json.dumps(data) if self.options["json"] else text)
+        else:
+            self.stderr.write(text)
 
     def _goes_ahead(self, question: str) -> bool:
         if self.options["dry_run"] or self.options["yes"]:
@@ -148,7 +166,3 @@ def _typed() -> str:
 
 def _counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

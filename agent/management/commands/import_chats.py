@@ -6,12 +6,16 @@ from django.core.management.base import CommandError, CommandParser
 
 from agent.imports.actions import import_path
 from agent.imports.models import Import
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.commands import (
+    PARTLY_DONE,
+    KairoCommand,
+    add_persona_arguments,
+    chosen_persona,
+    printable_line,
+)
 from kairo_core.models import Persona
 from kairo_core.serving import home_is_served
 from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
-
-PARTLY_READ = 3
 
 
 class Command(KairoCommand):
@@ -23,13 +27,12 @@ class Command(KairoCommand):
         parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stderr.style_func = None
         persona = chosen_persona(options)
         row = self._import(persona, Path(options["file"]).expanduser())
         if options["json"]:
             self.stdout.write(json.dumps(row.counts))
         if row.status == Import.Status.FAILED:
-            raise CommandError(_plain(row.error))
+            raise CommandError(printable_line(row.error))
         if not options["json"]:
             self.stdout.write(", ".join(f"{name}: {count:,}" for name, count in row.counts.items()))
         self.stdout.flush()
@@ -38,7 +41,7 @@ class Command(KairoCommand):
         if row.failed:
             raise CommandError(
                 f"{row.failed:,} could not be read, for the reasons above. The rest was imported.",
-                returncode=PARTLY_READ,
+                returncode=PARTLY_DONE,
             )
 
     def _import(self, persona: Persona, path: Path) -> Import:
@@ -55,11 +58,11 @@ class Command(KairoCommand):
         for reason in row.reasons:
             places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] == "failed" else ""
             line = f"{reason['outcome'].capitalize()} {reason['count']:,}: {reason['reason']}{places}"
-            self.stderr.write(_plain(line))
+            self.stderr.write(printable_line(line))
         if waiting := row.offers.count():
             self.stderr.write(
                 f"Custom instructions and saved memories to review: {waiting:,}, "
-                f"at /api/v1/imports/{row.uid}/offers/"
+                f"under Settings, Import, or at /api/v1/imports/{row.uid}/offers/"
             )
 
     def _embed(self, persona: Persona) -> None:
@@ -75,8 +78,3 @@ class Command(KairoCommand):
                     bar.update(done)
         except EmbedderUnavailable as error:
             self.stderr.write(f"The embeddings must wait: {error}")
-
-
-def _plain(line: str) -> str:
-    """A name inside a zip does not get to break the line or steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from agent.models import Message, Session
 from agent.portability.importing import import_persona
-from kairo_core.commands import KairoCommand, chosen_user
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_user, printable_line
 from kairo_core.errors import Refused
 from memory.embedding import pending_count
 from memory.models import Memory
@@ -18,8 +18,9 @@ class Command(KairoCommand):
         parser.add_argument(
             "file", metavar="FILE", help="from export_persona, or one of Kernle's JSON exports"
         )
-        parser.add_argument("--user", metavar="NAME", help="who gets the persona; by default the owner")
-        parser.add_argument("--persona", metavar="SLUG", help="its slug; by default the one in the file")
+        add_persona_arguments(
+            parser, "who gets the persona; by default the owner", "its slug; by default the one in the file"
+        )
         parser.add_argument("--no-verify", action="store_true", help="take it even if its chain is broken")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -42,6 +43,7 @@ class Command(KairoCommand):
         self.stdout.write(
             f"Created {owner}/{persona.slug}. Sessions: {sessions:,}, messages: {messages:,}, memories: {memories:,}"
         )
-        self.stdout.write("\n".join(arrival.notices))
+        for notice in arrival.notices:
+            self.stdout.write(printable_line(notice))
         if waiting := pending_count([persona]):
             self.stdout.write(f"The words can be searched now. A running server embeds {waiting:,} passages.")

@@ -5,8 +5,7 @@ from django.core.management.base import CommandParser
 
 from agent.accounts.tokens import LABEL_CHARS
 from kairo_core.access import Grant
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
-from kairo_core.errors import Refused
+from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 from kairo_core.limits import within
 
 
@@ -15,7 +14,9 @@ class Command(KairoCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_persona_arguments(parser)
-        parser.add_argument("--entity", metavar="NAME", help="treat the agent as this outside entity")
+        parser.add_argument(
+            "--entity", metavar="NAME", type=not_blank, help="treat the agent as this outside entity"
+        )
         parser.add_argument("--read-only", action="store_true", help="offer only the tools that read")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -24,9 +25,6 @@ class Command(KairoCommand):
         from agent.terminal import working_alone
 
         persona, entity = chosen_persona(options), options["entity"]
-        # An unset variable in a client's configuration must not give it the owner's view.
-        if entity is not None and not entity.strip():
-            raise Refused("--entity needs a name.")
         grant = Grant(
             persona.pk, not options["read_only"], within(entity or "", LABEL_CHARS, "An entity's name")
         )

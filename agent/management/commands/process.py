@@ -49,6 +49,8 @@ class Command(KairoCommand):
         backlog.bring_back(persona)
         self.wait_for_model(persona)
         waiting = backlog.unprocessed(imported=imported).filter(persona=persona).count()
+        if imported and not (waiting or requests.estimate_imported(persona)["calls"]):
+            return {}
         kind, arguments = (
             (PROCESS_IMPORTED, requests.agreed_to(persona, waiting)) if imported else (PROCESS, {})
         )
@@ -59,11 +61,7 @@ class Command(KairoCommand):
         return dict(sorted(job.outcome.items()))
 
     def wait_for_model(self, persona: Persona) -> None:
-        bind(
-            persona.settings.connection,
-            Cancellation(),
-            lambda: self.stderr.write("Waiting for the model.", str),
-        )
+        bind(persona.settings.connection, Cancellation(), lambda: self.stderr.write("Waiting for the model."))
 
     def report(self, outcome: Mapping[str, int], as_json: bool) -> None:
         counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in outcome.items())

@@ -1,5 +1,4 @@
 import json
-from argparse import SUPPRESS
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -9,13 +8,18 @@ from django.core.management.base import CommandParser
 
 from agent.accounts.models import zone_of
 from agent.models import Session
-from agent.terminal import printable
 from archive import reading
 from archive.literal import find, locate
 from archive.models import AtomType, Entry
 from archive.transcripts import line_of
 from kairo_core.batches import BATCH
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.commands import (
+    KairoCommand,
+    add_listing_arguments,
+    chosen_persona,
+    printable,
+    printable_line,
+)
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 
@@ -35,11 +39,7 @@ class Command(KairoCommand):
         grep.add_argument(
             "text", metavar="TEXT", help="literal text; put -- before one that starts with a dash"
         )
-        _add_options(parser)
-        for action in (listing, replay, grep):
-            # Options may stand on either side of the action, so its defaults must not replace those given.
-            action.argument_default = SUPPRESS
-            _add_options(action)
+        add_listing_arguments(parser, (listing, replay, grep))
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.persona, self.as_json = chosen_persona(options), options["json"]
@@ -51,8 +51,6 @@ class Command(KairoCommand):
                 self.replay(self.session_named(options["id"]))
             case "grep":
                 self.grep(clean(options["text"]))
-        # A closed pipe must show here, where `kairo` handles it, and not as the interpreter exits.
-        self.stdout.flush()
 
     def list_sessions(self) -> None:
         titles = dict(Session.objects.filter(persona=self.persona).values_list("uid", "title"))
@@ -61,7 +59,7 @@ class Command(KairoCommand):
             times = {"first_ts": self.stamp(first_at), "last_ts": self.stamp(last_at)}
             self.show(
                 {"session_id": str(session), "title": title, "messages": messages, **times},
-                f"{session}  {self.clock(last_at)}  {messages:5}  {_one_line(title)}".rstrip(),
+                f"{session}  {self.clock(last_at)}  {messages:5}  {printable_line(title)}".rstrip(),
             )
 
     def replay(self, session: UUID) -> None:
@@ -98,7 +96,7 @@ class Command(KairoCommand):
 
     def heading(self, entry: Entry) -> str:
         mark = "" if entry.atom_type is AtomType.MESSAGE else f" ({entry.atom_type})"
-        return f"{self.clock(entry.at)}  {_one_line(entry.speaker)}{mark}"
+        return f"{self.clock(entry.at)}  {printable_line(entry.speaker)}{mark}"
 
     def clock(self, moment: datetime) -> str:
         return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M}"
@@ -107,22 +105,13 @@ class Command(KairoCommand):
         return moment.astimezone(self.zone).isoformat(timespec="seconds")
 
 
-def _add_options(parser: CommandParser) -> None:
-    add_persona_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-
-
 def _json(record: dict[str, Any]) -> str:
     """JSON leaves some control characters and line separators bare. They are escaped, so nothing is lost."""
     line = json.dumps(record, ensure_ascii=False)
     return line if line.isprintable() else json.dumps(record).replace("\x7f", "\\u007f")
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _around(body: str, text: str) -> str:
     place = locate(body, text)
     start, end = max(place - AROUND_A_MATCH, 0), place + len(text) + AROUND_A_MATCH
-    return ("…" if start else "") + _one_line(body[start:end]) + ("…" if end < len(body) else "")
+    return ("…" if start else "") + printable_line(body[start:end]) + ("…" if end < len(body) else "")

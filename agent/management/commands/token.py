@@ -6,7 +6,7 @@ from django.db import transaction
 
 from agent.accounts.tokens import VISIBLE_CHARS, issue_token, revoke_tokens
 from agent.accounts.users import add_user, find_user, named_or_owner
-from kairo_core.commands import KairoCommand, chosen_persona
+from kairo_core.commands import KairoCommand, chosen_persona, not_blank, printable_line
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 
@@ -15,17 +15,23 @@ class Command(KairoCommand):
     help = "Print a new API token for a user, or list or revoke theirs."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the user")
+        parser.add_argument("name", metavar="NAME", nargs="?", help="the user; by default the owner")
         action = parser.add_mutually_exclusive_group()
         action.add_argument("--create", action="store_true", help="first make the user, if there is none")
         action.add_argument("--list", action="store_true", help="show the user's tokens")
         action.add_argument("--revoke", metavar="PREFIX", help="revoke the token that --list shows so")
-        parser.add_argument("--label", default="", help="what the token is for")
-        parser.add_argument("--persona", metavar="SLUG", help="let it reach only this persona")
+        parser.add_argument("--label", metavar="TEXT", default="", help="what the token is for")
+        parser.add_argument(
+            "--persona", metavar="SLUG", type=not_blank, help="let it reach only this persona"
+        )
         parser.add_argument("--read-only", action="store_true", help="let it change nothing")
-        parser.add_argument("--entity", default="", help="the outside party that will hold it")
+        parser.add_argument(
+            "--entity", metavar="NAME", type=not_blank, help="the outside party that will hold it"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["create"] and options["name"] is None:
+            raise Refused("--create needs the user's NAME.")
         if options["list"]:
             self.show(named_or_owner(options["name"]))
         elif options["revoke"] is not None:
@@ -38,18 +44,18 @@ class Command(KairoCommand):
         if options["create"] and find_user(options["name"]) is None:
             add_user(options["name"])
         user = named_or_owner(options["name"])
-        if options["persona"] == "":
-            raise Refused("--persona needs a slug.")
         persona = chosen_persona(options | {"user": user.username}) if options["persona"] else None
         write = not options["read_only"]
-        return issue_token(user, options["label"], persona=persona, write=write, entity=options["entity"])
+        return issue_token(
+            user, options["label"], persona=persona, write=write, entity=options["entity"] or ""
+        )
 
     def show(self, user: User) -> None:
         for token in user.tokens.select_related("persona").order_by("pk"):
             state = "revoked" if token.revoked_at else "read-write" if token.write else "read-only"
             reach = token.persona.slug if token.persona else "all personas"
             columns = (token.prefix, f"{token.created_at:%Y-%m-%d}", state, reach, token.entity, token.name)
-            self.stdout.write("  ".join(filter(None, columns)))
+            self.stdout.write("  ".join(map(printable_line, filter(None, columns))))
 
     def revoke(self, user: User, prefix: str) -> None:
         if not revoke_tokens(user.tokens.filter(prefix=prefix)):

@@ -4,22 +4,25 @@ from django.core.management.base import CommandError, CommandParser
 
 from agent.models import PendingErasure
 from agent.verify import repair_transcripts, verdict_on
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, chosen_user
-from kairo_core.models import Persona
+from kairo_core.commands import (
+    KairoCommand,
+    add_persona_arguments,
+    personas_within,
+)
 
 
 class Command(KairoCommand):
     help = "Check the hash chains, replay the ledger, and compare the transcript files."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        add_persona_arguments(parser)
+        add_persona_arguments(parser, "only this user's personas", "only this persona")
         parser.add_argument("--against", metavar="HEAD", help="a head that an earlier run printed")
         parser.add_argument("--repair", action="store_true", help="rebuild transcript files from their rows")
 
     def handle(self, *args: Any, **options: Any) -> None:
         faults: list[str] = []
         continued = False
-        for persona in _personas(options):
+        for persona in personas_within(options["user"], options["persona"]):
             name = f"{persona.owner}/{persona.slug}"
             if options["repair"] and (repaired := repair_transcripts(persona)):
                 self.stdout.write(f"{name}: transcript files rebuilt: {repaired:,}")
@@ -35,11 +38,3 @@ class Command(KairoCommand):
             raise CommandError(faults[0])
         if options["against"] is not None and not continued:
             raise CommandError("No chain has the noted head: it was rewritten, cut short, or is another's.")
-
-
-def _personas(options: dict[str, Any]) -> list[Persona]:
-    """One persona, all of one user's, or all."""
-    if options["persona"]:
-        return [chosen_persona(options)]
-    personas = Persona.objects.select_related("owner").order_by("pk")
-    return list(personas.filter(owner=chosen_user(options["user"])) if options["user"] else personas)

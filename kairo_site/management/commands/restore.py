@@ -17,7 +17,7 @@ class Command(KairoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if self.stderr.isatty():
-            self.stderr.write("Restoring…", str)
+            self.stderr.write("Restoring…")
         restored = restore(Path(options["file"]).expanduser(), force=options["force"])
         self.stdout.write(f"Restored the backup of {restored.created_at}.")
         if restored.former:
