@@ -10,13 +10,13 @@ from weakref import WeakKeyDictionary
 from asgiref.sync import ThreadSensitiveContext
 from channels.db import database_sync_to_async as in_thread
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import DatabaseError, InterfaceError
 
 from agent.turns.broadcast import group_of
 from agent.web.commands import obey
 from agent.web.watching import Frame, Shut, Watch
 from kairo_core.errors import KairoError, Refused
 from kairo_core.json_input import read_json
+from kairo_core.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -77,9 +77,13 @@ class ChatConsumer(AsyncWebsocketConsumer):
             obey(self.watch.session(), command)
         except KairoError as error:
             return {"type": "refused", "ref": ref, "detail": str(error)}
-        except (DatabaseError, InterfaceError) as error:
+        except Shut:
+            raise
+        except Exception as error:
+            # The boundary of a command. Were the socket to close, the page would send it again without end.
             logger.error("A socket's command failed: %s", type(error).__name__)
-            return {"type": "refused", "ref": ref, "detail": "Kairo could not use its database. Try again."}
+            cause = outage_behind(error) or f"Kairo met a fault ({type(error).__name__})"
+            return {"type": "refused", "ref": ref, "detail": f"{cause}. Try again."}
         return {"type": "done", "ref": ref}
 
     async def turn_snapshot(self, message: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -40,6 +40,8 @@ def _signed_in(view: View) -> View:
                 return view(request, **route)
         except shell.NoPersona:
             return redirect("new-persona")
+        except Http404:
+            return render(request, "not_found.html", status=404)
 
     return login_required(in_the_users_zone)
 

@@ -27,8 +27,7 @@ def new_chat(request: HttpRequest) -> HttpResponse:
 
 @page
 def chat(request: HttpRequest, session: UUID) -> HttpResponse:
-    if (found := _sessions(request).filter(uid=session).first()) is None:
-        return render(request, "chat/not_found.html", status=404)
+    found = get_object_or_404(_sessions(request), uid=session)
     shown = thread.newest(found, thread.last_turn(found))
     wanted = uuid_or_none(request.GET.get("m"))
     linked = found.messages.filter(uid=wanted).first() if wanted else None
@@ -49,9 +48,7 @@ def chat(request: HttpRequest, session: UUID) -> HttpResponse:
 @page
 def message(request: HttpRequest, message: UUID) -> HttpResponse:
     """Leads to the message in its chat, so that a link needs only the message's id."""
-    found = owned(request, Message.objects.filter(uid=message, session__deleted_at=None))
-    if (session := found.values_list("session__uid", flat=True).first()) is None:
-        return render(request, "chat/not_found.html", status=404)
+    session = _message(request, message).session.uid
     return redirect(reverse("chat-session", args=[session], query={"m": str(message)}))
 
 

@@ -6,13 +6,14 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth import get_user
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils import timezone
 
 from agent.models import Session, Turn
 from agent.turns.endings import fail_expired
 from agent.web import thread
+from kairo_core.models import Head
 from kairo_core.statements import prepared
 
 Frame = dict[str, Any]
@@ -25,7 +26,13 @@ class Shut(Exception):
 @prepared
 def _session_of(owner: int, uid: UUID) -> QuerySet[Session]:
     owned = Session.objects.filter(persona__owner=owner, uid=uid)
-    return owned.select_related("persona__owner__account", "leaf")
+    fence = Subquery(Head.objects.filter(persona=OuterRef("persona")).values("fence"))
+    return owned.select_related("persona__owner__account", "leaf").annotate(fence=fence)
+
+
+def _erasure(session: Any) -> str:
+    """Changes whenever words of the persona are erased, which may be any that the page shows."""
+    return str(session.fence or "")
 
 
 class Watch:
@@ -67,6 +74,7 @@ class Watch:
             "html": shown.html(),
             "running": str(shown.running.uid) if shown.running else None,
             "title": session.title,
+            "erasure": _erasure(session),
         }
         self._drawn, self._number, self.running = self._state(session, turn), 0, shown.running
         return [drawn, *self._catch_up()]
@@ -84,4 +92,10 @@ class Watch:
 
     @staticmethod
     def _state(session: Session, turn: Turn | None) -> object:
-        return session.leaf_id, session.title, session.updated_at, turn and (turn.pk, turn.status)
+        return (
+            session.leaf_id,
+            session.title,
+            session.updated_at,
+            _erasure(session),
+            turn and (turn.pk, turn.status),
+        )

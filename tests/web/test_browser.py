@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from agent.accounts.models import Account
 from agent.embedded.state import Phase, Status
+from agent.erasure.actions import erase_text
 from agent.models import Session, Turn
 from agent.sessions.actions import open_session
 from tests.model_server import Pause, breaks_off, calls, fails, says, says_slowly
@@ -192,8 +193,11 @@ def test_a_link_to_another_branch_shows_it_and_offers_to_continue_there(tab, idl
     assert Session.objects.get().leaf.text.body == "First."
 
 
-def test_signing_out_in_one_tab_ends_another_and_keeps_its_draft(browser, tab):
+def test_an_open_tab_follows_an_erasure_and_a_sign_out_and_keeps_its_draft(browser, tab, persona):
     tab.say("Hello")
+    tab.say("My code is quokka")
+    erase_text(persona, "quokka")
+    expect(tab.questions).to_have_text(["Hello", "My code is [erased]"])
     tab.draft.fill("unsent")
     other = browser.open()
     other.page.get_by_title("Account").click()
@@ -226,3 +230,11 @@ def test_on_a_phone_the_sidebar_is_a_drawer_that_pages(tab, persona):
     expect(tab.page.locator("#sessions .heading")).to_have_text(["Today"])
     tab.page.keyboard.press("Escape")
     expect(tab.button("Show the sidebar")).to_be_focused()
+
+
+def test_a_page_from_before_a_new_sign_in_says_to_reload(browser, tab, user):
+    user.refresh_from_db()
+    browser.sign_in(user)
+    tab.send("Hello")
+    expect(tab.page.locator("#refusal")).to_contain_text("signed in again since this page was loaded")
+    browser.forgive("403")

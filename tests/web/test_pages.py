@@ -37,7 +37,10 @@ def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idl
     paths += [f"/parts/personas/kairo/sessions/?after={theirs['session']}"]
     assert {client.get(path).status_code for path in paths} == {302}
     client.force_login(user)
-    assert {client.get(path).status_code for path in paths} == {404}
+    refusals = [client.get(path) for path in paths]
+    assert {(refusal.status_code, "Start a new chat" in refusal.text) for refusal in refusals} == {
+        (404, True)
+    }
 
 
 def test_a_long_session_costs_the_same_queries_and_rows_as_a_short_one(read, persona, monkeypatch):
@@ -137,7 +140,8 @@ def test_a_persona_is_made_from_a_name_in_any_script_and_says_if_it_is_off_the_r
 
 def test_only_the_operator_has_the_models_page(read, client):
     assert "/settings/models/" not in read("/settings/")
-    assert client.get("/settings/models/").status_code == 403
+    refusal = client.get("/settings/models/")
+    assert (refusal.status_code, "Back to the chat" in refusal.text) == (403, True)
 
 
 def test_a_token_is_shown_once_narrowed_and_revoked_only_by_its_user(read, client, idle_chat):

@@ -13,7 +13,7 @@ from agent.accounts import rates
 from agent.models import Message, Turn
 from agent.sessions.actions import open_session
 from agent.turns.actions import start_turn
-from agent.web import consumers
+from agent.web import commands, consumers
 from agent.web.routing import urlpatterns
 from kairo_site.sockets import guarded
 from tests.model_server import Pause, says_slowly
@@ -111,7 +111,8 @@ async def test_a_command_after_sign_out_closes_the_socket(connect, session, clie
 
 
 @on_a_loop
-async def test_bad_commands_are_refused_by_name_and_the_socket_goes_on(connect, session):
+async def test_bad_commands_are_refused_by_name_and_the_socket_goes_on(connect, session, monkeypatch):
+    monkeypatch.setitem(commands.COMMANDS, "switch", lambda *_: 1 / 0)
     bad = {
         "{": "not valid JSON",
         "[]": "one JSON object",
@@ -120,6 +121,7 @@ async def test_bad_commands_are_refused_by_name_and_the_socket_goes_on(connect, 
         '{"type": "send", "text": 1, "key": ""}': "needs `text`",
         '{"type": "send", "text": " ", "key": ""}': "needs some text",
         '{"type": "stop", "turn": "x"}': "no such turn",
+        '{"type": "switch"}': "met a fault (ZeroDivisionError)",
     }
     async with connect(session.uid) as socket:
         for source, cause in bad.items():

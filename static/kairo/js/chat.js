@@ -14,16 +14,18 @@ import { byId, isComposing } from "./ui.js";
 const shell = byId("shell");
 let socket = null;
 let running = null;
+let erasure = null;
 let isNew = !shell.dataset.session;
 
 function onThread(frame) {
   const [began, ended] = [frame.running && frame.running !== running, running && !frame.running];
-  running = frame.running;
-  showThread(frame.html);
+  const erased = erasure !== null && erasure !== frame.erasure;
+  ({ running, erasure } = frame);
+  showThread(frame.html, erased);
   showRunning(Boolean(running));
   restoreFocus();
   // A stale sidebar does no harm, and the socket reports an unreachable server.
-  showSession(frame.title, isNew || began || ended).catch(() => {});
+  showSession(frame.title, isNew || began || ended || erased).catch(() => {});
   isNew = false;
   refreshModel();
   if (!running) refreshMind();

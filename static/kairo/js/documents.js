@@ -1,16 +1,11 @@
 // The page of documents: adding and deleting.
 
-import { api, getText, upload } from "./http.js";
-import { byId, onSubmit, toast } from "./ui.js";
+import { api, refill, upload } from "./http.js";
+import { byId, onSubmit, openDialog, toast } from "./ui.js";
 
 const { persona } = byId("shell").dataset;
 const [picker, dialog] = [byId("document-files"), byId("delete-document")];
 const mostBytes = Number(picker.dataset.mostBytes);
-
-async function refresh() {
-  const page = new DOMParser().parseFromString(await getText(location.href), "text/html");
-  byId("shelf").replaceWith(page.getElementById("shelf"));
-}
 
 /** Shows that the file waits, and returns what sends it. */
 function queue(file) {
@@ -28,7 +23,7 @@ function queue(file) {
       note.classList.add("bad");
     }
     note.dataset.ended = "";
-    await refresh().catch(toast);
+    await refill(byId("shelf")).catch(toast);
   };
 }
 
@@ -46,13 +41,12 @@ byId("main").addEventListener("click", ({ target }) => {
   if (!button) return;
   dialog.dataset.id = button.dataset.delete;
   dialog.querySelector("bdi").textContent = button.dataset.name;
-  dialog.querySelector('[role="alert"]').hidden = true;
-  dialog.showModal();
+  openDialog(dialog);
 });
 
 onSubmit(dialog.querySelector("form"), async () => {
   await api("DELETE", `documents/${dialog.dataset.id}/`);
   dialog.close();
   clearNotes();
-  await refresh().catch(toast);
+  await refill(byId("shelf")).catch(toast);
 });

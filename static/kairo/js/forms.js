@@ -3,8 +3,8 @@
 // A pressed button's own `data-api` wins, and sends no fields. Afterwards the page goes to `data-then`, or is drawn
 // again if that is empty. With no `data-then`, the form's status line shows. A `data-opens` button opens that dialog.
 
-import { api, getText } from "./http.js";
-import { byId, onSubmit } from "./ui.js";
+import { api, refill } from "./http.js";
+import { byId, onSubmit, openDialog } from "./ui.js";
 
 /** Lines of NAME=value, or of NAME: value as headers are written. A lone dash stands for none. */
 function pairsIn(text) {
@@ -29,8 +29,7 @@ function valuesOf(form) {
 
 /** Draws the page's `#content` afresh, where it is scrolled to. The focus goes to the element that `near` names. */
 export async function redraw(near) {
-  const fresh = new DOMParser().parseFromString(await getText(location.href), "text/html");
-  byId("content").replaceChildren(...fresh.getElementById("content").childNodes);
+  await refill(byId("content"));
   wire();
   const place = byId(near) ?? byId("content");
   ((place.matches("li") && place.querySelector("button")) || place).focus();
@@ -57,6 +56,6 @@ function wire() {
 byId("content").addEventListener("input", ({ target }) => {
   target.form?.querySelector('[role="status"]')?.setAttribute("hidden", "");
 });
-byId("content").addEventListener("click", ({ target }) => byId(target.dataset.opens)?.showModal());
+byId("content").addEventListener("click", ({ target }) => target.dataset.opens && openDialog(byId(target.dataset.opens)));
 wire();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

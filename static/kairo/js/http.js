@@ -3,6 +3,7 @@
 const { csrf } = document.getElementById("shell").dataset;
 const UNREACHABLE = "Kairo cannot be reached. Check that it is running, then try again.";
 const SIGNED_OUT = "You are signed out. Reload the page to sign in again.";
+const STALE = "You have signed in again since this page was loaded. Reload it, then try again.";
 
 async function request(url, options) {
   let response;
@@ -17,12 +18,17 @@ async function request(url, options) {
   throw failure(status, await response.json().catch(() => null));
 }
 
-/** `fields` has the API's messages for each field that was wrong. */
-function failure(status, fields) {
-  const unexplained = `Kairo answered with the error ${status}. Reload the page and try again.`;
-  const reason = fields ? Object.values(fields).flat().join(" ") : unexplained;
-  return Object.assign(new Error(status === 401 ? SIGNED_OUT : reason), { status, fields });
+const messagesIn = (errors) => (typeof errors === "string" ? [errors] : Object.values(errors ?? {}).flatMap(messagesIn));
+
+function reasonFor(status, fields) {
+  if (status === 401) return SIGNED_OUT;
+  const reason = messagesIn(fields).join(" ");
+  if (status === 403 && reason.startsWith("CSRF Failed: CSRF token")) return STALE;
+  return reason || `Kairo answered with the error ${status}. Reload the page and try again.`;
 }
+
+/** `fields` has the API's messages for each field that was wrong. */
+const failure = (status, fields) => Object.assign(new Error(reasonFor(status, fields)), { status, fields });
 
 export async function api(method, path, body) {
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrf };
@@ -48,6 +54,12 @@ export function upload(path, file, onProgress, fields = {}) {
 
 export async function getText(url) {
   return (await request(url)).text();
+}
+
+/** Gives an element of this page the content that it has when the page is asked for again. */
+export async function refill(element) {
+  const fresh = new DOMParser().parseFromString(await getText(location.href), "text/html");
+  element.replaceChildren(...fresh.getElementById(element.id).childNodes);
 }
 
 /** The elements in HTML that Kairo's own templates rendered. */

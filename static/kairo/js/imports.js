@@ -1,28 +1,12 @@
 // The import pages: sending the file, and following the import to its end.
 
 import { redraw } from "./forms.js";
-import { api, elementsOf, getText, upload } from "./http.js";
+import { api, elementsOf, getText } from "./http.js";
+import { sendsAFile } from "./sending.js";
 import { redrawSidebar } from "./sidebar.js";
-import { byId, onDrop, onSubmit, toast } from "./ui.js";
+import { byId, toast } from "./ui.js";
 
 const POLL_MS = 700;
-const stay = (event) => event.preventDefault();
-
-async function send(form) {
-  const [file] = form.elements.file.files;
-  const bar = form.querySelector("progress");
-  // A server that refuses a vast body may hang up, and the browser then hides its reason.
-  if (file.size > Number(form.dataset.most)) throw new Error(form.dataset.tooLarge);
-  bar.parentElement.hidden = false;
-  addEventListener("beforeunload", stay);
-  try {
-    const { id } = await upload(form.dataset.path, file, (share) => (bar.value = share));
-    return `${location.pathname}${id}/`;
-  } finally {
-    removeEventListener("beforeunload", stay);
-    bar.parentElement.hidden = true;
-  }
-}
 
 async function follow(box) {
   try {
@@ -45,10 +29,6 @@ async function keepAll() {
   }
 }
 
-const form = byId("upload");
-if (form) {
-  onSubmit(form, async () => location.assign(await send(form)));
-  onDrop(form, (files) => (form.elements.file.files = files));
-}
+if (byId("upload")) sendsAFile(byId("upload"), ({ id }) => location.assign(`${location.pathname}${id}/`));
 if (byId("progress")?.dataset.url) follow(byId("progress"));
 byId("content").addEventListener("click", ({ target }) => target.id === "keep-all" && keepAll().catch(toast));

@@ -2,8 +2,8 @@
 // Its button may add to the route (`value`), and say what to announce (`data-done`), which route takes it
 // back (`data-undo`) and where the result is to be seen (`data-then`). A goal's gives its new `data-status`.
 
-import { api, getText } from "./http.js";
-import { byId, onSubmit, toast } from "./ui.js";
+import { api, refill } from "./http.js";
+import { byId, onSubmit, openDialog, toast } from "./ui.js";
 
 const DONE_MS = 10000;
 const [sheet, done, dialog] = ["memory", "memory-done", "memory-correct"].map(byId);
@@ -11,10 +11,9 @@ const [correction, undoButton] = [dialog.querySelector("form"), done.querySelect
 let doneTimer;
 
 async function redraw() {
-  const page = new DOMParser().parseFromString(await getText(location.href), "text/html");
   const controls = () => [...sheet.querySelectorAll("a, button, input, select, textarea")];
   const place = controls().indexOf(document.activeElement);
-  sheet.replaceChildren(...page.getElementById("memory").children);
+  await refill(sheet);
   // The keyboard stays near where it was, but never on a button that a second Enter would press.
   const next = controls()[place];
   (next?.matches("input") ? next : (next?.closest("li")?.querySelector("a") ?? sheet)).focus({ preventScroll: true });
@@ -55,8 +54,7 @@ sheet.addEventListener("click", ({ target }) => target.dataset.correct && correc
 async function correct(id) {
   correction.elements.text.value = (await api("GET", `memories/${id}/`)).text;
   correction.dataset.id = id;
-  correction.querySelector('[role="alert"]').hidden = true;
-  dialog.showModal();
+  openDialog(dialog);
 }
 
 onSubmit(correction, async () => {

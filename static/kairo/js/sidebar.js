@@ -1,7 +1,7 @@
 // The list of sessions: paging, each one's menu, and keeping up with the open one.
 
 import { api, elementsOf, getText } from "./http.js";
-import { byId, isComposing, onSubmit, pageOnScroll, toast } from "./ui.js";
+import { byId, isComposing, onSubmit, openDialog, pageOnScroll, toast } from "./ui.js";
 
 const TITLE_CHARS = 200;
 const shell = byId("shell");
@@ -74,12 +74,12 @@ function move(row) {
   const names = [...list.querySelectorAll("[data-workspace]")].map((folder) => folder.dataset.workspace);
   byId("workspaces").replaceChildren(...names.map((name) => new Option(name)));
   byId("move").querySelector("input").value = row.closest("[data-workspace]")?.dataset.workspace ?? "";
-  byId("move").showModal();
+  openDialog(byId("move"));
 }
 
 function remove(row) {
   byId("delete-chat").querySelector("b").textContent = row.querySelector(".clip").textContent;
-  byId("delete-chat").showModal();
+  openDialog(byId("delete-chat"));
 }
 
 const CHOICES = { rename, move, remove };
@@ -117,6 +117,24 @@ onSubmit(byId("delete-chat").querySelector("form"), async () => {
   byId("delete-chat").close();
   await redrawSidebar();
   list.querySelector("a, summary")?.focus();
+});
+
+const renaming = byId("rename-workspace");
+const newName = renaming.querySelector("input");
+
+list.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-renames]");
+  if (!button) return;
+  renaming.dataset.id = button.dataset.renames;
+  newName.value = button.closest("[data-workspace]").dataset.workspace;
+  openDialog(renaming);
+  newName.select();
+});
+
+onSubmit(renaming.querySelector("form"), async () => {
+  await api("PATCH", `workspaces/${renaming.dataset.id}/`, { name: newName.value });
+  // The top bar and the composer have the name too.
+  location.reload();
 });
 
 pageOnScroll(list, list, async (button) => {

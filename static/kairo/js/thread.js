@@ -31,9 +31,9 @@ const leftToScroll = () => scroller.scrollHeight - scroller.scrollTop - scroller
 const isNearEnd = () => leftToScroll() < NEAR_END_PX;
 
 /** Unchanged messages stay as they are, with their selection, focus and open editor. */
-function merge(html) {
+function merge(html, keepsEarlier) {
   let fresh = elementsOf(html);
-  const parent = byId(`m-${fresh.find((element) => element.dataset.id)?.dataset.parent}`);
+  const parent = keepsEarlier && byId(`m-${fresh.find((element) => element.dataset.id)?.dataset.parent}`);
   if (parent) fresh = fresh.filter((element) => element.id !== "older");
   const stale = new Map();
   for (let at = parent ? parent.nextElementSibling : list.firstElementChild; at; at = at.nextElementSibling) {
@@ -51,9 +51,11 @@ function merge(html) {
   stale.forEach((element) => element.remove());
 }
 
-export function showThread(html) {
+/** After an erasure, only what is drawn afresh can stay. */
+export function showThread(html, afterErasure = false) {
+  if (afterErasure && detached) return location.reload();
   latest = html;
-  if (!detached) merge(html);
+  if (!detached) merge(html, !afterErasure);
   keepInView();
 }
 

@@ -109,6 +109,12 @@ export function onSubmit(form, act) {
   });
 }
 
+/** Without the refusal that it showed last time. */
+export function openDialog(dialog) {
+  dialog.querySelector('[role="alert"]').hidden = true;
+  dialog.showModal();
+}
+
 /** Gives `take` the files that are dropped on the element, which has the class `dropping` meanwhile. */
 export function onDrop(element, take) {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
