@@ -8,6 +8,7 @@ from kairo_core.models import Persona
 from memory.models import PAGE, Memory, Reader, current
 
 EVERYONE = "*"
+GRANTS = ("access_grants", "subject_ids", "consent_grants")
 # Details that hold other records' words, which may have other grants.
 PRIVATE_DETAILS = ("quote", "history", "supersedes")
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast, Concat
 
 from kairo_core.batches import batched
+from kairo_core.errors import Invalid
 from kairo_core.models import Persona
 from memory.capture import from_origins
 from memory.models import Memory
@@ -47,6 +48,14 @@ def resolve(persona: Persona, refs: Iterable[str]) -> dict[str, Memory]:
         found |= {memory.ref: memory for memory in Memory.objects.filter(persona=persona, uid__in=uids)}
         found |= {memory.origin: memory for memory in from_origins(persona, batch)}
     return found
+
+
+def check_cited(persona: Persona, **fields: Iterable[str]) -> None:
+    """Refuses a reference to a memory that the persona does not have, and names its field."""
+    for field, refs in fields.items():
+        cited = {ref for ref in refs if ref.startswith("memory:")}
+        if unknown := sorted(cited - resolve(persona, cited).keys()):
+            raise Invalid({field: [f"This persona has no {ref}." for ref in unknown]})
 
 
 def uid_in(ref: str) -> UUID | None:

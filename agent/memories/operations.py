@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Annotated, Any, TypeVar
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from agent.accounts.models import zone_of
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
+from memory.privacy import visible_to
 from memory.records import forgetting, recording, sharing, suggesting, transferring
 from memory.records.details import Name
 from memory.records.drafts import Draft
@@ -34,6 +38,13 @@ class Context:
     persona: Persona
     # Names what the operation writes, so that replacing the turn can take it back.
     origin: str = ""
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.persona.owner)
+
+    def day(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +70,7 @@ class One(Arguments):
     id: MemoryId
 
     def memory(self, context: Context) -> Memory:
-        memory = Memory.objects.filter(persona=context.persona, uid=self.id).first()
+        memory = visible_to(context.persona).filter(uid=self.id).first()
         if memory is None:
             raise Refused("There is no memory with that id.")
         return memory

@@ -23,10 +23,10 @@ def reading(arguments: type[Given]) -> Callable[[Callable[[Context, Given], str]
     return register
 
 
-def listed(memories: Iterable[Memory]) -> str:
+def listed(context: Context, memories: Iterable[Memory]) -> str:
     lines = (
         item(
-            f"{memory.uid} {memory.kind} {memory.said_at.date()}",
+            f"{memory.uid} {memory.kind} {context.day(memory.said_at)}",
             excerpt(memory.full_text, LINE_TOKENS),
         )
         for memory in memories
@@ -44,7 +44,7 @@ def newest(context: Context, asked: Listing) -> str:
     """The newest memories of one kind, with their ids."""
     own = visible_to(context.persona).filter(kind=asked.kind)
     chosen = own.filter(forgotten_by=Actor.PERSONA) if asked.forgotten else own.filter(current())
-    return listed(chosen.order_by("-said_at")[:SHOWN])
+    return listed(context, chosen.order_by("-said_at")[:SHOWN])
 
 
 @reading(One)
@@ -52,25 +52,22 @@ def sources(context: Context, asked: One) -> str:
     """Where a memory came from."""
     if (memory := asked.memory(context)).forgotten_at:
         raise Refused("That memory is forgotten.")
-    return listed(
-        [source for source in provenance.lineage(memory).memories if not source.forgotten_at][:SHOWN]
-    )
+    kept = [source for source in provenance.lineage(memory).memories if not source.forgotten_at]
+    return listed(context, kept[:SHOWN])
 
 
 @reading(Arguments)
 def fading(context: Context, _asked: Arguments) -> str:
     """Faint memories that you might forget."""
-    return listed(faint.memory for faint in candidates(visible_to(context.persona), SHOWN))
+    return listed(context, (faint.memory for faint in candidates(visible_to(context.persona), SHOWN)))
 
 
 @reading(Arguments)
 def suggestions(context: Context, _asked: Arguments) -> str:
     """Changes to memory that wait for a decision."""
-    waiting = Suggestion.objects.filter(persona=context.persona, status=Suggestion.Status.PENDING).order_by(
-        "pk"
-    )
+    waiting = Suggestion.objects.filter(persona=context.persona, status=Suggestion.Status.PENDING)
     lines = []
-    for suggestion in waiting.select_related("target")[:SHOWN]:
+    for suggestion in waiting.select_related("target").order_by("pk")[:SHOWN]:
         words = [
             suggestion.target.text if suggestion.target else "",
             suggestion.draft.get("text"),

@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent.accounts.models import zone_of
 from agent.background import planning, requests
 from agent.background.queue import switched_off
 from agent.memories.operations import BY, TEXT_CHARS, Arguments, Context, operation
@@ -27,7 +26,7 @@ class Named(Arguments):
     day: date
 
     def span(self, context: Context) -> Span:
-        return Span(context.persona, Period.around(self.scope, self.day), zone_of(context.persona.owner))
+        return Span(context.persona, Period.around(self.scope, self.day), context.zone)
 
 
 class Summarised(Named):
@@ -43,22 +42,25 @@ class Closing(Arguments):
     summary: str = Field("", max_length=TEXT_CHARS)
 
 
-def shown(scaffold: scaffolds.Scaffold) -> str:
+def shown(context: Context, scaffold: scaffolds.Scaffold) -> str:
     lines = "".join(f"{one_line(line)}\n" for line in (*scaffold.overview, *scaffold.questions))
-    parts = (f"{one_line(part.heading)}:\n{listed(part.memories[:SHOWN_EACH])}" for part in scaffold.sections)
+    parts = (
+        f"{one_line(part.heading)}:\n{listed(context, part.memories[:SHOWN_EACH])}"
+        for part in scaffold.sections
+    )
     return lines + "".join(parts)
 
 
 @reading(Arguments)
 def reflection(context: Context, _asked: Arguments) -> str:
     """Recent episodes and beliefs, patterns, emerging drives, and questions to think about."""
-    return shown(scaffolds.promote(context.persona))
+    return shown(context, scaffolds.promote(context.persona))
 
 
 @reading(Arguments)
 def narrative(context: Context, _asked: Arguments) -> str:
     """Material for a self-narrative, which you keep as the kind narrative."""
-    return shown(scaffolds.narrative_scaffold(context.persona))
+    return shown(context, scaffolds.narrative_scaffold(context.persona))
 
 
 @reading(Arguments)
@@ -66,32 +68,27 @@ def epochs(context: Context, _asked: Arguments) -> str:
     """Your epochs, whether beliefs suggest a new one, and a review of the latest."""
     latest = list(Epoch.objects.filter(persona=context.persona).order_by("-number")[:SHOWN])
     lines = [
-        item(f"{e.number} {'closed' if e.ended_at else 'open'}, from {e.started_at.date()}", e.name)
+        item(f"{e.number} {'closed' if e.ended_at else 'open'}, from {context.day(e.started_at)}", e.name)
         for e in latest
     ]
     if (shift := belief_shift(context.persona)).suggests_a_boundary:
         lines.append(
-            f"{shift.changed} beliefs have changed since {shift.since.date()}. A new epoch may have begun.\n"
+            f"{shift.changed} beliefs have changed since {context.day(shift.since)}. A new epoch may have begun.\n"
         )
-    review = (
-        shown(eras.review(latest[0], zone_of(context.persona.owner))) if latest else "You have declared none."
-    )
+    review = shown(context, eras.review(latest[0], context.zone)) if latest else "You have declared none."
     return "".join(lines) + review
 
 
 @reading(Arguments)
 def unsummarised(context: Context, _asked: Arguments) -> str:
     """Periods that have ended and have no summary."""
-    return (
-        "\n".join(map(str, summaries.due(context.persona, zone_of(context.persona.owner))[:SHOWN]))
-        or "There are none."
-    )
+    return "\n".join(map(str, summaries.due(context.persona, context.zone)[:SHOWN])) or "There are none."
 
 
 @reading(Named)
 def period(context: Context, asked: Named) -> str:
     """Material for a summary of the month, quarter, year or decade around a day."""
-    return shown(summaries.scaffold_of(asked.span(context)))
+    return shown(context, summaries.scaffold_of(asked.span(context)))
 
 
 @operation(Summarised)

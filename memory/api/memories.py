@@ -13,9 +13,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from kairo_core.api.filters import FlagFilter, MomentFilter
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.errors import Invalid
 from kairo_core.limits import QUERY_CHARS
 from memory import provenance
 from memory.api import serializers as shapes
@@ -32,10 +32,10 @@ MEMORIES = Memory.objects.select_related("superseded_by", "epoch")
 class MemoryFilter(filters.FilterSet):
     kind = filters.MultipleChoiceFilter(choices=Kind.choices, distinct=False)
     source_type = filters.ChoiceFilter(choices=Source.choices)
-    forgotten = filters.BooleanFilter("forgotten_at", "isnull", exclude=True)
-    superseded = filters.BooleanFilter("superseded_at", "isnull", exclude=True)
-    current = filters.BooleanFilter(method="standing", label="Neither forgotten, superseded nor replaced")
-    protected = filters.BooleanFilter()
+    forgotten = FlagFilter("forgotten_at", "isnull", exclude=True)
+    superseded = FlagFilter("superseded_at", "isnull", exclude=True)
+    current = FlagFilter(method="standing", label="Neither forgotten, superseded nor replaced")
+    protected = FlagFilter()
     created_by = filters.ChoiceFilter(choices=Actor.choices)
     source_entity = filters.CharFilter()
     type = filters.CharFilter(method="with_detail", label="Of a note, goal, narrative or entity model")
@@ -44,8 +44,8 @@ class MemoryFilter(filters.FilterSet):
     domain = filters.CharFilter(method="with_detail", label="Of a belief or episode")
     entity = filters.CharFilter(method="with_detail", label="Of a relationship or entity model")
     epoch = filters.UUIDFilter("epoch__uid")
-    since = filters.IsoDateTimeFilter("said_at", "gte", label="Said at or after this date or time")
-    until = filters.IsoDateTimeFilter("said_at", "lt", label="Said before this date or time")
+    since = MomentFilter("said_at", "gte", label="Said at or after this date or time")
+    until = MomentFilter("said_at", "lt", label="Said before this date or time")
     q = filters.CharFilter(method="worded", max_length=QUERY_CHARS, label="Words that it must all have")
 
     def standing(self, memories: QuerySet[Memory], _name: str, wanted: bool) -> QuerySet[Memory]:
@@ -81,10 +81,9 @@ class MemoryList(PersonaMixin, ListAPIView[Memory]):
         persona, draft = self.persona, Draft(**validated_body(request, shapes.DraftSerializer))
         if entity := grant_of(request).entity:
             return respond(suggesting.contribute(persona, entity, draft), entity, status.HTTP_201_CREATED)
-        for field in ("derived_from", "source_episodes"):
-            cited = [ref for ref in getattr(draft, field) if ref.startswith("memory:")]
-            if unknown := sorted(set(cited) - provenance.resolve(persona, cited).keys()):
-                raise Invalid({field: [f"This persona has no {ref}." for ref in unknown]})
+        provenance.check_cited(
+            persona, derived_from=draft.derived_from, source_episodes=draft.source_episodes
+        )
         return respond(recording.record(persona, draft, Actor.OWNER).memory, code=status.HTTP_201_CREATED)
 
 
@@ -149,11 +148,9 @@ class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
     @action(detail=True, methods=["post"])
     def reinforce(self, request: Request, **_route: Any) -> Response:
         """Raises its confidence, for new evidence."""
-        return respond(
-            recording.reinforce(
-                self.get_object(), Actor.OWNER, **validated_body(request, ReinforcementSerializer)
-            )
-        )
+        memory, asked = self.get_object(), validated_body(request, ReinforcementSerializer)
+        provenance.check_cited(memory.persona, **asked)
+        return respond(recording.reinforce(memory, Actor.OWNER, **asked))
 
     @extend_schema(request=ConfidenceSerializer)
     @action(detail=True, methods=["post"])

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from memory.records.details import Period as Scope
+from memory.records.details import Scope
 
 # From the lowest to the highest.
 MONTHS: dict[Scope, int] = {"month": 1, "quarter": 3, "year": 12, "decade": 120}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from statistics import fmean
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -49,9 +50,14 @@ class Span:
             Q(epoch=self.epoch) if self.epoch else self.period.said_in(self.zone)
         )
 
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The details that mark its summaries. An epoch's dates may be another's too, and move with the zone."""
+        return {"epoch": self.epoch.number} if self.epoch else self.period.details
+
     def written(self) -> QuerySet[Memory]:
         """Its summaries, with those that were forgotten or superseded."""
-        named = {f"details__{name}": value for name, value in self.period.details.items()}
+        named = {f"details__{name}": value for name, value in self.identity.items()}
         return Memory.objects.filter(persona=self.persona, kind=Kind.SUMMARY, **named)
 
     def needs_a_summary(self) -> bool:
@@ -109,7 +115,7 @@ def keep_summary(
     draft = Draft(
         kind=Kind.SUMMARY,
         text=text,
-        details={**span.period.details, "themes": list(themes), "supersedes": lower},
+        details={**span.period.details, **span.identity, "themes": list(themes), "supersedes": lower},
         said_at=ended if ended and ended < timezone.now() and not span.written().exists() else None,
         source_type=Source.CONSOLIDATION,
         derived_from=[memory.ref for memory in sources],

@@ -16,9 +16,9 @@ Lines = Annotated[list[Line], Field(default_factory=list, max_length=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Signed = Annotated[float, Field(ge=-1, le=1)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
-Period = Literal["month", "quarter", "year", "epoch", "decade"]
+Scope = Literal["month", "quarter", "year", "epoch", "decade"]
 
-SUMMARY_WEIGHTS: dict[Period, float] = {
+SUMMARY_WEIGHTS: dict[Scope, float] = {
     "month": 0.35,
     "quarter": 0.5,
     "year": 0.8,
@@ -118,9 +118,10 @@ class Narrative(Details):
 
 class Summary(Details):
     PROTECTED = True
-    scope: Period
+    scope: Scope
     start: date
     end: date = Field(description="The period's last day.")
+    epoch: Count | None = Field(None, description="The number of the epoch that it summarises.")
     themes: Lines
     supersedes: list[str] = Field(
         default_factory=list, description="The lower summaries that it was made from."
@@ -138,6 +139,8 @@ class Summary(Details):
 
     @property
     def slot(self) -> tuple[str, ...]:
+        if self.epoch:  # Two epochs may have the same dates.
+            return "epoch", str(self.epoch)
         return self.scope, self.start.isoformat(), self.end.isoformat()
 
     def gloss(self) -> dict[str, Any]:

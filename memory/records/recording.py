@@ -16,7 +16,7 @@ from memory import privacy, trust
 from memory.capture import from_origins
 from memory.models import Actor, Change, Kind, Memory, Source
 from memory.provenance import refs_of, resolve, sources_of, versions_of
-from memory.records import likeness, retellings
+from memory.records import likeness, retellings, sharing
 from memory.records.drafts import Draft, note_confidence
 from memory.records.writing import Writer, writing
 
@@ -24,9 +24,7 @@ from memory.records.writing import Writer, writing
 REINFORCEMENT = 0.2
 MOST_HISTORY = 200
 MOST_PER_TURN = 32
-CARRIED_OVER = (
-    "kind", "confidence", "protected", "source_episodes", "subject_ids", "access_grants", "consent_grants",
-)  # fmt: skip
+CARRIED_OVER = ("kind", "confidence", "protected", "source_episodes", *privacy.GRANTS)
 # Correcting the account of an event does not move the event.
 KEEP_THEIR_DATE = (Kind.EPISODE, Kind.JOURNAL, Kind.SUMMARY)
 
@@ -57,6 +55,8 @@ def record(persona: Persona, draft: Draft, by: Actor) -> Recorded:
             return Recorded(settled[0], Outcome.UNCHANGED)
         rivals = [old for old in alike if old.is_current]
         if same := next((old for old in rivals if likeness.repeats(old, memory, draft.details)), None):
+            if by == Actor.OWNER:
+                same = _with_grants_of(writer, same, memory)
             return _repeat(writer, same, memory, protect=bool(draft.protected))
         if rivals and memory.kind == Kind.RELATIONSHIP and "sentiment" not in draft.details:
             memory.details["sentiment"] = rivals[0].details["sentiment"]
@@ -201,6 +201,15 @@ def _revised(old: Memory, text: str, details: Mapping[str, Any]) -> Draft:
         kept["source_type"] = Source.FRAME
     said_at = old.said_at if old.kind in KEEP_THEIR_DATE else None
     return Draft(**kept, text=text, details={**old.details, **details}, said_at=said_at)
+
+
+def _with_grants_of(writer: Writer, same: Memory, again: Memory) -> Memory:
+    """Adds the readers, subjects and consents that the owner gave with a repetition."""
+    if not any(getattr(again, name) for name in privacy.GRANTS):
+        return same
+    privacy.inherit(again, sources_of(writer.persona, again), stated=True)
+    joined = {name: [*getattr(same, name), *getattr(again, name)] for name in privacy.GRANTS}
+    return sharing.share(same, writer.by, **joined)
 
 
 def _repeat(writer: Writer, same: Memory, again: Memory, *, protect: bool) -> Recorded:

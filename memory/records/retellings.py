@@ -46,9 +46,7 @@ def withdraw(writer: Writer, gone: Sequence[Memory], words: set[str]) -> None:
     for waiting in Suggestion.objects.filter(persona=writer.persona, status=Suggestion.Status.PENDING):
         refs = waiting.draft.get("derived_from", ())
         if not tainted.isdisjoint(refs) and gives_away(_worded(waiting), refs):
-            waiting.status, waiting.decided_by = Suggestion.Status.DISMISSED, Actor.SYSTEM
-            waiting.decided_at = writer.now
-            waiting.save()
+            writer.dismiss(Suggestion.objects.filter(pk=waiting.pk))
 
 
 def restore(writer: Writer, back: Sequence[Memory]) -> list[Memory]:

@@ -21,9 +21,11 @@ def share(
     with writing(memory.persona, by) as writer:
         memory = writer.fresh(memory)
         before = privacy.audience(memory)
-        for name, names in given.items():
-            if names is not None:
-                setattr(memory, name, sorted(set(names)))
+        wanted = {name: sorted(set(names)) for name, names in given.items() if names is not None}
+        if all(sorted(getattr(memory, name)) == names for name, names in wanted.items()):
+            return memory
+        for name, names in wanted.items():
+            setattr(memory, name, names)
         _store(writer, memory)
         if privacy.common(before, privacy.audience(memory)) != before:
             _narrow_derived(writer, memory)

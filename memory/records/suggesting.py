@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from kairo_core.errors import Conflict
@@ -21,6 +22,8 @@ Action, Status = Suggestion.Action, Suggestion.Status
 OPEN_TO_OUTSIDERS = frozenset(
     {Kind.NOTE, Kind.EPISODE, Kind.CHECKPOINT, Kind.PLAYBOOK, Kind.ENTITY_MODEL, Kind.RAW}
 )
+# Its memory went before anyone had decided. If that is back, the question may be put again.
+LAPSED = Q(status=Status.DISMISSED, decided_by=Actor.SYSTEM, target__isnull=False)
 
 
 def suggest(
@@ -38,7 +41,7 @@ def suggest(
             # Accepting it next year must not make it newer than what was said meanwhile.
             draft = draft.model_copy(update={"said_at": draft.as_memory(writer.by, writer.now).said_at})
         key = fingerprint(action, target.ref if target else "", source_entity, *_words_of(draft, target))
-        known = Suggestion.objects.filter(persona=persona, fingerprint=key).first()
+        known = Suggestion.objects.filter(~LAPSED, persona=persona, fingerprint=key).first()
         return known or Suggestion.objects.create(
             persona=persona,
             action=action,
@@ -53,7 +56,10 @@ def suggest(
 def decide(suggestion: Suggestion, by: Actor, *, accept: bool) -> Suggestion:
     """Carries it out, or dismisses it. The decision is also evidence on the trust in its source."""
     with writing(suggestion.persona, by):
-        suggestion = Suggestion.objects.get(pk=suggestion.pk)
+        try:
+            suggestion = Suggestion.objects.get(pk=suggestion.pk)
+        except Suggestion.DoesNotExist:
+            raise Conflict("This suggestion has been erased.") from None
         status = Status.ACCEPTED if accept else Status.DISMISSED
         if suggestion.status == status:
             return suggestion

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from kairo_core.waking import wake
 from memory import indexing
 from memory.capture import epoch_at, epochs_of
-from memory.models import Actor, Change, Epoch, Memory, Reader, Stack
+from memory.models import PAGE, Actor, Change, Epoch, Memory, Reader, Stack, Suggestion
 from memory.privacy import readers_of
 from memory.records.derived import derive
 
@@ -29,7 +31,11 @@ class Writer:
 
     def fresh(self, memory: Memory) -> Memory:
         """The memory as it is now that the lock is held."""
-        return Memory.objects.get(persona=self.persona, pk=memory.pk)
+        if memory.kind == PAGE:
+            raise Conflict("This is a page of a document, and goes only with its document.")
+        if found := Memory.objects.filter(persona=self.persona, pk=memory.pk).first():
+            return found
+        raise Conflict("This memory has been erased.")
 
     def add(self, memories: Sequence[Memory]) -> None:
         for memory in memories:
@@ -56,9 +62,17 @@ class Writer:
             indexing.announce(row, self.version)
         if action:
             Change.objects.create(persona=self.persona, memory=memory, action=action, by=self.by, at=self.now)
+        if not memory.is_current:
+            self.dismiss(Suggestion.objects.filter(target=memory))
         # A session's standing memory must drop these. The persona's own updates reach it through recall.
         if memory.forgotten_at or memory.replaced or (memory.superseded_at and self.by == Actor.OWNER):
             Stack.objects.filter(persona=self.persona).update(corrected=self.version)
+
+    def dismiss(self, moot: QuerySet[Suggestion]) -> None:
+        """Those of them that wait. Nobody judged them, so the trust in their sources stays as it is."""
+        moot.filter(status=Suggestion.Status.PENDING).update(
+            status=Suggestion.Status.DISMISSED, decided_by=Actor.SYSTEM, decided_at=self.now
+        )
 
 
 @contextmanager

@@ -2,6 +2,8 @@ from datetime import UTC, datetime
 
 from agent.accounts.users import add_user, set_time_zone
 from agent.memories.decisions import forget_memory, revise_memory
+from agent.memories.operations import Arguments, Context
+from agent.memories.readings import READINGS
 from agent.models import Job
 from agent.outbox.draining import drain
 from memory.models import Actor, Epoch, Memory, Suggestion
@@ -54,7 +56,17 @@ def test_epochs_do_not_overlap_and_belong_to_their_owner(persona, api):
         {"name": "Two", "started_at": ago(-9)},
     ):
         assert api.post(f"{OWN}epochs/", wrong).status_code == 400
-    assert api.post(f"{OWN}epochs/", {"name": "Two"}).json()["number"] == 2
+    second = api.post(f"{OWN}epochs/", {"name": "Two"}).json()
+    assert (second["number"], second["summary"]) == (2, None)
+
+    # Each keeps its own summary, though their dates are the same, and in any time zone.
+    api.post(f"/api/v1/epochs/{second['id']}/close/", {"summary": "Briefer."})
+    for zone in ("Pacific/Kiritimati", "Pacific/Pago_Pago"):
+        set_time_zone(persona.owner, zone)
+        assert [epoch["summary"] for epoch in api.get(f"{OWN}epochs/").json()["results"]] == [
+            "Brief.",
+            "Briefer.",
+        ]
 
 
 def test_shifted_beliefs_suggest_a_boundary_and_declare_none(persona, api):
@@ -77,6 +89,7 @@ def test_periods_follow_the_owners_calendar_and_a_forgotten_summary_is_not_due_a
         ][:3]
 
     assert due() == [(scope, "2020-01-01") for scope in ("month", "quarter", "year")]
+    assert "episode 2020-01-01" in READINGS["reflection"].run(Context(persona), Arguments())
     january = {"scope": "month", "day": "2020-01-20"}
     assert api.get(f"{OWN}summaries/scaffold/", january).json()["figures"] == {
         "episodes": 1,

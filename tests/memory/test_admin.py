@@ -1,7 +1,11 @@
 import pytest
 
-from memory.models import Suggestion, Trust
+from kairo_core.errors import Conflict
+from memory import erasing
+from memory.models import Actor, Suggestion, Trust
+from memory.pages import add_pages
 from memory.records.drafts import Draft
+from memory.records.forgetting import forget
 from memory.records.suggesting import suggest
 from tests.memory.stack import fresh
 
@@ -65,3 +69,16 @@ def test_a_superuser_reads_anothers_memory_but_does_not_decide_for_them(admin_cl
     given = {"persona": stack.persona.pk, "kind": "note", "text": "Planted"}
     assert "persona" in admin_client.post(f"{MEMORIES}remember/", given).context["form"].errors
     assert stack.current("note") == ["Robin's own"]
+
+
+def test_no_decision_reaches_a_page_of_a_document_or_a_memory_that_is_gone(console, stack):
+    add_pages(stack.persona, {"document:1#1": "The lease"})
+    page = stack.all.get()
+    for action, answers in (("forget", {}), ("share", {"access_grants": "*"}), ("revise", {"text": "New"})):
+        assert "page of a document" in act(console, action, page, **answers).text
+    assert not page.changes.exists()
+
+    note = stack.add("note", "Erased meanwhile")
+    erasing.delete(stack.persona, [note.pk])
+    with pytest.raises(Conflict, match="erased"):
+        forget(note, Actor.OWNER)

@@ -148,4 +148,29 @@ def test_an_entitys_deeper_changes_wait_for_a_decision_that_moves_its_trust(stac
     assert (new.text, new.source_entity, "From scout" in new.advice) == ("The ford is flooded", "scout", True)
     assert api.post(f"{revision}/dismiss/").status_code == 409
     assert len(api.get(f"{KAIRO}/trust/", {"source": "scout"}).json()["results"][0]["evidence"]) == 2
-    assert Suggestion.objects.filter(status="pending").count() == 1
+    assert Suggestion.objects.get(action="forget").decided_by == "system"
+
+
+def test_the_grants_that_the_owner_gives_with_a_repetition_are_not_dropped(api, stack):
+    def add(text, **given):
+        return api.post(f"{KAIRO}/memories/", {"kind": "note", "text": text, **given}).json()["id"]
+
+    assert add("Tulip") == add("Tulip", access_grants=["scout"]) == add("Tulip")
+    derived = {"access_grants": ["scout"], "derived_from": [add("Private")]}
+    assert add("Derived", **derived) == add("Derived", **derived)
+    assert seen_by(stack, "scout") == {"Tulip"}
+    add("Tulip", subject_ids=["ana"])
+    assert seen_by(stack, "scout") == set()
+
+
+def test_a_request_lapses_with_its_memory_and_can_be_made_again_when_that_is_back(api, scout, stack):
+    def ask(memory):
+        return scout.post(f"/api/v1/memories/{memory.uid}/forget/").json()["status"]
+
+    forgotten, revised = (stack.add("note", text, access_grants=["*"]) for text in ("Tulip", "Rose"))
+    assert ask(forgotten) == ask(revised) == "pending"
+    forget(forgotten, OWNER)
+    revise(revised, OWNER, "Lily")
+    assert set(Suggestion.objects.values_list("status", "decided_by")) == {("dismissed", "system")}
+    api.post(f"/api/v1/memories/{forgotten.uid}/recover/")
+    assert ask(forgotten) == "pending"

@@ -105,3 +105,13 @@ def test_users_with_like_names_each_reach_only_their_own(db):
         assert clients["john"].post(f"/api/v1/memories/{ids[0]}/{verb}/", {"text": "Mine"}).status_code == 404
     cited = {"kind": "note", "text": "Cites", "derived_from": ids[:1]}
     assert clients["john"].post(MEMORIES, cited).status_code == 400
+
+
+def test_a_filter_or_a_reference_that_means_nothing_is_refused_by_name(api, stack):
+    for name, value in (("forgotten", "never"), ("current", "2"), ("since", "0001-01-01T00:00:00+14:00")):
+        response = api.get(MEMORIES, {name: value})
+        assert (response.status_code, list(response.json())) == (400, [name])
+    note = stack.add("note", "Tap it")
+    assert texts(api, forgotten="no") == texts(api, forgotten="", since="2020-01-01") == [note.text]
+    response = api.post(f"/api/v1/memories/{note.uid}/reinforce/", {"evidence": [str(uuid.uuid4())]})
+    assert (response.status_code, list(response.json())) == (400, ["evidence"])
