@@ -5,6 +5,7 @@ from celery import shared_task
 from agent.background import planning, queue, running
 from agent.doctor.checkups import keep_due_checkups
 from agent.erasure import actions as erasure
+from agent.erasure.deleting import discard_stranded, stranded
 from agent.imports.actions import run_next_upload, sweep_imports
 from agent.microcycle import ticking
 from agent.models import Turn
@@ -37,7 +38,7 @@ def run_jobs() -> bool:
 @shared_task
 @one_at_a_time
 def run_erasures() -> bool:
-    return erasure.run_next()
+    return erasure.run_next() or discard_stranded()
 
 
 @shared_task
@@ -66,11 +67,11 @@ def run_checkups() -> bool:
 @shared_task
 def sweep() -> None:
     """Finds the work that a crash, a lost message or another process left behind."""
-    fail_expired(Turn.objects.all())
+    fail_expired(Turn.objects.filter(persona__transit_until=None))
     recovery.probe()
     drain_outbox()
     sweep_imports()
-    if erasure.due().exists():
+    if erasure.due().exists() or stranded().exists():
         wake(erasure.RUN)
     if running.due().exists():
         wake(queue.RUN)

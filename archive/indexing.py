@@ -18,6 +18,11 @@ def index(persona: Persona, entries: Iterable[Entry]) -> None:
     INDEX.add(persona.pk, _rows((entry.pk, entry.text.body) for entry in entries))
 
 
+def unindex(persona: Persona, keys: list[int]) -> None:
+    """Call it before the entries or their texts change, in the same transaction."""
+    INDEX.remove(persona.pk, _stored(keys))
+
+
 @contextmanager
 def reindexing(persona: Persona, texts: Iterable[Text]) -> Iterator[None]:
     """Goes around a rewrite of `texts`, inside its transaction.
@@ -29,7 +34,7 @@ def reindexing(persona: Persona, texts: Iterable[Text]) -> Iterator[None]:
         key for some in batched(texts) for key in entries.filter(text__in=some).values_list("pk", flat=True)
     ]
     for some in batched(keys):
-        INDEX.remove(persona.pk, _stored(some))
+        unindex(persona, some)
     yield
     for some in batched(keys):
         INDEX.add(persona.pk, _stored(some))

@@ -35,7 +35,9 @@ def due() -> QuerySet[Job]:
     """A running job is due again once its lease has run out."""
     if not settings.KAIRO_REFLECTION:
         return Job.objects.none()
-    jobs = unfinished().filter(due_at__lte=timezone.now(), persona__owner__is_active=True)
+    jobs = unfinished().filter(
+        due_at__lte=timezone.now(), persona__owner__is_active=True, persona__transit_until=None
+    )
     return jobs.exclude(persona__settings__reflection=Reflection.OFF)
 
 

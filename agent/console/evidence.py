@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
-from django.db.models import Count, Model, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from agent.models import Call, CallResult, Delivery, Job, PersonaSettings, Turn
 from agent.models.personas import Reflection
+from agent.ownership import owned_models
 from frames.models import Delta, Event, EventKind, FieldVersion
 from frames.rules.vocabulary import Decision, Dimension, Reason, Source
 from kairo_core.database import snapshot
@@ -44,7 +44,7 @@ BREAKDOWNS: dict[str, tuple[QuerySet[Any], str, Iterable[str]]] = {
 def evidence_report(personas: Sequence[int]) -> dict[str, Any]:
     own = Q(persona__in=personas)
     with snapshot():
-        rows = {model._meta.label_lower: model._base_manager.filter(own).count() for model in _owned()}
+        rows = {model._meta.label_lower: model._base_manager.filter(own).count() for model in owned_models()}
         breakdowns = {name: _by(rows.filter(own), *how) for name, (rows, *how) in BREAKDOWNS.items()}
         return {
             "format": FORMAT,
@@ -59,11 +59,6 @@ def evidence_report(personas: Sequence[int]) -> dict[str, Any]:
 
 def as_json(report: dict[str, Any]) -> str:
     return json.dumps(report, indent=2) + "\n"
-
-
-def _owned() -> list[type[Model]]:
-    models = (model for model in apps.get_models() if not model._meta.proxy)
-    return [model for model in models if any(field.name == "persona" for field in model._meta.fields)]
 
 
 def _by(rows: QuerySet[Any], column: Any, known: Any) -> dict[str, int]:

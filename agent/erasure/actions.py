@@ -96,7 +96,7 @@ def resume(pending: PendingErasure) -> Erasure:
 
 def due() -> QuerySet[PendingErasure]:
     now = timezone.now()
-    return PendingErasure.objects.filter(due_at__lte=now).exclude(
+    return PendingErasure.objects.filter(due_at__lte=now, persona__transit_until=None).exclude(
         persona__in=Head.objects.filter(fence__gt=now).values("pk")
     )
 

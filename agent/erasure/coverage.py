@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from django.apps import apps
 from django.db.models import Model
 
+from agent.ownership import owned_models
 from kairo_core.erasing.columns import worded_columns
 from kairo_core.models import LedgerRow, Persona, Text
 from memory.models import Memory, Suggestion
@@ -27,15 +27,6 @@ WORDLESS = {
 }
 # Their stores keep a chain or an index in step with these.
 SPECIAL = (Text, Memory, Suggestion)
-
-
-def owned_models() -> list[type[Model]]:
-    return [
-        model
-        for model in apps.get_models()
-        if not model._meta.proxy
-        and any(field.name == "persona" and field.related_model is Persona for field in model._meta.fields)
-    ]
 
 
 def walked() -> Iterator[tuple[type[Model], list[str]]]:

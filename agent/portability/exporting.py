@@ -7,14 +7,11 @@ from functools import cache
 from typing import IO, Any
 
 from agent.portability.lines import write_lines
-from agent.portability.tables import Model, Table, tables, target_of
+from agent.portability.tables import ROWS_AT_ONCE, Model, Table, tables, target_of
 from kairo_core.batches import BATCH
 from kairo_core.database import snapshot
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-
-# A row may be a million characters, so few are held at a time.
-ROWS_AT_ONCE = 100
 
 
 def export_persona(persona: Persona, file: IO[bytes], on_row: Callable[[], object] = lambda: None) -> None:
@@ -29,7 +26,7 @@ def _values(persona: Persona, on_row: Callable[[], object]) -> Iterator[Any]:
         rows = tables()[model._meta.label_lower].rows(persona)
         return array("q", rows.values_list("pk", flat=True).iterator(10 * BATCH))
 
-    if not keys_of(Persona):
+    if not Persona.objects.filter(pk=persona.pk).exists():
         raise Conflict("This persona has been deleted.")
     for table in tables().values():
         # An empty table is left out, so that an older release can read a file which uses nothing new.

@@ -1,25 +1,36 @@
 """Creates a persona from a file: all of it, or nothing."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from tempfile import TemporaryFile
 from typing import IO
 
+from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import DataError, IntegrityError, transaction
+from django.db import DatabaseError, DataError, IntegrityError, transaction
 
+from agent import transit
+from agent.erasure.deleting import discard
 from agent.models import PersonaSettings
 from agent.portability.arrivals import Arrival, free_slug
-from agent.portability.inserting import insert_rows
+from agent.portability.inserting import Insertion
 from agent.portability.kernle.importing import import_stack
 from agent.portability.lines import Damaged, is_persona_file
-from agent.portability.rebuilding import build_indexes, owe_transcripts
-from agent.portability.surveying import survey
+from agent.portability.rebuilding import indexing_memories, owe_transcripts
+from agent.portability.surveying import Survey, refuse_known_ids, survey
 from agent.verify import row_faults
-from kairo_core.models import Head
+from kairo_core.database import snapshot
+from kairo_core.models import Head, Persona
+from kairo_core.waking import wake
+from memory.records.writing import EMBED
 
 # Is told the step, and how many more rows it has done.
 Progress = Callable[[str, int], object]
 
 NOTICE = "It uses this installation's default model. Tokens, connections and tool servers do not move."
+# Verifying only reads, so it cannot renew the lease as it goes.
+VERIFYING_LEASE = timedelta(hours=6)
 
 
 def import_persona(
@@ -34,24 +45,55 @@ def import_persona(
     """Reads Kairo's own file, or one of Kernle's. The slug is by default the one in the file."""
     if not is_persona_file(file):
         return import_stack(owner, file, slug)
-    found = survey(file, most_bytes, lambda: progress("Checking", 1))
-    chosen = {"owner": owner.pk, "slug": free_slug(owner, slug or found.persona["slug"])}
+    with TemporaryFile(dir=settings.KAIRO_HOME) as spool:
+        found = survey(file, spool, most_bytes, lambda: progress("Checking", 1))
+        # An earlier try may have been interrupted.
+        for earlier in Persona.everything.filter(owner=owner, uid=found.persona["uid"]):
+            discard(earlier.pk)
+        refuse_known_ids(found)
+        slug = free_slug(owner, slug or found.persona["slug"])
+        try:
+            return Arrival(_create(owner, slug, found, verify, progress), [NOTICE])
+        except (IntegrityError, DataError) as error:
+            # Past its first line, PostgreSQL's message quotes the row.
+            raise Damaged(f"its rows do not fit together ({str(error).splitlines()[0]})") from None
+
+
+def _create(owner: User, slug: str, found: Survey, verify: bool, progress: Progress) -> Persona:
+    persona = Persona(owner=owner, **found.persona | transit.hiding(found.persona["uid"]))
+    Persona.everything.bulk_create([persona])  # `save` would give it a head.
     try:
-        with transaction.atomic():
-            persona = insert_rows(file, found.counts, chosen, lambda: progress("Storing", 1))
-            PersonaSettings.objects.get_or_create(persona=persona)
-            head = Head.objects.select_related("persona").get(persona=persona)
-            if verify:
-                progress("Verifying", 0)
-                _verify(head)
-            build_indexes(persona, lambda rows: progress("Indexing", rows))
-            owe_transcripts(head)
-    except (IntegrityError, DataError) as error:
-        # Past its first line, PostgreSQL's message quotes the row.
-        raise Damaged(f"its rows do not fit together ({str(error).splitlines()[0]})") from None
-    return Arrival(persona, [NOTICE])
+        insertion = Insertion(persona, found)
+        transit.in_transit(persona, insertion.steps(lambda rows: progress("Storing", rows)))
+        if verify:
+            progress("Verifying", 0)
+            _verify(persona, insertion.head())
+        transit.in_transit(persona, indexing_memories(persona, lambda rows: progress("Indexing", rows)))
+        _arrive(persona, slug, insertion)
+    except transit.TakenOver:
+        raise
+    except BaseException:
+        # If this fails too, the lease runs out and a worker does it.
+        with suppress(DatabaseError):
+            discard(persona.pk)
+        raise
+    wake(EMBED)
+    return persona
 
 
-def _verify(head: Head) -> None:
-    if fault := next(row_faults(head), None):
-        raise Damaged(f"{fault}. `kairo import_persona --no-verify` takes it as it is")
+def _verify(persona: Persona, head: Head) -> None:
+    head.persona = persona
+    transit.renew(persona, VERIFYING_LEASE)
+    with snapshot():
+        if fault := next(row_faults(head), None):
+            raise Damaged(f"{fault}. `kairo import_persona --no-verify` takes it as it is")
+
+
+@transaction.atomic
+def _arrive(persona: Persona, slug: str, insertion: Insertion) -> None:
+    transit.renew(persona, None)
+    persona.slug = free_slug(persona.owner, slug)
+    persona.save(update_fields=("slug",))
+    insertion.finish()
+    PersonaSettings.objects.get_or_create(persona=persona)
+    owe_transcripts(Head.objects.select_related("persona").get(persona=persona))

@@ -1,8 +1,9 @@
-"""The first pass over a persona's file. It holds no lock, and refuses all that can be told without writing."""
+"""Reads a persona's file once. It holds no lock, and refuses all that can be told without the database."""
 
+import pickle
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 from uuid import UUID
@@ -23,6 +24,10 @@ _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 
 @dataclass
 class Survey:
+    # The checked rows. They are stored in another order than the file's, and need not fit in memory.
+    spool: IO[bytes]
+    sections: dict[Model, Section] = field(default_factory=dict)
+    starts: dict[Model, int] = field(default_factory=dict)
     counts: Counter[Model] = field(default_factory=Counter)
     persona: dict[str, Any] = field(default_factory=dict)
     # Every id that a row has or names, 16 bytes each.
@@ -30,6 +35,9 @@ class Survey:
 
     def note(self, section: Section, row: list[Any]) -> None:
         model = section.table.model
+        if model not in self.sections:
+            self.sections[model], self.starts[model] = section, self.spool.tell()
+        pickle.dump(row, self.spool)
         self.counts[model] += 1
         if model is Persona:
             self.persona = {column.name: value for column, value in zip(section.fields, row, strict=True)}
@@ -39,19 +47,24 @@ class Survey:
             payloads = "".join(str(value) for value in row if isinstance(value, dict))
             self.ids += b"".join(UUID(named).bytes for named in _ID.findall(payloads))
 
+    def rows_of(self, model: Model) -> Iterator[list[Any]]:
+        """Of one table at a time."""
+        self.spool.seek(self.starts[model])
+        for _ in range(self.counts[model]):
+            yield pickle.load(self.spool)  # Only `note` has written to it, and it has no name.
 
-def survey(file: IO[bytes], most_bytes: int | None, on_row: Callable[[], object]) -> Survey:
-    found = Survey()
+
+def survey(file: IO[bytes], spool: IO[bytes], most_bytes: int | None, on_row: Callable[[], object]) -> Survey:
+    found = Survey(spool)
     for section, row in read_rows(file, most_bytes):
         found.note(section, row)
         on_row()
     if found.counts[Persona] != 1 or found.counts[Head] != 1 or not {"uid", "slug"} <= set(found.persona):
         raise Damaged("it does not hold exactly one persona")
-    _refuse_known_ids(found)
     return found
 
 
-def _refuse_known_ids(found: Survey) -> None:
+def refuse_known_ids(found: Survey) -> None:
     """The stores name each other's rows by id, with no key. So an id in the file must be nobody's here."""
     if Persona.objects.filter(uid=found.persona["uid"]).exists():
         raise Conflict(

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.apps import apps
 from django.db import models
 
+from agent.ownership import owned_models
 from agent.portability.columns import Field
 from kairo_core.models import Persona
 
 Model = type[models.Model]
 
+# A row may be a million characters, so few are held at a time.
+ROWS_AT_ONCE = 100
 LEFT_OUT = {
     "agent.token": "It is a secret of this installation.",
     "agent.checkup": "It describes this installation's copy. The doctor runs again.",
@@ -50,7 +52,7 @@ class Table:
 @cache
 def tables() -> dict[str, Table]:
     """The persona first, then the others by name."""
-    owned = sorted(filter(_travels, apps.get_models()), key=lambda model: model._meta.label_lower)
+    owned = sorted(filter(_travels, owned_models()), key=lambda model: model._meta.label_lower)
     owned.insert(0, Persona)
     return {model._meta.label_lower: Table(model, _columns(model)) for model in owned}
 
@@ -65,8 +67,7 @@ def target_of(field: Field) -> Model | None:
 
 
 def _travels(model: Model) -> bool:
-    owned = any(field.name == "persona" for field in model._meta.concrete_fields)
-    return owned and not model._meta.proxy and model._meta.label_lower not in LEFT_OUT
+    return model in owned_models() and model._meta.label_lower not in LEFT_OUT
 
 
 def _columns(model: Model) -> dict[str, Field]:

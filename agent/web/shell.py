@@ -54,7 +54,7 @@ def chosen_persona(user: User, slug: str | None) -> Persona:
     """The one that is named, or else the one that was last talked to."""
     personas = personas_of(user).select_related("settings__connection").order_by("pk")
     if slug is None:
-        sessions = Session.objects.filter(persona__owner=user).order_by("-updated_at")
+        sessions = Session.objects.filter(persona__in=personas_of(user)).order_by("-updated_at")
         slug = sessions.values_list("persona__slug", flat=True).first()
     if persona := (personas.filter(slug=clean(slug)) if slug else personas).first():
         return persona

@@ -72,7 +72,7 @@ def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
 
 @transaction.atomic
 def _store(persona_id: int, name: str, vectors: dict[int, Vector]) -> None:
-    if not Persona.objects.filter(pk=persona_id).exists():
+    if not Persona.everything.filter(pk=persona_id).exists():
         return  # deleted while its passages were being embedded
     version = next_version(persona_id)
     field = Passage._meta.get_field("vector")

@@ -6,8 +6,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from agent.erasure.coverage import owned_models
 from agent.outbox import draining
+from agent.ownership import owned_models
 from archive.indexing import INDEX
 from kairo_core.index import word_tokens
 from kairo_core.words import terms

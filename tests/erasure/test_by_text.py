@@ -13,6 +13,7 @@ from agent.erasure import actions, applying, coverage, fence
 from agent.imports.actions import import_path
 from agent.models import Delivery, Job, PendingErasure, Session, Turn
 from agent.outbox import destinations
+from agent.ownership import owned_models
 from agent.sessions import off_record
 from kairo_core.erasing.columns import worded_columns
 from kairo_core.models import Erasure, LedgerRow, Persona
@@ -122,7 +123,7 @@ def test_every_column_that_could_hold_words_is_accounted_for():
         "memory.Passage": {"vector"},
     }
     of_the_installation = {"agent.Account", "agent.Connection", "agent.ToolServer"}
-    owned, unaccounted = {Persona, *coverage.owned_models()}, set()
+    owned, unaccounted = {Persona, *owned_models()}, set()
     for model in apps.get_models():
         label, meta = model._meta.label, model._meta
         if meta.proxy or label in of_the_installation or meta.app_config.name.startswith("django"):

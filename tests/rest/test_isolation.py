@@ -12,7 +12,7 @@ from django.db import connection
 from rest_framework.test import APIClient
 
 from agent.accounts.users import add_user
-from agent.erasure.coverage import owned_models
+from agent.ownership import owned_models
 from agent.web import routing
 from kairo_core.models import Persona
 from kairo_site.sockets import guarded
