@@ -20,6 +20,7 @@ import agent.microcycle.admin
 import agent.selfmodel.admin
 import agent.toolservers.admin
 import agent.will.admin  # noqa: F401
+from agent.connections.actions import KEY_AGAIN, is_another_server
 from agent.console.pages import url_of
 from agent.console.searching import TurnSearch
 from agent.erasure.admin import delete_sessions, erase_messages
@@ -64,6 +65,9 @@ class ConnectionForm(forms.ModelForm[Connection]):
         return str(self.cleaned_data["url"] if "url" in self.changed_data else self.instance.url)
 
     def clean_key(self) -> str:
+        stored, url = self.instance, self.cleaned_data.get("url", self.instance.url)
+        if stored.key and not self.cleaned_data["key"] and is_another_server(stored.url, url):
+            raise forms.ValidationError(KEY_AGAIN)
         return str(self.cleaned_data["key"] or self.instance.key)
 
 

@@ -11,15 +11,17 @@ from agent.llm.server import Server
 from agent.models import Connection
 from kairo_core.errors import Conflict, Invalid
 
+KEY_AGAIN = "The address is another server's now, so give its key again, or remove it."
+
 
 def configure_connection(connection: Connection, **changes: Any) -> Connection:
+    # A form sends back the address as it was shown, without the password that it may hold.
+    if connection.pk and changes.get("url") == connection.shown_url:
+        del changes["url"]
     if "url" in changes:
         _check_url(changes["url"])
-        # Otherwise a stored key could be read back, by pointing it at a server of one's own.
-        if connection.key and "key" not in changes and _origin(changes["url"]) != _origin(connection.url):
-            raise Invalid(
-                {"key": ["The address is another server's now, so give its key again, or remove it."]}
-            )
+        if connection.key and "key" not in changes and is_another_server(connection.url, changes["url"]):
+            raise Invalid({"key": [KEY_AGAIN]})
     if not ((key := changes.get("key", "")).isascii() and key.isprintable()):
         raise Invalid({"key": ["The key has a character that cannot be sent. Copy it again."]})
     for name, value in changes.items():
@@ -41,6 +43,11 @@ def remove_connection(connection: Connection) -> None:
         raise Conflict(f"{who} this connection. Choose another model there first.") from None
 
 
+def is_another_server(before: str, after: str) -> bool:
+    """A stored secret does not follow its address there: it would be sent to a server that it was not given for."""
+    return urlsplit(Server(before).address)[:2] != urlsplit(Server(after).address)[:2]
+
+
 def _check_url(url: str) -> None:
     try:
         Server(url).check()
@@ -48,7 +55,3 @@ def _check_url(url: str) -> None:
         raise Invalid({"url": ["Give an address such as http://localhost:11434/v1."]}) from None
     if "@" in urlsplit(url).netloc:
         raise Invalid({"url": ["The address is shown, so it cannot hold a password. Give that as the key."]})
-
-
-def _origin(url: str) -> tuple[str, ...]:
-    return tuple(urlsplit(Server(url).address)[:2])

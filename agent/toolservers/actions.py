@@ -4,7 +4,8 @@ import re
 import shlex
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from django.db import IntegrityError, connection, transaction
 from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
+from agent.connections.actions import is_another_server
 from agent.models import PersonaSettings, ToolServer
 from agent.toolservers.errors import Unreachable
 from kairo_core.errors import Invalid
@@ -32,10 +34,10 @@ def configure_server(server: ToolServer, **changes: Any) -> ToolServer:
     is_new_way = not server.pk or any(
         changes[name] != getattr(server, name) for name in HOW_IT_IS_REACHED if name in changes
     )
+    if faults := faults_of(server, changes):
+        raise Invalid(faults)
     for name, value in changes.items():
         setattr(server, name, value)
-    if faults := faults_of(server):
-        raise Invalid(faults)
     try:
         with transaction.atomic():
             server.save(update_fields=changes if server.pk else None)
@@ -44,8 +46,17 @@ def configure_server(server: ToolServer, **changes: Any) -> ToolServer:
     return check_server(server) if is_new_way else server
 
 
-def faults_of(server: ToolServer) -> dict[str, list[str]]:
-    return {field: [fault] for field, fault in _faults(server)}
+def faults_of(stored: ToolServer, changes: Mapping[str, Any]) -> dict[str, list[str]]:
+    changed = copy(stored)
+    for name, value in changes.items():
+        setattr(changed, name, value)
+    faults = {field: [fault] for field, fault in _faults(changed)}
+    is_moved = changed.url and is_another_server(stored.url, changed.url)
+    if not faults and is_moved and stored.secrets and "secrets" not in changes:
+        return {
+            "secrets": ["The address is another server's now, so give its secrets again, or remove them."]
+        }
+    return faults
 
 
 def check_server(server: ToolServer) -> ToolServer:

@@ -30,10 +30,10 @@ class ToolServerForm(forms.ModelForm[ToolServer]):
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        if given.get("new_secrets") is not None:
-            self.instance.secrets = given["new_secrets"]
         stated = {name: given[name] for name in ("url", "command", *LISTS_OF_TOOLS) if name in given}
-        for field, faults in faults_of(ToolServer(secrets=self.instance.secrets, **stated)).items():
+        if given.get("new_secrets") is not None:
+            stated["secrets"] = self.instance.secrets = given["new_secrets"]
+        for field, faults in faults_of(self.instance, stated).items():
             self.add_error("new_secrets" if field == "secrets" else field, faults[0])
         return given
 

@@ -58,6 +58,23 @@ def test_a_key_is_sent_and_never_shown_traced_or_taken_to_another_server(operato
     assert operator.api.delete(operator.url(path)).status_code == 204
 
 
+def test_an_edit_neither_drops_a_password_nor_moves_a_key(operator, path, model, client):
+    guarded = model.url.replace("//", "//me:secret@")
+    Connection.objects.update(url=guarded)
+    operator.patch(path, **operator.get(path) | {"window": 2048})
+    client.force_login(operator.user)
+    form = {
+        "name": "Desk",
+        "url": model.url.replace("http:", "https:"),
+        "model": "big",
+        "window": 4096,
+        "limit_parameter": "max_tokens",
+    }
+    page = f"/admin/agent/connection/{Connection.objects.get().pk}/change/"
+    assert "give its key again" in client.post(page, form).text
+    assert list(Connection.objects.values_list("url", "window")) == [(guarded, 2048)]
+
+
 def test_a_test_tells_a_sound_server_from_one_without_tools_or_room(operator, path, model):
     model.script(says("ready"), calls("read_clock", city="Lisbon"), counted(3200))
     assert [passed for passed, _ in checks(operator, path).values()] == [True] * 3

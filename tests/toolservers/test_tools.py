@@ -164,7 +164,9 @@ def test_a_command_keeps_its_state_between_turns_and_is_started_again_after_a_cr
     assert "no result" in results[2]
 
 
-def test_only_the_operator_configures_servers_and_never_sees_a_secret_again(idle_chat, operator, shed):
+def test_only_the_operator_configures_servers_and_never_sees_a_secret_again(
+    idle_chat, operator, shed, dead_url
+):
     narrowed = client_of(operator.user, persona=operator.persona)
     for client in (idle_chat.api, narrowed):
         assert client.get(operator.url("tool-servers/")).status_code == 403
@@ -182,6 +184,10 @@ def test_only_the_operator_configures_servers_and_never_sees_a_secret_again(idle
     assert ToolServer.objects.get().secrets == {"Authorization": KEY}
     refused = console.post(page, {**form, "command": "true", "new_secrets": '{"A": "sesame-two"}'}).text
     assert ("either a URL or a command" in refused, "sesame" in refused) == (True, False)
+    moved = operator.api.patch(operator.url(shed.path), {"url": dead_url})
+    for response in (moved, console.post(page, {**form, "url": dead_url})):
+        assert "give its secrets again" in response.text
+    assert ToolServer.objects.get().url == shed.url
     assert operator.api.delete(operator.url(shed.path)).status_code == 204
     assert idle_chat.say("Hello.")["notices"] == []
 
