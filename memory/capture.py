@@ -12,6 +12,7 @@ from kairo_core.batches import batched
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 from kairo_core.models import Persona
+from kairo_core.statements import insert
 from memory.indexing import announce, index, next_version
 from memory.models import Epoch, Kind, Memory, Source
 
@@ -69,7 +70,7 @@ def _capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
     for known in from_origins(persona, list(fresh)).values_list("origin", flat=True):
         del fresh[known]
     epochs = epochs_of(persona)
-    memories = Memory.objects.bulk_create(_raw(persona, said, epochs) for said in fresh.values())
+    memories = insert([_raw(persona, said, epochs) for said in fresh.values()])
     index(persona.pk, memories, version)
     return len(memories)
 

@@ -9,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 
 from kairo_core.index import word_tokens
 from kairo_core.models import Persona
+from kairo_core.statements import insert
 from kairo_core.words import terms
 from memory.models import WORDS, Memory, Passage, Stack
 from memory.passages import split, traits
@@ -41,7 +42,7 @@ def index(persona_id: int, memories: Iterable[Memory], version: int) -> None:
                     version=version,
                 )
             )
-    Passage.objects.bulk_create(passages, batch_size=1000)
+    insert(passages)
     WORDS.add(persona_id, zip((passage.pk for passage in passages), tokens, strict=True))
 
 
