@@ -26,8 +26,8 @@ def add_document(persona: Persona, name: str, data: bytes, encoding: str = "") -
     """Its words can be searched once this returns. The same file again only becomes the newest document."""
     name = _plain_name(name)
     extracted = extract(name, data, encoding)
-    document = _same_as(persona, name, extracted.pages)
-    if is_new := document is None:
+    document = known = _same_as(persona, name, extracted.pages)
+    if document is None:
         document = Document.objects.create(
             persona=persona,
             name=name,
@@ -38,10 +38,9 @@ def add_document(persona: Persona, name: str, data: bytes, encoding: str = "") -
             pages_without_text=extracted.pages.count(""),
         )
         _store(document, extracted.pages)
-    assert document
     document.ready, document.created_at = True, timezone.now()
     document.save(update_fields=("ready", "created_at"))
-    return Added(document, is_new)
+    return Added(document, is_new=known is None)
 
 
 def delete_document(document: Document) -> None:

@@ -4,7 +4,6 @@ from textwrap import shorten
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from agent.models import Message, Session, Workspace
@@ -26,11 +25,14 @@ def open_session(
     return session
 
 
-def session_named(persona: Persona, uid: str) -> Session:
+def session_named(persona: Persona, start: str) -> Session:
+    """By its id, or the start of it."""
     try:
-        return Session.objects.select_related("persona").get(persona=persona, uid=uid)
-    except (Session.DoesNotExist, ValidationError):
-        raise Refused(f"{persona.slug} has no session {uid!r}.") from None
+        return Session.objects.select_related("persona").get(persona=persona, uid__istartswith=start)
+    except Session.DoesNotExist:
+        raise Refused(f"{persona.slug} has no session {start!r}.") from None
+    except Session.MultipleObjectsReturned:
+        raise Refused(f"Several sessions have an id that starts with {start!r}.") from None
 
 
 def update_session(session: Session, **changes: str | None) -> Session:

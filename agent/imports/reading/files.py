@@ -72,8 +72,10 @@ def contents_of(path: Path, name: str, stack: ExitStack) -> Contents:
         if path.is_dir():
             files = sorted(file for file in path.rglob("*") if file.is_file())
             _choose(contents, [_on_disk(file, file.relative_to(path).as_posix()) for file in files], 0)
-        elif not path.is_file():
+        elif not path.exists():
             raise Refused(f"There is no file or folder {name!r}.")
+        elif not path.is_file():
+            raise Refused(f"{name!r} is a pipe or a device. Save the export as a file first.")
         elif (source := _on_disk(path, name)).head(2) == b"PK":
             _unzip(contents, source, 0)
         else:

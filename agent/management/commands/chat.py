@@ -20,7 +20,9 @@ class Command(KairoCommand):
         )
         add_persona_arguments(parser)
         which = parser.add_mutually_exclusive_group()
-        which.add_argument("--session", metavar="ID", type=not_blank, help="continue a session")
+        which.add_argument(
+            "--session", metavar="ID", type=not_blank, help="continue a session; the start of its id will do"
+        )
         which.add_argument("--temporary", action="store_true", help="read memory, and keep nothing")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -1,0 +1,42 @@
+"""What `kairo` commands choose when they are told little."""
+
+import json
+import os
+from io import StringIO
+from uuid import UUID
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from agent.models import PendingErasure, Session
+from agent.personas import create_persona
+from agent.sessions.actions import session_named
+from kairo_core.errors import Refused
+
+
+def kairo(*arguments):
+    call_command(*arguments, stdout=(out := StringIO()), stderr=StringIO())
+    return out.getvalue()
+
+
+def test_resuming_reaches_every_persona_and_each_dry_run_prints_json(user, persona):
+    PendingErasure.objects.create(persona=create_persona(user, slug="wren", name="Wren"), kind="text")
+    assert json.loads(kairo("erase", "--resume", "--dry-run", "--json")) == {"counts": {"erasures": 1}}
+    whole = kairo("erase", "--whole-persona", "--persona", "wren", "--dry-run", "--json")
+    assert (json.loads(whole), user.personas.count()) == ({"counts": {"messages": 0}}, 2)
+
+
+def test_a_session_is_named_by_any_start_of_its_id_that_is_its_own(persona):
+    first, _ = (
+        Session.objects.create(persona=persona, uid=UUID(f"abc{digit}".ljust(32, "0"))) for digit in "12"
+    )
+    assert session_named(persona, "ABC1") == session_named(persona, str(first.uid)) == first
+    for start, cause in (("abc", "Several"), ("%", "no session")):
+        with pytest.raises(Refused, match=cause):
+            session_named(persona, start)
+
+
+def test_an_import_from_a_pipe_says_what_to_do(persona, tmp_path):
+    os.mkfifo(pipe := tmp_path / "export.json")
+    with pytest.raises(CommandError, match="Save the export as a file"):
+        kairo("import_chats", str(pipe))
