@@ -10,9 +10,14 @@ from pydantic import ValidationError
 
 import agent.memories.reflecting  # noqa: F401
 from agent.memories.operations import OPERATIONS, Arguments, Context
+from agent.models import Session
+from agent.models.conversations import Role
+from agent.sessions.branches import Switch
+from kairo_core.batches import batched
 from kairo_core.errors import KairoError
 from kairo_core.ledger import Book
 from kairo_core.models import Persona, Text
+from memory.records.recording import take_back
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +28,13 @@ class Intent:
     backed: bool = False
 
 
-def try_out(persona: Persona, intents: Sequence[Intent]) -> None:
-    """Raises what carrying them out would raise now, and changes nothing."""
+def try_out(session: Session, switch: Switch, intents: Sequence[Intent]) -> None:
+    """Raises what carrying them out would raise, once the turn has moved the active branch. It changes nothing."""
+    persona, answers = session.persona, session.messages.filter(role=Role.ASSISTANT)
     with transaction.atomic():
+        for seqs, taken in ((switch.left, True), (switch.joined, False)):
+            for batch in batched(seqs):
+                take_back(persona, [answer.ref for answer in answers.filter(seq__in=batch)], taken)
         for intent in intents:
             OPERATIONS[intent.operation].run(Context(persona), intent.arguments)
         transaction.set_rollback(True)

@@ -90,6 +90,6 @@ def intend(running: RunningTurn, intent: Intent) -> Result:
     if len(running.intents) >= MOST_PER_TURN:
         raise Refused(f"One answer can make at most {MOST_PER_TURN} changes to memory.")
     if intent not in running.intents:
-        try_out(running.persona, [*running.intents, intent])
+        try_out(running.session, running.switch, [*running.intents, intent])
         running.intents.append(intent)
     return Result(LATER)

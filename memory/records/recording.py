@@ -273,6 +273,8 @@ def _supersede(writer: Writer, old: list[Memory], new: Memory) -> None:
 def _changeable(memory: Memory) -> Memory:
     if memory.forgotten_at:
         raise Conflict("This memory is forgotten. Recover it first.")
-    if not memory.is_current:
+    if memory.replaced:
+        raise Conflict("This memory was set aside, with the message that it came from.")
+    if memory.superseded_at:
         raise Conflict("This memory has been superseded. Change the one that took its place.")
     return memory

@@ -73,6 +73,17 @@ def test_a_failed_temporary_or_replaced_answer_leaves_no_memory(chat, stack):
     assert (stack.current("note"), stack.all.filter(kind="note").count()) == (["Lives in Oslo"], 2)
 
 
+def test_a_regenerated_answer_can_revise_what_the_answer_that_it_replaces_revised(idle_chat, model, stack):
+    goal = stack.add("goal", "Paint the shed")
+    turn = idle_chat.say("Done", calls_many(tends("revise", id=goal.ref, text="Paint it red")), says("Red."))
+    drain()
+    model.script(calls_many(tends("revise", id=goal.ref, text="Paint it blue")), says("Blue."))
+    idle_chat.post(f"turns/{turn['id']}/regenerate/")
+    assert stack.current("goal") == ["Paint it red"]
+    drain()
+    assert stack.current("goal") == ["Paint it blue"]
+
+
 def test_off_the_record_a_fact_is_kept_without_the_words(chat):
     quiet = chat.another_persona("quiet", off_record=True)
     said(quiet, "Psst, I keep bees", calls("remember", text="Is a beekeeper", quote="I keep bees"))
