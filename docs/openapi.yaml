@@ -592,7 +592,8 @@ paths:
   /api/v1/jobs/{id}/cancel/:
     post:
       operationId: jobs_cancel
-      description: Stops the job. What it has written stays.
+      description: Stops the job, or keeps a failed one from being tried again. What
+        it has written stays.
       parameters:
       - in: path
         name: id
