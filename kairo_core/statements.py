@@ -1,17 +1,20 @@
-"""Statements that are compiled once, for the few that every turn runs. Elsewhere, use the ORM as it comes.
+"""Statements that are compiled once, for those that every turn runs. Elsewhere, use the ORM as it comes.
 
-The ORM takes ten times as long to build and compile one of these as the database takes to run it.
+The ORM takes longer to build one of these than the database takes to run it. They send no signals, and
+call no method of a model.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
 from datetime import datetime
 from functools import cache, lru_cache, wraps
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.base import ModelState
+from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable
 
 from kairo_core.batches import batched
 
@@ -23,6 +26,71 @@ M = TypeVar("M", bound=Model)
 MOST_PARAMETERS = 30_000
 # A query is compiled again for each length of a list that it is given.
 MOST_SHAPES = 128
+# Both drivers take these fields' values as they are. Every foreign key is to an integer.
+_PLAIN = (
+    models.CharField,
+    models.TextField,
+    models.IntegerField,
+    models.BooleanField,
+    models.BinaryField,
+    models.ForeignKey,
+)
+
+
+def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    """Turns a function that builds a queryset, of instances or a `values_list`, into one that gives its rows.
+
+    The function runs once, with stand-ins for its arguments, so it may do nothing with them but filter.
+    They are positional: keys, text, bytes, ids, times, or lists of those.
+    """
+
+    @lru_cache(MOST_SHAPES)
+    def compiled(lengths: tuple[int | None, ...]) -> _Query:
+        slots = map(_Slot, range(MOST_PARAMETERS))
+        stand_ins = [next(slots) if n is None else [next(slots) for _ in range(n)] for n in lengths]
+        return _Query(build(*stand_ins))  # type: ignore[call-arg,arg-type]
+
+    @wraps(build)
+    def run(*arguments: Any) -> list[Row]:
+        lengths = tuple([len(given) if isinstance(given, list | tuple) else None for given in arguments])
+        if 0 in lengths:
+            return []
+        values = [v for given in arguments for v in (given if isinstance(given, list | tuple) else (given,))]
+        return compiled(lengths).rows(values)
+
+    return run  # type: ignore[return-value]
+
+
+def insert(rows: list[M]) -> list[M]:
+    """`bulk_create`, for new rows of one model. All of them have a key already, or none has."""
+    if not rows:
+        return rows
+    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
+    start, marks, read, converted = _insertion(meta.model, keyed=rows[0].pk is not None)
+    with connection.cursor() as cursor:
+        for batch in batched(rows, MOST_PARAMETERS // len(meta.concrete_fields)):
+            values = []
+            for row in batch:
+                own = list(read(vars(row)))
+                for place, field in converted:
+                    own[place] = field.get_db_prep_save(own[place], connection)
+                values += own
+            cursor.execute(f'{start} {", ".join([marks] * len(batch))} RETURNING "{meta.pk.column}"', values)
+            for row, (key,) in zip(batch, cursor.fetchall(), strict=True):
+                row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
+    return rows
+
+
+def update(model: type[Model], where: Mapping[str, Any], /, **values: Any) -> int:
+    """`filter(**where).update(**values)`, for equality with plain values. Returns how many rows matched."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, converted = _updating(model, tuple(values), tuple(where))
+    given = [value.pk if isinstance(value, Model) else value for value in (*values.values(), *where.values())]
+    for place, field in converted:
+        given[place] = field.get_db_prep_save(given[place], connection)
+    with connection.cursor() as cursor:
+        cursor.execute(sql, given)
+        return int(cursor.rowcount)
 
 
 class _Slot(Expression):
@@ -36,104 +104,92 @@ class _Slot(Expression):
         return "%s", (self,)
 
 
-def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
-    """Turns a function that builds a queryset into one that gives its rows.
-
-    The function runs once, with stand-ins for its arguments, so it may do nothing with them but filter.
-    They are positional: keys, text, bytes, ids, times, or lists of those.
-    """
-
-    @lru_cache(MOST_SHAPES)
-    def compiled(lengths: tuple[int | None, ...]) -> tuple[QuerySet[Any, Row], Any, str, Sequence[Any]]:
-        slots = map(_Slot, range(MOST_PARAMETERS))
-        stand_ins = [
-            next(slots) if length is None else [next(slots) for _ in range(length)] for length in lengths
-        ]
-        queryset = build(*stand_ins)  # type: ignore[call-arg,arg-type]
+class _Query:
+    def __init__(self, queryset: Any) -> None:
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        self._sql, self._parameters = compiler.as_sql()
+        columns = [selected[0] for selected in compiler.select[: compiler.col_count]]
+        self._converters = [
+            (place, convert, column)
+            for place, (chain, column) in compiler.get_converters(columns).items()
+            for convert in chain
+        ]
+        self._make: Callable[[list[Any]], Any]
+        if queryset._iterable_class is ModelIterable:
+            self._make = _Instances(compiler.klass_info, columns, compiler.annotation_col_map)
+        else:
+            shapes = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
+            self._make = shapes[queryset._iterable_class]  # type: ignore[assignment]
 
-    @wraps(build)
-    def run(*arguments: P.args, **_: P.kwargs) -> list[Row]:
-        lengths = tuple(len(given) if isinstance(given, list | tuple) else None for given in arguments)
-        if 0 in lengths:
-            return []
-        queryset, compiler, sql, parameters = compiled(lengths)
-        values = [v for given in arguments for v in (given if isinstance(given, list | tuple) else (given,))]
-        # Copies, since other threads run the same statement on connections of their own.
-        compiler, queryset = copy(compiler), _shallow(queryset)
-        compiler.connection = connection = connections[DEFAULT_DB_ALIAS]
-        bound = [_adapted(values[p.index], connection) if isinstance(p, _Slot) else p for p in parameters]
-        compiler.as_sql = lambda: (sql, bound)
-        queryset.query.get_compiler = lambda *_, **__: compiler  # type: ignore[method-assign]
-        return list(queryset)
-
-    return run
-
-
-def insert(rows: list[M]) -> list[M]:
-    """`bulk_create`, for new rows of one model."""
-    if not rows:
-        return rows
-    if rows[0].pk is not None:  # An import reserves keys, so that a message can name its parent.
-        return type(rows[0])._base_manager.bulk_create(rows)
-    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
-    fields, start, marks = _insertion(meta.model)
-    with connection.cursor() as cursor:
-        for batch in batched(rows, MOST_PARAMETERS // len(fields)):
-            values = [
-                field.get_db_prep_save(getattr(row, field.attname), connection)
-                for row in batch
-                for field in fields
-            ]
-            cursor.execute(f'{start} {", ".join([marks] * len(batch))} RETURNING "{meta.pk.column}"', values)
-            for row, (key,) in zip(batch, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
-    return rows
+    def rows(self, values: Sequence[Any]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        bound = [_adapted(values[p.index], connection) if type(p) is _Slot else p for p in self._parameters]
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, bound)
+            rows = list(map(list, cursor.fetchall()))
+        for place, convert, column in self._converters:
+            for row in rows:
+                row[place] = convert(row[place], column, connection)
+        return list(map(self._make, rows))
 
 
-def update(model: type[Model], where: Mapping[str, Any], /, **values: Any) -> int:
-    """`filter(**where).update(**values)`, for equality with plain values. Returns how many rows matched."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    sql, fields = _updating(model, tuple(values), tuple(where))
-    given = (value.pk if isinstance(value, Model) else value for value in (*values.values(), *where.values()))
-    with connection.cursor() as cursor:
-        cursor.execute(
-            sql, [f.get_db_prep_save(value, connection) for f, value in zip(fields, given, strict=True)]
-        )
-        return int(cursor.rowcount)
+class _Instances:
+    """Makes a row's instance, with those of `select_related`. Like unpickling, it fills in attributes directly."""
+
+    def __init__(self, info: dict[str, Any], columns: Sequence[Any], annotations: Mapping[str, int]) -> None:
+        self._model = info["model"]
+        self._places = {columns[at].target.attname: at for at in info["select_fields"]} | dict(annotations)
+        self._key = self._places[self._model._meta.pk.attname]
+        self._related = [
+            (_Instances(related, columns, {}), related["local_setter"], related["remote_setter"])
+            for related in info.get("related_klass_infos", ())
+        ]
+
+    def __call__(self, row: list[Any]) -> Model | None:
+        if row[self._key] is None:
+            return None
+        instance: Model = object.__new__(self._model)
+        instance.__dict__ = {name: row[place] for name, place in self._places.items()}
+        instance._state = state = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        for make, set_here, set_there in self._related:
+            set_here(instance, related := make(row))
+            if related is not None:
+                set_there(related, instance)
+        return instance
 
 
 @cache
-def _insertion(model: type[Model]) -> tuple[list[Any], str, str]:
-    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+def _insertion(model: type[Model], *, keyed: bool) -> tuple[str, str, Any, list[tuple[int, Any]]]:
+    fields = [field for field in model._meta.concrete_fields if keyed or field is not model._meta.auto_field]
     columns = ", ".join(f'"{field.column}"' for field in fields)
     return (
-        fields,
         f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES',
         f"({', '.join(['%s'] * len(fields))})",
+        itemgetter(*(field.attname for field in fields)),
+        _converted(fields),
     )
 
 
 @cache
 def _updating(
     model: type[Model], changed: tuple[str, ...], matched: tuple[str, ...]
-) -> tuple[str, list[Any]]:
+) -> tuple[str, list[tuple[int, Any]]]:
     meta = model._meta
     fields: list[Any] = [meta.pk if name == "pk" else meta.get_field(name) for name in (*changed, *matched)]
     terms = [f'"{field.column}" = %s' for field in fields]
     changes, conditions = ", ".join(terms[: len(changed)]), " AND ".join(terms[len(changed) :])
-    return f'UPDATE "{meta.db_table}" SET {changes} WHERE {conditions}', fields
+    return f'UPDATE "{meta.db_table}" SET {changes} WHERE {conditions}', _converted(fields)
 
 
-def _shallow(queryset: QuerySet[Any, Row]) -> QuerySet[Any, Row]:
-    """`copy` would pickle it, and pickling a queryset runs it."""
-    twin: Any = object.__new__(type(queryset))
-    vars(twin).update(vars(queryset), _query=copy(queryset.query))
-    return twin  # type: ignore[no-any-return]
+def _converted(fields: Sequence[Any]) -> list[tuple[int, Any]]:
+    """The fields whose values the driver cannot take as they are, by place."""
+    return [(place, field) for place, field in enumerate(fields) if not isinstance(field, _PLAIN)]
 
 
 def _adapted(value: Any, connection: Any) -> Any:
+    if isinstance(value, int | str):
+        return value
     if isinstance(value, datetime):
         return connection.ops.adapt_datetimefield_value(value)
     if isinstance(value, UUID) and not connection.features.has_native_uuid_field:

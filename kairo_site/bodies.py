@@ -19,6 +19,7 @@ from rest_framework.request import Request
 from agent.accounts.authentication import BearerAuthentication
 from kairo_core import limits
 from kairo_core.errors import OverLimit
+from kairo_site.threads import own_thread
 
 # What a multipart body has besides its file.
 ENVELOPE_BYTES = 65_536
@@ -58,6 +59,10 @@ class Stranger(Exception):
 
 class Handler(ASGIHandler):
     """Only a signed-in user's upload ever reaches the disk, and then under KAIRO_HOME."""
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        async with own_thread():
+            await super().__call__(scope, receive, send)
 
     async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         body = Body(scope, receive)

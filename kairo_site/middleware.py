@@ -10,6 +10,7 @@ from django.contrib.messages.middleware import MessageMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.common import CommonMiddleware
+from django.middleware.csrf import CsrfViewMiddleware
 from django.middleware.security import SecurityMiddleware
 
 # What the strict policy in the settings must allow, and only where. Unfold runs on Alpine.js, which
@@ -45,6 +46,14 @@ class Security(OnTheLoop, SecurityMiddleware):
 
 class Common(OnTheLoop, CommonMiddleware):
     pass
+
+
+class Csrf(OnTheLoop, CsrfViewMiddleware):
+    async def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> Any:  # type: ignore[override]
+        """The check reads a form, which may be on disk. The API's views are exempt, and make their own."""
+        if getattr(view, "csrf_exempt", False):
+            return None
+        return await sync_to_async(super().process_view)(request, view, *arguments)
 
 
 class Authentication(OnTheLoop, AuthenticationMiddleware):

@@ -71,7 +71,7 @@ MIDDLEWARE = [
     "kairo_site.middleware.ContentPolicy",
     "kairo_site.middleware.Sessions",
     "kairo_site.middleware.Common",
-    "django.middleware.csrf.CsrfViewMiddleware",
+    "kairo_site.middleware.Csrf",
     "kairo_site.middleware.Authentication",
     "kairo_site.middleware.Messages",
 ]
@@ -135,7 +135,8 @@ SECURE_SSL_REDIRECT = environment.HTTPS_ONLY.read()
 SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SILENCED_SYSTEM_CHECKS = [
-    "security.W001",  # Django does not know its SecurityMiddleware in a subclass.
+    "security.W001",  # Django does not know its security and CSRF middleware in subclasses.
+    "security.W003",
     "security.W002",  # The content policy forbids framing.
     "security.W005",  # HSTS for subdomains, and preloading it, are for the domain's owner to choose.
     "security.W021",
@@ -214,7 +215,11 @@ else:
                 # A deferred transaction that starts to write fails at once when another holds the lock.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+                    # Or the log would stay as large as the largest import made it.
+                    "PRAGMA journal_size_limit=16777216"
+                ),
             },
         }
     }

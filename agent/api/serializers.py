@@ -39,6 +39,10 @@ class TurnSerializer(s.ModelSerializer[Turn]):
         return bool(turn.answer and turn.answer.partial)
 
 
+# One serializer for every turn, since it takes longer to build its fields than to fill them.
+shown_turn = TurnSerializer().to_representation
+
+
 class DeliverySerializer(s.ModelSerializer[Delivery]):
     id = s.UUIDField(source="uid")
     error = ErrorField()

@@ -10,7 +10,7 @@ from channels.db import database_sync_to_async
 from django.http import StreamingHttpResponse
 from rest_framework.renderers import JSONRenderer
 
-from agent.api.serializers import TurnSerializer
+from agent.api.serializers import shown_turn
 from agent.models import Turn
 from agent.turns import runner
 from agent.turns.actions import await_turn, readable
@@ -90,7 +90,7 @@ async def _frames(started: LiveTurn | Turn, after: int) -> AsyncIterator[str]:
         while (started := await read()).is_running:
             yield WAITING
             await asyncio.sleep(runner.POLL_SECONDS)
-    ended = database_sync_to_async(lambda: TurnSerializer(await_turn(live or started)).data)
+    ended = database_sync_to_async(lambda: shown_turn(await_turn(live or started)))
     yield _frame(number, "ended", await ended())
 
 

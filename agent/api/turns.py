@@ -11,7 +11,7 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.api.serializers import TraceSerializer, TurnSerializer
+from agent.api.serializers import TraceSerializer, TurnSerializer, shown_turn
 from agent.api.streaming import EVENT, EventStreamRenderer, event_stream
 from agent.models import Session, Turn
 from agent.turns.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
@@ -55,7 +55,7 @@ def respond(request: Request, started: LiveTurn | Turn) -> HttpResponseBase:
     """Streams the turn if that was asked for, or else waits for its end. A failed turn is a 201 too."""
     if isinstance(request.accepted_renderer, EventStreamRenderer):
         return event_stream(started)
-    return Response(TurnSerializer(await_turn(started)).data, status.HTTP_201_CREATED)
+    return Response(shown_turn(await_turn(started)), status.HTTP_201_CREATED)
 
 
 @prepared
@@ -103,7 +103,7 @@ class TurnViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet
         """Stops the turn, and gives it once it has ended. Its partial text is kept."""
         turn = self.get_object()
         cancel_turn(turn)
-        return Response(TurnSerializer(await_turn(turn)).data)
+        return Response(shown_turn(await_turn(turn)))
 
     @extend_schema(request=None, responses=ENDED, parameters=[APPROVALS])
     @action(detail=True, methods=["post"], renderer_classes=RENDERERS, throttle_scope="turns")

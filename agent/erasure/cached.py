@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from agent.completions import repeats
 from agent.models import Turn
+from agent.prompts.branch import drop_branches
 from agent.toolservers import approvals
 from agent.turns import broadcast, lending
 from kairo_core.batches import batched
@@ -19,6 +20,7 @@ LONGEST_HELD = timedelta(
 def drop_cached(persona: Persona) -> None:
     """Call it once the persona's turns have ended. One whose process was killed has cleared nothing itself."""
     repeats.forget_all(persona)
+    drop_branches()
     recent = Turn.objects.filter(persona=persona, ended_at__gte=timezone.now() - LONGEST_HELD)
     for turns in batched(recent.only("uid")):
         lending.drop_handed_back(turns)

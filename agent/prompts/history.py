@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import takewhile
-from typing import Any, NamedTuple
-
-from django.db.models import QuerySet
+from operator import attrgetter
 
 from agent.models import Message, Session
 from agent.models.conversations import Role
+from agent.prompts.branch import Earlier, branch_above
 from agent.prompts.markers import defused, excerpt
 from agent.prompts.parts import MESSAGE_TOKENS, Piece, Said, Stored
 from agent.sessions import off_record
-from agent.sessions.branches import path_to
-from kairo_core.statements import prepared
 from kairo_core.words import estimate_tokens
 
 # An overflow drops history down to this share of its budget. Each drop costs the prefix cache, so it is large.
@@ -22,19 +20,6 @@ KEPT_AFTER_A_DROP = 0.5
 TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
 BETWEEN_MESSAGES = "\n\n"
-COLUMNS = ("pk", "parent_id", "seq", "depth", "role", "partial", "text__body", "text__number", "text__digest")
-
-
-class Earlier(NamedTuple):
-    pk: int
-    parent: int | None
-    seq: int
-    depth: int
-    role: str
-    partial: bool
-    body: str
-    number: int
-    digest: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +32,15 @@ class History:
     unanswered: tuple[int, ...] = ()
 
 
-def load_history(session: Session, question: Message, budget: int) -> History:
+def load_history(session: Session, question: Message, budget: int, fence: datetime | None = None) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
     largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
     # More messages than this could never fit.
     earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
-    messages = _branch(session, question, max(session.history_from, earliest))
+    messages = branch_above(question, session, max(session.history_from, earliest), fence)
     said = _as_said(messages, largest)
     if session.history_from > earliest and size_of(said) < TOO_LITTLE_TO_RESUME * budget:
-        messages, dropped = _branch(session, question, earliest), 0
+        messages, dropped = branch_above(question, session, earliest, fence), 0
         said = _as_said(messages, largest)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))
@@ -84,7 +69,7 @@ def alternating(messages: Sequence[Said]) -> list[Said]:
 
 
 def size_of(said: Sequence[Said]) -> int:
-    return sum(message.tokens for message in said)
+    return sum(map(attrgetter("tokens"), said))
 
 
 def newest_exchanges(said: Sequence[Said], budget: int) -> Sequence[Said]:
@@ -113,27 +98,13 @@ def _unanswered(messages: Sequence[Earlier]) -> tuple[int, ...]:
     return tuple(message.seq for message in since_an_answer if message.role == Role.USER)[::-1]
 
 
-@prepared
-def _between(session: int, start: int, end: int) -> QuerySet[Message, Any]:
-    return Message.objects.filter(session=session, depth__gte=start, depth__lt=end).values_list(*COLUMNS)
-
-
-def _branch(session: Session, question: Message, from_depth: int) -> list[Earlier]:
-    path = path_to(question.parent_id, map(Earlier._make, _between(session.pk, from_depth, question.depth)))
-    if session.on_record:
-        return path
-    words, uids = (
-        off_record.held(session),
-        dict(session.messages.filter(depth__gte=from_depth).values_list("pk", "uid")),
-    )
-    return [message._replace(body=words[uids[message.pk]]) for message in path if uids[message.pk] in words]
-
-
 def _as_said(messages: Sequence[Earlier], largest: int) -> list[Said]:
     """An answer that only called a client's tool has no words, and many servers refuse an empty message."""
-    said = []
-    for message in messages:
-        if message.body.strip():
-            piece, tokens = shown(Stored(message.body, message.number, message.digest), largest)
-            said.append(Said(message.role, (piece,), tokens + MESSAGE_TOKENS, message.depth))
-    return alternating(said)
+    return alternating([_within(message, largest) for message in messages if message.text.body.strip()])
+
+
+def _within(message: Earlier, largest: int) -> Said:
+    if message.whole.tokens <= largest + MESSAGE_TOKENS:
+        return message.whole
+    piece, tokens = shown(message.text, largest)
+    return message.whole._replace(pieces=(piece,), tokens=tokens + MESSAGE_TOKENS)

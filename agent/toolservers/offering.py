@@ -28,6 +28,8 @@ BYTES_PER_TOKEN = 3
 
 
 def outside_tools(running: RunningTurn, profile: Profile) -> list[Tool]:
+    if not running.persona.settings.tool_servers:
+        return []
     tools: dict[str, Tool] = {}
     for server in enabled_servers(running.persona):
         refresh_if_stale(server)

@@ -171,7 +171,13 @@ def _open(asked_in: Session, ask: Ask, client: Client, key: str) -> RunningTurn:
         _touch(session, None if switch.left else tip, words)
     conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
     return RunningTurn(
-        LiveTurn(turn), replace(handle, conditions=conditions), words, switch, bool(replaced), client
+        LiveTurn(turn),
+        replace(handle, conditions=conditions),
+        words,
+        switch,
+        bool(replaced),
+        book.head.fence,
+        client,
     )
 
 

@@ -27,7 +27,7 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     budget = history_budget(
         profile, (*contract.contributions, *standing), [tool.schema for tool in all_tools]
     )
-    running.history = load_history(running.session, running.question, budget)
+    running.history = load_history(running.session, running.question, budget, running.fence)
     consulted = consult_archive(running, zone, profile.budget("archive"))
     memories = recall_memories(running, zone, consulted, held)
     excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(running.recalled))

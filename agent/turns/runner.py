@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import cache
 from uuid import UUID
 
 from django.db import DatabaseError, InterfaceError, connection
@@ -26,16 +27,14 @@ MOST_AT_ONCE = 512
 
 _pool = ThreadPoolExecutor(MOST_AT_ONCE, thread_name_prefix="turn")
 _lock = threading.Lock()
-_keeper: threading.Thread | None = None
+_has_turns = threading.Event()
 
 
 def submit(running: RunningTurn) -> None:
-    global _keeper  # noqa: PLW0603
     with _lock:
         running_here[running.turn.uid] = running.live
-        if _keeper is None:
-            _keeper = threading.Thread(target=_keep, name="turn-keeper", daemon=True)
-            _keeper.start()
+        _has_turns.set()
+        _start_keeper()
     _pool.submit(_run, running)
     broadcast.follow(running.live)
 
@@ -70,23 +69,29 @@ def _run(running: RunningTurn) -> None:
         running.live.end(turn)
 
 
+@cache
+def _start_keeper() -> None:
+    threading.Thread(target=_keep, name="turn-keeper", daemon=True).start()
+
+
 def _keep() -> None:
-    """Lives while this process has turns."""
-    global _keeper  # noqa: PLW0603
-    renewed = time.monotonic()
-    while True:
-        time.sleep(POLL_SECONDS)
-        with _lock:
-            turns = {live.turn.pk: live for live in running_here.values()}
-            if not turns:
-                _keeper = None
-                break
-        try:
-            renewed = _tend(turns, renewed)
-        except (DatabaseError, InterfaceError) as error:
-            logger.warning("The leases of running turns were not renewed: %s", type(error).__name__)
-            connection.close()
-    connection.close()
+    while _has_turns.wait():
+        renewed = time.monotonic()
+        while turns := _after_a_pause():
+            try:
+                renewed = _tend(turns, renewed)
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("The leases of running turns were not renewed: %s", type(error).__name__)
+                connection.close()
+        connection.close()
+
+
+def _after_a_pause() -> dict[int, LiveTurn]:
+    time.sleep(POLL_SECONDS)
+    with _lock:
+        if not running_here:
+            _has_turns.clear()
+        return {live.turn.pk: live for live in running_here.values()}
 
 
 def _tend(turns: dict[int, LiveTurn], renewed: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -31,6 +32,8 @@ class RunningTurn:
     # How the active branch moves if the turn is accepted, and whether that undoes an earlier turn.
     switch: Switch
     undoes: bool
+    # The persona's `Head.fence` as the turn began.
+    fence: datetime | None
     client: Client = UNATTENDED
     history: History = field(default_factory=lambda: History((), (), 0, 0))
     pending: list[Observation] = field(default_factory=list)
@@ -112,7 +115,7 @@ class RunningTurn:
 
     def _witnesses(self) -> Iterator[Witness]:
         yield Witness(Support.USER_STATED, self.words, self.question.ref, self.question.at)
-        earlier = {m.pk: m.body for m in self.history.messages if m.role == Role.USER}
+        earlier = {m.pk: m.text.body for m in self.history.messages if m.role == Role.USER}
         shown = self.session.messages.filter(role=Role.USER, depth__gte=self.history.from_depth)
         for message in shown.only("uid", "at", "session").order_by("-depth"):
             if message.pk in earlier:

@@ -1,6 +1,6 @@
 """Django's SQLite backend, fitted for a server with many threads.
 
-It keeps closed connections for reuse: each request runs in a new thread, and a new connection reads the whole
+It keeps closed connections for reuse: Django closes one after each request, and a new one reads the whole
 schema and has empty caches. And its writers queue: SQLite's own only sleep and try again, so under load the
 unlucky ones starve, and among them is the one that renews the leases.
 """
@@ -18,6 +18,14 @@ from kairo_site.sqlite.queueing import FairLock
 
 MOST_IDLE = 8
 WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+
+
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """Django's does the same with a regular expression, which takes as long as a small query runs."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -51,6 +59,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super().rollback()
         finally:
             self.end_turn()
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        return self.connection.cursor(factory=Cursor)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         with suppress(IndexError):
@@ -86,5 +97,9 @@ def pooled() -> Iterator[None]:
         yield
     finally:
         DatabaseWrapper.idle = DatabaseWrapper.writers = None
+        if idle:
+            # A thread that still has a connection would keep the log on disk. What is in it is safe either way.
+            with suppress(sqlite3.Error):
+                idle[-1].executescript("PRAGMA busy_timeout=1000; PRAGMA wal_checkpoint(TRUNCATE)")
         while idle:
             idle.pop().close()

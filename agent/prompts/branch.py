@@ -1,0 +1,95 @@
+"""The messages above a question. A process keeps those that it last read, and fetches only what is newer."""
+
+import threading
+from collections import OrderedDict
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from agent.models import Message, Session
+from agent.prompts.markers import defused
+from agent.prompts.parts import MESSAGE_TOKENS, Said, Stored
+from agent.sessions import off_record
+from agent.sessions.branches import path_to
+from kairo_core.statements import prepared
+from kairo_core.words import estimate_tokens
+
+MOST_SESSIONS = 128
+# A longer branch is read anew each time.
+MOST_TOKENS = 200_000
+COLUMNS = ("pk", "parent_id", "seq", "depth", "role", "partial", "text__body", "text__number", "text__digest")
+
+
+class Earlier(NamedTuple):
+    pk: int
+    parent: int | None
+    seq: int
+    depth: int
+    role: str
+    partial: bool
+    text: Stored
+    # As the model sees it, if there is room for all of it.
+    whole: Said
+
+
+class Kept(NamedTuple):
+    fence: datetime | None
+    path: list[Earlier]
+
+
+_kept: OrderedDict[tuple[int, UUID], Kept] = OrderedDict()
+_lock = threading.Lock()
+
+
+def branch_above(
+    question: Message, session: Session, from_depth: int, fence: datetime | None
+) -> list[Earlier]:
+    """Only an erasure changes a message, and each moves the persona's `fence`, in whichever process it runs."""
+    if not session.on_record:
+        return _off_the_record(question, session, from_depth)
+    key = (session.pk, session.uid)
+    with _lock:
+        kept = _kept.pop(key, None)
+    known = [m for m in kept.path if m.depth >= from_depth] if kept and kept.fence == fence else []
+    path = _extended(known, question, from_depth)
+    if known and len(path) < question.depth - from_depth:  # It was another branch, or a shorter part of this.
+        path = _extended([], question, from_depth)
+    if sum(message.whole.tokens for message in path) <= MOST_TOKENS:
+        with _lock:
+            _kept[key] = Kept(fence, path)
+            if len(_kept) > MOST_SESSIONS:
+                _kept.popitem(last=False)
+    return path
+
+
+def drop_branches() -> None:
+    with _lock:
+        _kept.clear()
+
+
+def _extended(known: list[Earlier], question: Message, from_depth: int) -> list[Earlier]:
+    rows = _between(question.session_id, known[-1].depth + 1 if known else from_depth, question.depth)
+    return path_to(question.parent_id, [*known, *(_earlier(*row) for row in rows)])
+
+
+def _off_the_record(question: Message, session: Session, from_depth: int) -> list[Earlier]:
+    words = off_record.held(session)
+    uids = dict(session.messages.filter(depth__gte=from_depth).values_list("pk", "uid"))
+    path = path_to(question.parent_id, _between(session.pk, from_depth, question.depth))
+    return [_earlier(*row[:-3], words[uids[row[0]]], *row[-2:]) for row in path if uids[row[0]] in words]
+
+
+def _earlier(*row: Any) -> Earlier:
+    pk, parent, seq, depth, role, partial, body, number, digest = row
+    text, visible = Stored(body, number, bytes(digest)), defused(body)
+    whole = Said(
+        role, (text if visible == body else visible,), estimate_tokens(visible) + MESSAGE_TOKENS, depth
+    )
+    return Earlier(pk, parent, seq, depth, role, partial, text, whole)
+
+
+@prepared
+def _between(session: int, start: int, end: int) -> QuerySet[Message, Any]:
+    return Message.objects.filter(session=session, depth__gte=start, depth__lt=end).values_list(*COLUMNS)
