@@ -4,7 +4,6 @@ from django.db.models.signals import pre_delete
 
 class MemoryConfig(AppConfig):
     name = "memory"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         from memory.indexing import drop_words

@@ -16,8 +16,6 @@ from kairo_core.statements import insert
 from memory.indexing import announce, index, next_version
 from memory.models import Epoch, Kind, Memory, Source
 
-BATCH = 500  # keeps each transaction short, and each query within SQLite's limit on parameters
-
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
@@ -33,12 +31,12 @@ class Utterance:
 
 def capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
     """Stores the utterances whose origin is new and whose text is not blank, and returns how many."""
-    return sum(_capture(persona, batch) for batch in batched(utterances, BATCH))
+    return sum(_capture(persona, batch) for batch in batched(utterances))
 
 
 def set_replaced(persona: Persona, origins: Iterable[str], replaced: bool) -> None:
     """Takes captured messages out of recall, or puts them back."""
-    for batch in batched(origins, BATCH):
+    for batch in batched(origins):
         with transaction.atomic():
             version = next_version(persona.pk)
             memories = from_origins(persona, batch)

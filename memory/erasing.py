@@ -58,8 +58,7 @@ class Descent:
         found: dict[int, Node] = {}
         front = [ref]
         while front:
-            name = front.pop()
-            for node in (*self._copies.get(name, ()), *self._citing.get(name, ())):
+            for node in self._next_to(front.pop()):
                 if node.pk not in found:
                     found[node.pk] = node
                     front += node.names
@@ -72,12 +71,15 @@ class Descent:
         front = list(gone)
         while front:
             name = front.pop()
-            for node in (*self._copies.get(name, ()), *self._citing.get(name, ())):
+            for node in self._next_to(name):
                 if node.pk not in going and (node.origin == name or not _is_backed(node, gone)):
                     going[node.pk] = node
                     gone.update(node.names)
                     front += node.names
         return going
+
+    def _next_to(self, name: str) -> tuple[Node, ...]:
+        return (*self._copies.get(name, ()), *self._citing.get(name, ()))
 
 
 def holding(persona: Persona, original: Scrub, copy: Scrub) -> dict[int, Scrub]:

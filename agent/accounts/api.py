@@ -20,6 +20,7 @@ from agent.accounts.tokens import LABEL_CHARS, find_token, issue_token, revoke_t
 from agent.accounts.users import add_user, update_user
 from agent.erasure.deleting import delete_user
 from kairo_core.access import personas_of
+from kairo_core.api.filters import FlagFilter
 from kairo_core.api.permissions import Operator, WholeAccount
 from kairo_core.api.views import validated_body
 from kairo_core.errors import Conflict, Invalid
@@ -139,7 +140,7 @@ class IssuedTokenSerializer(TokenSerializer):
 
 
 class TokenFilter(filters.FilterSet):
-    revoked = filters.BooleanFilter("revoked_at", "isnull", exclude=True)
+    revoked = FlagFilter("revoked_at", "isnull", exclude=True)
 
 
 class Tokens(generics.ListAPIView[Token]):

@@ -1,8 +1,8 @@
 """What a tool is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -19,6 +19,12 @@ class Result:
     worked: bool = True
     # What it returned, by reference, for the answer's sources.
     refs: tuple[str, ...] = ()
+
+    @classmethod
+    def listing(cls, found: Iterable[tuple[str, str]], otherwise: str) -> Self:
+        """From pairs of a reference and its line."""
+        pairs = list(found)
+        return cls("".join(line for _, line in pairs) or otherwise, refs=tuple(ref for ref, _ in pairs))
 
 
 @dataclass(frozen=True)

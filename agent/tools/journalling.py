@@ -38,6 +38,4 @@ def journal(running: RunningTurn, asked: Journalling) -> Result:
         draft = drafted(running, Kind.JOURNAL, asked.write, {}, evidence)
         return intend(running, Intent("keep", Keeping(draft=draft), evidence.support is Support.USER_STATED))
     found = entry_lines(running, asked.query, zone_of(running.persona.owner), RESULT_TOKENS)
-    lines = list(fitting(found, RESULT_TOKENS))
-    nothing = "No entry matches." if asked.query else EMPTY
-    return Result("".join(line for _, line in lines) or nothing, refs=tuple(ref for ref, _ in lines))
+    return Result.listing(fitting(found, RESULT_TOKENS), "No entry matches." if asked.query else EMPTY)

@@ -41,9 +41,7 @@ def read_documents(running: RunningTurn, asked: Reading) -> Result:
         lines = [choosing.heading(page.document), *choosing.lines_of([page])]
     else:
         lines = [choosing.heading(one, f"added {one.created_at:%Y-%m-%d}") for one in documents[:MOST_LISTED]]
-    return Result(
-        "".join(line for _, line in lines) or "No passage matches.", refs=tuple(ref for ref, _ in lines)
-    )
+    return Result.listing(lines, "No passage matches.")
 
 
 def _named(documents: list[Document], name: str) -> Document:

@@ -1,6 +1,5 @@
 """The tools by which the model looks into the past: the archive for words, and memory for meaning."""
 
-from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -53,7 +52,7 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
     literally = asked.query.strip() and (asked.exact or not topic.words)
     matches = searcher.containing(clean(asked.query), time) if literally else searcher.matches(topic)
     found = excerpts_of(matches, zone, RESULT_TOKENS)
-    return _listed([(each.ref, each.line) for each in found], "No record: no earlier message matches.")
+    return Result.listing([(each.ref, each.line) for each in found], "No record: no earlier message matches.")
 
 
 @tool(
@@ -71,7 +70,7 @@ def recall(running: RunningTurn, asked: Recalling) -> Result:
         (m.ref, item(f"{m.ref} {m.label}", excerpt(m.text, RESULT_TOKENS // 3)))
         for m in as_recalled(hits, zone)
     )
-    return _listed(list(fitting(lines, RESULT_TOKENS)), f"No memory matches. {ranking.degraded}".strip())
+    return Result.listing(fitting(lines, RESULT_TOKENS), f"No memory matches. {ranking.degraded}".strip())
 
 
 def _time(words: str, running: RunningTurn, zone: ZoneInfo) -> NamedTime | None:
@@ -80,7 +79,3 @@ def _time(words: str, running: RunningTurn, zone: ZoneInfo) -> NamedTime | None:
     if time := named_time(f"in {words}", running.question.at, zone, about_the_past=True):
         return time
     raise Refused("when: give a day such as 2024-03-09, a month, a year, or words such as last week.")
-
-
-def _listed(lines: Sequence[tuple[str, str]], otherwise: str) -> Result:
-    return Result("".join(line for _, line in lines) or otherwise, refs=tuple(ref for ref, _ in lines))

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -60,19 +61,20 @@ class LoadView(PersonaMixin, APIView):
     @extend_schema(parameters=[LoadQuery], responses=LoadedSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The memories that matter most, within a budget."""
-        memories, asked, now = (
-            visible_to(self.persona, grant_of(request).entity),
-            validated_query(request, LoadQuery),
-            timezone.now(),
-        )
+        memories = visible_to(self.persona, grant_of(request).entity)
+        asked, now = validated_query(request, LoadQuery), timezone.now()
         loaded = LoadedSerializer(load(memories, asked["budget"], now)).data
-        for batch in batched([*loaded["items"], *loaded["echoes"]] if asked["explain"] else ()):
-            items = {item["id"]: item for item in batch}
-            for memory in Memory.objects.filter(uid__in=items):
-                items[str(memory.uid)]["score"] = LoadedScoreSerializer(
-                    score(memory, parse(memory.kind, memory.details), now)
-                ).data
+        if asked["explain"]:
+            _add_scores([*loaded["items"], *loaded["echoes"]], now)
         return Response(loaded)
+
+
+def _add_scores(items: list[dict[str, Any]], now: datetime) -> None:
+    by_id = {item["id"]: item for item in items}
+    for ids in batched(by_id):
+        for memory in Memory.objects.filter(uid__in=ids):
+            parts = score(memory, parse(memory.kind, memory.details), now)
+            by_id[str(memory.uid)]["score"] = LoadedScoreSerializer(parts).data
 
 
 class FadingMemorySerializer(MemorySerializer):

@@ -13,6 +13,8 @@ from kairo_core.limits import QUERY_CHARS
 from memory.models import Kind
 from memory.recall.granted import recall_for
 
+USUAL_HITS = 10
+
 
 class RecallQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=QUERY_CHARS, help_text="What to recall, in plain words.")
@@ -43,10 +45,7 @@ class RecallView(PersonaMixin, APIView):
     @extend_schema(parameters=[RecallQuerySerializer, LIMIT], responses=RecallSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The ranking that a turn uses, before its relevance cut-off, best first."""
-        persona, asked, entity = (
-            self.persona,
-            validated_query(request, RecallQuerySerializer),
-            grant_of(request).entity,
-        )
-        recall = recall_for(persona, entity, asked["q"], limit_of(request, 10))
+        persona, entity = self.persona, grant_of(request).entity
+        asked = validated_query(request, RecallQuerySerializer)
+        recall = recall_for(persona, entity, asked["q"], limit_of(request, USUAL_HITS))
         return Response(RecallSerializer(recall).data)

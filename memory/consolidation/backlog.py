@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from django.db.models import F, Q, QuerySet
 
 from kairo_core.models import Persona
-from memory.models import Actor, Kind, Memory, Source, current
+from memory.models import ASSISTANT, Actor, Kind, Memory, Source, current
 
-ASSISTANT = "assistant"
 IMPORTED = Q(source_type=Source.IMPORT)
 # What is drawn from an outside entity's words would be the persona's own, and could displace the user's.
 OUTSIDERS = Q(created_by=Actor.OUTSIDE)

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from memory.consolidation import grounding
 from memory.consolidation.asking import Answer, Item, Model, bounded, schema_of
-from memory.consolidation.backlog import ASSISTANT, cleared
+from memory.consolidation.backlog import cleared
 from memory.consolidation.facts import Fact, Notebook, Quoted
 from memory.consolidation.showing import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
-from memory.models import Kind, Memory, Source, current
+from memory.models import ASSISTANT, Kind, Memory, Source, current
 from memory.records.drafts import Draft
 from memory.records.recording import record
 from memory.records.writing import Writer

@@ -10,12 +10,11 @@ from kairo_core.quotes import holds_quote
 from kairo_core.words import terms
 from memory.consolidation import grounding
 from memory.consolidation.asking import Item
-from memory.models import Actor, Kind, Memory, Source
+from memory.models import USER, Actor, Kind, Memory, Source
 from memory.records.drafts import Draft
 from memory.records.recording import Outcome, record, retire
 from memory.records.writing import Writer
 
-USER = "user"
 # A shorter quote, such as a bare name, may well be in a message that says something else.
 TELLING_QUOTE = 10
 COUNTED_AS = {

@@ -13,8 +13,8 @@ from kairo_core.words import content_words, terms
 from memory.consolidation import grounding
 from memory.models import Kind, Memory
 from memory.provenance import refs_of, resolve
+from memory.trust import GENERAL, domain_of
 
-GENERAL = "general"
 # What a belief needs before it is offered as a value.
 VALUE_AGE = timedelta(days=90)
 VALUE_REINFORCEMENTS = 3
@@ -98,7 +98,7 @@ def emerging_drives(episodes: Iterable[Memory], drives: Iterable[Memory], most: 
 
 def _domains(belief: Memory) -> set[str]:
     sources = resolve(belief.persona, refs_of(belief)).values()
-    return {memory.details.get("domain", GENERAL) for memory in (belief, *sources)} - {GENERAL}
+    return {domain_of(memory) for memory in (belief, *sources)} - {GENERAL}
 
 
 def _is_telling(stem: str) -> bool:

@@ -51,7 +51,8 @@ class Mind:
         if replaces:
             return replaces.created_by == Actor.OWNER or replaces.in_frame
         from_owner = Memory.objects.filter(current(), persona=self.persona, created_by=Actor.OWNER)
-        return from_owner.filter(slot__gt="", slot=slot_of(draft)).exists()
+        slot = draft.as_memory(Actor.SYSTEM, timezone.now()).slot
+        return from_owner.filter(slot__gt="", slot=slot).exists()
 
 
 class Stage(ABC):
@@ -98,7 +99,3 @@ def unchanged(shown: Iterable[Memory]) -> bool:
     """Whether none of them was forgotten, corrected or erased since it was read."""
     before = {memory.pk: memory.text for memory in shown}
     return dict(Memory.objects.filter(current(), pk__in=before).values_list("pk", "text")) == before
-
-
-def slot_of(draft: Draft) -> str:
-    return draft.as_memory(Actor.SYSTEM, timezone.now()).slot

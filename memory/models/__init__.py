@@ -1,10 +1,12 @@
-from memory.models.choices import PAGE, Actor, Kind, Source
+from memory.models.choices import ASSISTANT, PAGE, USER, Actor, Kind, Source
 from memory.models.decisions import Change, FrameRecord, Reader, Suggestion, Trust
 from memory.models.records import Epoch, Memory, current
 from memory.models.search import WORDS, Passage, Stack
 
 __all__ = [
+    "ASSISTANT",
     "PAGE",
+    "USER",
     "WORDS",
     "Actor",
     "Change",

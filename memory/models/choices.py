@@ -21,6 +21,8 @@ class Kind(models.TextChoices):
 # A page of a document is stored as a row of `Memory`, so that one index serves both. It is not one of the
 # persona's memories, and so it is no `Kind`: nothing can record, list, load or share it as one.
 PAGE = "page"
+# The two speakers that are not a person's name.
+USER, ASSISTANT = "user", "assistant"
 
 
 class Source(models.TextChoices):

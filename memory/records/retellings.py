@@ -10,7 +10,7 @@ from django.db.models import Q
 from kairo_core.batches import BATCH, batched
 from kairo_core.models import Persona
 from kairo_core.words import terms
-from memory.models import Actor, Change, Kind, Memory, Source, Suggestion
+from memory.models import USER, Actor, Change, Kind, Memory, Source, Suggestion
 from memory.provenance import refs_of, resolve, versions_of
 from memory.records.writing import Writer
 
@@ -19,11 +19,10 @@ RETELLINGS = Q(kind__in=(Kind.SUMMARY, Kind.NARRATIVE, Kind.JOURNAL)) | Q(
     kind=Kind.EPISODE, source_type=Source.CONSOLIDATION, protected=False
 )
 WITHDRAWN = Q(forgotten_by=Actor.SYSTEM)
-# Consolidation calls every speaker this, so it gives no fact away.
-USER = "user"
 
 
 def words_of(memories: Iterable[Memory]) -> set[str]:
+    """Consolidation calls every speaker "the user", so that word gives no fact away."""
     return {term for memory in memories for term in terms(memory.full_text)} - {USER}
 
 

@@ -14,8 +14,9 @@ from kairo_site.celery import app
 from kairo_site.scheduler import Scheduler
 from memory.models import Memory
 from tests.background.minding import fact, finds, held
-from tests.chatting import wait_for, worker_is_idle
+from tests.chatting import worker_is_idle
 from tests.model_server import calls_many, says
+from tests.waiting import wait_for
 
 MONDAY = datetime(2031, 4, 28, 9, tzinfo=UTC)
 DAY = timedelta(days=1)
