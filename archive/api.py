@@ -23,12 +23,16 @@ class ArchiveEntrySerializer(serializers.ModelSerializer[Entry]):
     ts = serializers.DateTimeField(source="at")
     session_id = serializers.UUIDField(source="session")
     speaker = serializers.CharField()
+    source_model = serializers.SerializerMethodField()
     atom_type = serializers.CharField()
     text = serializers.CharField(source="text.body")
 
     class Meta:
         model = Entry
         fields = ("id", "ts", "session_id", "speaker", "source_model", "atom_type", "text")
+
+    def get_source_model(self, entry: Entry) -> str | None:
+        return entry.source_model or None
 
 
 class EntryQuerySerializer(serializers.Serializer[Any]):

@@ -4991,7 +4991,8 @@ components:
           type: string
         source_model:
           type: string
-          maxLength: 200
+          nullable: true
+          readOnly: true
         atom_type:
           type: string
         text:
@@ -5000,6 +5001,7 @@ components:
       - atom_type
       - id
       - session_id
+      - source_model
       - speaker
       - text
       - ts

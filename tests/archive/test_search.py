@@ -10,6 +10,7 @@ from agent.accounts.users import add_user
 from archive import literal
 from archive.indexing import INDEX, reindexing
 from archive.literal import find, locate
+from archive.transcripts import line_of
 from kairo_core.index import query_grams
 from kairo_core.ledger import ledger
 from tests.archive.keeping import archived
@@ -116,3 +117,9 @@ def test_the_console_searches_the_viewers_own_entries(user, persona, client):
     url = reverse("admin:archive_entry_changelist")
     assert list(client.get(url, {"q": "东京"}).context["cl"].result_list) == [wanted]
     assert "at most 2,000 characters" in client.get(url, {"q": "x" * 2001}).text
+
+
+def test_an_entry_reads_in_the_api_as_it_does_in_its_transcript(api, persona):
+    (entry,) = archived(persona, "Hello", at=MARCH)
+    (shown,) = api.get(URL).json()["results"]
+    assert {**shown, "agent_id": "kairo"} == line_of(entry, "kairo")

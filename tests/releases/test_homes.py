@@ -11,7 +11,8 @@ from django.apps import apps
 from archive.models import Transcript
 from tests.model_server import says
 from tests.releases import RELEASES
-from tests.site.installation import Browser, Installation, eventually
+from tests.site.installation import Browser, Installation
+from tests.waiting import wait_for
 
 pytestmark = [
     pytest.mark.embedded_only,
@@ -60,7 +61,7 @@ def test_a_home_upgrades_in_place_and_carries_on(release, kairo, model_server):
     request = model_server.requests[-1]
     assert request["model"] == "from-the-file"
     assert all(words in json.dumps(request["messages"]) for words in ("ZX-48213", "beekeeping"))
-    eventually(lambda: api("personas/kairo/archive/?q=Which+hive")["results"])
+    wait_for(lambda: api("personas/kairo/archive/?q=Which+hive")["results"])
 
     for slug, head in known["heads"].items():
         assert api(f"personas/{slug}/verify/?against={head}")["faults"] == []
