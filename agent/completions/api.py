@@ -1,5 +1,6 @@
 import threading
 import time
+from contextlib import nullcontext
 from typing import Any
 from uuid import uuid4
 
@@ -124,14 +125,15 @@ class ChatCompletions(OpenAIView):
         )
         fingerprint = repeats.fingerprint(persona, asked, named, chat, key)
         is_retry = key or headers.get("X-Stainless-Retry-Count", "0") != "0"
-        if is_retry and (earlier := repeats.turn_for(fingerprint)):
-            return earlier
-        repeats.forget(fingerprint)
-        # Open WebUI gives all of its temporary chats the one id.
-        name = named or (f"open-webui:{chat}" if chat and not chat.startswith("local") else "")
-        session = session_called(persona, name) if name else None
-        started = start_completion(persona, session, said, client, sends_all=not named)
-        repeats.note_turn(fingerprint, started.turn if isinstance(started, LiveTurn) else started)
+        with repeats.alone(fingerprint) if is_retry else nullcontext():
+            if is_retry and (earlier := repeats.turn_for(fingerprint)):
+                return earlier
+            repeats.forget(fingerprint)
+            # Open WebUI gives all of its temporary chats the one id.
+            name = named or (f"open-webui:{chat}" if chat and not chat.startswith("local") else "")
+            session = session_called(persona, name) if name else None
+            started = start_completion(persona, session, said, client, sends_all=not named)
+            repeats.note_turn(fingerprint, started.turn if isinstance(started, LiveTurn) else started)
         return started
 
 

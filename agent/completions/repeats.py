@@ -2,6 +2,9 @@
 
 import hmac
 import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from django.core.cache import cache
@@ -13,6 +16,9 @@ from agent.turns.actions import await_turn, cancel_turn, readable
 from kairo_core.models import Head, Persona
 
 NOTED_SECONDS = 3600
+# If a process dies while it starts a turn, the repeats wait this long.
+STARTING_SECONDS = 30
+POLL_SECONDS = 0.02
 
 
 def fingerprint(persona: Persona, request: ChatRequest, *headers: str) -> str:
@@ -24,6 +30,17 @@ def fingerprint(persona: Persona, request: ChatRequest, *headers: str) -> str:
 
 def forget_all(persona: Persona) -> None:
     cache.delete(_salt_key(persona))
+
+
+@contextmanager
+def alone(request: str) -> Iterator[None]:
+    """Holds back a repeat that arrives before the first request's turn has been noted."""
+    while not cache.add(f"{request}:starting", True, STARTING_SECONDS):
+        time.sleep(POLL_SECONDS)
+    try:
+        yield
+    finally:
+        cache.delete(f"{request}:starting")
 
 
 def note_turn(request: str, turn: Turn) -> None:

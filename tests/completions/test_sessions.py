@@ -128,6 +128,10 @@ def test_a_retry_makes_no_second_turn(sdk, model):
             == "Noted."
         )
     assert Turn.objects.count() == 2
+    at_once = {**request, "extra_headers": {"Idempotency-Key": "another"}}
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: sdk.chat.completions.create(**at_once).id, range(4)))) == 1
+    assert Turn.objects.count() == 3
 
 
 def test_a_busy_session_refuses_if_it_was_named_and_otherwise_gets_a_sibling(thread, idle_chat):
