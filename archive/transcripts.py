@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from archive.models import Entry, Transcript
+from kairo_core import statements
 from kairo_core.batches import BATCH
 from kairo_core.chain import Fault
 from kairo_core.models import Persona
@@ -46,18 +47,21 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
 
     Whatever lies past the recorded length is from a write that did not finish, and is written over.
     """
-    transcript, _ = Transcript.objects.select_for_update().get_or_create(persona=persona, session=session)
+    if not (found := _locked(persona.pk, session)):
+        Transcript.objects.get_or_create(persona=persona, session=session)
+    (transcript,) = found or _locked(persona.pk, session)
     path = path_of(persona, session)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if afresh or file.tell() < transcript.written_bytes:
             transcript.written_seq = transcript.written_bytes = 0
         file.truncate(transcript.written_bytes)
-        for entry in _entries(persona, session, after=transcript.written_seq).iterator(BATCH):
+        for entry in _entries(persona, session, after=transcript.written_seq):
             transcript.written_bytes += file.write(_encoded(entry, persona))
             transcript.written_seq = entry.seq
     if transcript.written_seq:
-        transcript.save(update_fields=("written_seq", "written_bytes"))
+        written = {"written_seq": transcript.written_seq, "written_bytes": transcript.written_bytes}
+        statements.update(Transcript, {"pk": transcript.pk}, **written)
     else:  # The session was deleted.
         path.unlink()
         transcript.delete()
@@ -90,7 +94,7 @@ def _first_wrong_line(persona: Persona, session: UUID, *, owed: bool) -> int | N
         return None
     path, number = path_of(persona, session), 1
     with path.open("rb") if path.is_file() else BytesIO() as file:
-        for entry in _entries(persona, session).iterator(BATCH):
+        for entry in _entries(persona, session):
             line, expected = file.readline(), _encoded(entry, persona)
             if line != expected:
                 return None if owed and entry.seq > written and expected.startswith(line) else number
@@ -98,10 +102,21 @@ def _first_wrong_line(persona: Persona, session: UUID, *, owed: bool) -> int | N
         return number if file.read(1) else None
 
 
-def _entries(persona: Persona, session: UUID, after: int = 0) -> QuerySet[Entry]:
-    entries = Entry.objects.readable().filter(session=session).order_by("seq")
-    # Given the persona, SQLite walks its chain from `after`, which from the start is all of its entries.
-    return entries.filter(persona=persona, seq__gt=after) if after else entries
+def _entries(persona: Persona, session: UUID, after: int = 0) -> Iterable[Entry]:
+    if after:
+        return _later(persona.pk, session, after)
+    return Entry.objects.readable().filter(session=session).order_by("seq").iterator(BATCH)
+
+
+@statements.prepared
+def _later(persona: int, session: UUID, after: int) -> QuerySet[Entry]:
+    """Given the persona, SQLite walks its chain from `after`. From the start, that would be all of its entries."""
+    return Entry.objects.readable().filter(persona=persona, session=session, seq__gt=after).order_by("seq")
+
+
+@statements.prepared
+def _locked(persona: int, session: UUID) -> QuerySet[Transcript]:
+    return Transcript.objects.select_for_update().filter(persona=persona, session=session)
 
 
 def _encoded(entry: Entry, persona: Persona) -> bytes:

@@ -5,7 +5,8 @@ A write opens a transaction, calls `next_version` first, changes its memories, a
 
 from collections.abc import Iterable
 
-from django.db.models import F, Q, QuerySet
+from django.db import connection
+from django.db.models import Q, QuerySet
 
 from kairo_core.index import word_tokens
 from kairo_core.models import Persona
@@ -14,14 +15,18 @@ from kairo_core.words import terms
 from memory.models import WORDS, Memory, Passage, Stack
 from memory.passages import split, traits
 
+# Written out, since the ORM has no `RETURNING` for an update.
+_NEXT_VERSION = "UPDATE memory_stack SET version = version + 1 WHERE persona_id = %s RETURNING version"
+
 
 def next_version(persona_id: int) -> int:
     """Locks the persona's stack until the transaction ends, and returns the version of this write."""
-    stack = Stack.objects.filter(persona_id=persona_id)
-    if not stack.update(version=F("version") + 1):
-        Stack.objects.bulk_create([Stack(persona_id=persona_id)], ignore_conflicts=True)
-        stack.update(version=F("version") + 1)
-    return stack.values_list("version", flat=True).get()
+    with connection.cursor() as cursor:
+        cursor.execute(_NEXT_VERSION, [persona_id])
+        if found := cursor.fetchall():
+            return int(found[0][0])
+    Stack.objects.bulk_create([Stack(persona_id=persona_id)], ignore_conflicts=True)
+    return next_version(persona_id)
 
 
 def index(persona_id: int, memories: Iterable[Memory], version: int) -> None:

@@ -2,12 +2,16 @@ from celery import shared_task
 
 from kairo_core.waking import one_at_a_time
 from memory.embedding import EmbedderUnavailable, embed_pending
+from memory.recall.catalogue import catch_up
 
 
 @shared_task
 @one_at_a_time
 def embed_backlog() -> bool:
     try:
-        return embed_pending() > 0
+        if embed_pending():
+            return True
     except EmbedderUnavailable:
         return False  # The loader has logged why. The passages stay pending, and recall reports it.
+    catch_up()
+    return False

@@ -87,8 +87,8 @@ def _carry_out_intents(delivery: Delivery) -> None:
 
 
 def to_frame_history(delivery: Delivery) -> None:
-    frames = Frame.objects.filter(persona=delivery.persona).select_related("persona", "candidate")
-    follow_up(delivery.persona, record_frame(frames.get(revision=delivery.payload["revision"])))
+    (frame,) = _frame(delivery.persona_id, delivery.payload["revision"])
+    follow_up(delivery.persona, record_frame(frame))
 
 
 def to_self_model(delivery: Delivery) -> None:
@@ -138,6 +138,11 @@ def utterance_of(message: Message) -> capture.Utterance:
 def _messages(delivery: Delivery, part: str) -> list[Message]:
     batches = batched(delivery.payload.get(part, ()))
     return [message for seqs in batches for message in _numbered(delivery.persona_id, seqs)]
+
+
+@prepared
+def _frame(persona: int, revision: int) -> QuerySet[Frame]:
+    return Frame.objects.filter(persona=persona, revision=revision).select_related("persona", "candidate")
 
 
 @prepared

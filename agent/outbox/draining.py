@@ -18,7 +18,8 @@ MOST_ATTEMPTS = 8
 FIRST_BACKOFF = timedelta(seconds=2)
 # The backoff stops doubling at about an hour. An abandoned row waits it out before it is tried again.
 MOST_DOUBLINGS = 11
-BATCH = 50
+# Few enough to be delivered within one lease by a busy worker.
+BATCH = 20
 
 Status = Delivery.Status
 

@@ -77,6 +77,22 @@ def standing_rulings(persona: int) -> dict[int, Ruling]:
     return {row[0]: _ruling(*row[1:]) for row in _standing(persona)}
 
 
+def turned_over(persona: int, revision: int) -> tuple[list[Ruling], list[Ruling]]:
+    """The rulings whose fields a committed revision ended, and those whose fields it began."""
+    ended, begun = ([_ruling(*row[1:]) for row in read(persona, revision)] for read in (_ended, _begun))
+    return ended, begun
+
+
+@prepared
+def _ended(persona: int, revision: int) -> QuerySet[Delta, Any]:
+    return Delta.objects.filter(version__persona=persona, version__until=revision).values_list(*COLUMNS)
+
+
+@prepared
+def _begun(persona: int, revision: int) -> QuerySet[Delta, Any]:
+    return Delta.objects.filter(version__persona=persona, version__since=revision).values_list(*COLUMNS)
+
+
 @prepared
 def _standing(persona: int) -> QuerySet[Delta, Any]:
     return Delta.objects.filter(version__persona=persona, version__until=None).values_list(*COLUMNS)

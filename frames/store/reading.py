@@ -11,7 +11,7 @@ from frames.models import Delta, FieldVersion, Frame, Status
 from frames.rules.overlay import Difference, Snapshot, differences
 from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Decision, Dimension
-from frames.store.deltas import read_rulings, standing_rulings
+from frames.store.deltas import read_rulings, standing_rulings, turned_over
 from kairo_core import hashing
 from kairo_core.errors import Refused
 from kairo_core.models import Head, Persona
@@ -80,10 +80,8 @@ def compare(persona: Persona, before: int, after: int | None = None) -> list[Dif
 
 
 def changed_by(frame: Frame) -> list[Difference]:
-    versions = Delta.objects.filter(version__persona_id=frame.persona_id)
-    ended = read_rulings(versions.filter(version__until=frame.revision))
-    begun = read_rulings(versions.filter(version__since=frame.revision))
-    return differences(_fields(ended.values()), _fields(begun.values()))
+    ended, begun = turned_over(frame.persona_id, frame.revision)
+    return differences(_fields(ended), _fields(begun))
 
 
 def last_ending(persona: Persona, address: Address) -> Ruling | None:

@@ -1,7 +1,7 @@
 from memory.embedding.backlog import embed_pending, pending_count
 from memory.embedding.loader import get_embedder, warm
 from memory.embedding.model import Embedder, EmbedderUnavailable
-from memory.embedding.queries import anticipate, query_vector
+from memory.embedding.queries import anticipate, vector_of
 
 __all__ = [
     "Embedder",
@@ -10,6 +10,6 @@ __all__ = [
     "embed_pending",
     "get_embedder",
     "pending_count",
-    "query_vector",
+    "vector_of",
     "warm",
 ]

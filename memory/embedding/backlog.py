@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
@@ -10,8 +11,10 @@ from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 
 from kairo_core.models import Persona
+from kairo_core.statements import prepared
 from memory.embedding.loader import embedder_name, get_embedder
 from memory.embedding.model import Vector
+from memory.embedding.queries import vector_of
 from memory.indexing import next_version
 from memory.models import Passage
 
@@ -38,7 +41,7 @@ def embed_pending(persona: Persona | None = None) -> int:
     batch = next(filter(None, (_lease(passages.filter(embedder=label)) for label in labels)), [])
     vectors: dict[int, dict[int, Vector]] = defaultdict(dict)
     for pk, persona_id, text in batch:
-        vectors[persona_id][pk] = embedder.embed(text)
+        vectors[persona_id][pk] = vector_of(embedder, text)
     for persona_id, of_persona in vectors.items():
         _store(persona_id, embedder.name, of_persona)
     return len(batch)
@@ -49,12 +52,25 @@ def _stale_labels() -> list[str]:
     current = embedder_name()
     if not current:
         return []
-    in_order = Passage.objects.order_by("embedder").values_list("embedder", flat=True)
-    labels, label = [], in_order.first()
-    while label is not None:
-        labels.append(label)
-        label = in_order.filter(embedder__gt=label).first()
+    labels, found = [], _first_label()
+    while found:
+        labels += found
+        found = _label_after(found[0])
     return [label for label in labels if label != current]
+
+
+def _labels() -> QuerySet[Passage, str]:
+    return Passage.objects.order_by("embedder").values_list("embedder", flat=True)
+
+
+@prepared
+def _first_label() -> QuerySet[Passage, str]:
+    return _labels()[:1]
+
+
+@prepared
+def _label_after(label: str) -> QuerySet[Passage, str]:
+    return _labels().filter(embedder__gt=label)[:1]
 
 
 def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
@@ -65,9 +81,13 @@ def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
         if not newest:
             return []
         if free.filter(pk__in=newest).update(leased_until=now + LEASE):
-            mine = Passage.objects.filter(pk__in=newest, leased_until=now + LEASE)
-            text = Substr(Concat("memory__text", "memory__gloss"), F("start") + 1, F("end") - F("start"))
-            return list(mine.values_list("pk", "persona_id", text))
+            return _leased(newest, now + LEASE)
+
+
+@prepared
+def _leased(keys: list[int], until: datetime) -> QuerySet[Passage, Any]:
+    text = Substr(Concat("memory__text", "memory__gloss"), F("start") + 1, F("end") - F("start"))
+    return Passage.objects.filter(pk__in=keys, leased_until=until).values_list("pk", "persona_id", text)
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Embeds a query on another core while its turn is still being opened."""
+"""Embeds a message on another core while its turn is still being opened. Its memory gets the same vector."""
 
 import threading
 from collections import OrderedDict
@@ -8,7 +8,6 @@ from kairo_core import hashing
 from memory.embedding.loader import loaded_embedder
 from memory.embedding.model import Embedder, Vector
 
-# Of those that nobody came for, as when a turn was refused.
 MOST_KEPT = 64
 
 _pool = ThreadPoolExecutor(1, thread_name_prefix="query")
@@ -25,8 +24,8 @@ def anticipate(text: str) -> None:
                 _begun.popitem(last=False)[1].cancel()
 
 
-def query_vector(embedder: Embedder, text: str) -> Vector:
+def vector_of(embedder: Embedder, text: str) -> Vector:
     with _lock:
-        begun = _begun.pop((embedder.name, hashing.lookup(text)), None)
+        begun = _begun.get((embedder.name, hashing.lookup(text)))
     # One that still waits behind others is quicker done here.
     return begun.result() if begun and not begun.cancel() else embedder.embed(text)

@@ -191,6 +191,15 @@ def was_empty(persona: Persona, shelf: Shelf) -> bool:
         return not catalogue.on(shelf).any()
 
 
+def catch_up() -> None:
+    """Brings the catalogue that this process used last up to date, which its next recall would have to wait for."""
+    with _catalogues_lock:
+        latest = next(reversed(_catalogues.values()), None)
+    if latest:
+        with latest.lock:
+            latest.refresh(latest.vectors.embedder)
+
+
 @contextmanager
 def catalogue_of(persona: Persona, embedder: str) -> Iterator[Catalogue]:
     """The persona's catalogue, up to date, and for this thread alone until the block ends."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo_core.index import word_tokens
-from memory.embedding import Embedder, query_vector
+from memory.embedding import Embedder, vector_of
 from memory.embedding.model import Vector
 from memory.models import WORDS
 from memory.recall.catalogue import NOBODY, Catalogue, Mask, Rows
@@ -82,7 +82,7 @@ def _cosines(catalogue: Catalogue, query: Query, embedder: Embedder | None) -> V
     size = len(catalogue.passages)
     if embedder is None:
         return np.full(size, np.nan, dtype=np.float32)
-    cosines = catalogue.vectors.cosines(query_vector(embedder, query.gist), size, catalogue.locate)
+    cosines = catalogue.vectors.cosines(vector_of(embedder, query.gist), size, catalogue.locate)
     cosines[NOBODY] = np.nan
     cosines -= embedder.unrelated
     cosines /= 1 - embedder.unrelated

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
+from kairo_core.statements import prepared, update
 from memory.models import Actor, Change, Kind, Memory, Source, current
 from memory.provenance import resolve, versions_of
 from memory.records import derived, retellings
@@ -106,14 +107,17 @@ def recover(memory: Memory, by: Actor) -> Memory:
 def note_access(persona: Persona, ids: Iterable[UUID], at: datetime) -> None:
     """Counts a use in an accepted turn. Counting the same moment again changes nothing."""
     with writing(persona, Actor.SYSTEM):
-        used = list(Memory.objects.filter(persona=persona, uid__in=ids).exclude(last_accessed_at__gte=at))
-        for memory in used:
-            memory.times_accessed, memory.last_accessed_at = memory.times_accessed + 1, at
-            derived.derive(memory)
-            columns = {
-                name: getattr(memory, name) for name in ("times_accessed", "last_accessed_at", "footing")
-            }
-            Memory.objects.filter(pk=memory.pk).update(**columns)
+        for memory in _named(persona.pk, list(ids)):
+            if memory.last_accessed_at is None or memory.last_accessed_at < at:
+                memory.times_accessed, memory.last_accessed_at = memory.times_accessed + 1, at
+                derived.derive(memory)
+                columns = ("times_accessed", "last_accessed_at", "footing")
+                update(Memory, {"pk": memory.pk}, **{name: getattr(memory, name) for name in columns})
+
+
+@prepared
+def _named(persona: int, ids: list[UUID]) -> QuerySet[Memory]:
+    return Memory.objects.filter(persona=persona, uid__in=ids)
 
 
 def _salience(idle: timedelta, confidence: float, uses: int, goal_type: str | None) -> float:
