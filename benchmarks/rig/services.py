@@ -26,7 +26,7 @@ def free_port() -> int:
 
 def program(name: str) -> str:
     if not (found := shutil.which(name)):
-        raise FileNotFoundError(f"{name} is not on PATH. docs/cluster.md says where to get it.")
+        raise FileNotFoundError(f"{name} is not on PATH. docs/development.md says where to get it.")
     return found
 
 
