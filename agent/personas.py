@@ -3,12 +3,22 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from agent.models import PersonaSettings
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory.seeds import seed
+
+
+def check_slug(slug: str) -> None:
+    try:
+        Persona._meta.get_field("slug").clean(slug, None)
+    except ValidationError:
+        raise Refused(
+            f"{slug[:80]!r} is no slug. Give one of up to 64 letters, digits, hyphens and underscores."
+        ) from None
 
 
 def create_persona(

@@ -36,9 +36,8 @@ def working_alone() -> Iterator[None]:
         binding.stop_embedded()
         while draining.drain():
             pass
-        with suppress(
-            embedding.EmbedderUnavailable
-        ):  # The loader has said why, and the passages stay pending.
+        # The loader has said why, and the passages stay pending.
+        with suppress(embedding.EmbedderUnavailable):
             embedding.embed_pending()
 
 
@@ -68,7 +67,7 @@ class Terminal:
         if live.text:
             self.out.write("")
         for notice in live.turn.notices:
-            self.err.write(notice)
+            self.err.write(printable(notice))
         return live.turn
 
     def _say_and_go_on(self, text: str) -> None:

@@ -10,8 +10,7 @@ from rest_framework.test import APIClient
 
 from agent.accounts.tokens import issue_token
 from agent.accounts.users import add_user
-from agent.verify import faults_of
-from kairo_core.models import Head
+from agent.verify import verdict_on
 from kairo_site.celery import app
 from tests.model_server import last_user_text
 from tests.waiting import wait_for
@@ -122,7 +121,7 @@ class Chat:
         wait_for(lambda: self.get("status/")["backlog"] == 0)
 
     def faults(self):
-        return [str(fault) for fault in faults_of(Head.objects.get(persona=self.persona))]
+        return [str(fault) for fault in verdict_on(self.persona).faults]
 
     @property
     def prompt(self):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent.models import CallResult, Delivery, Turn
 from frames.models import Delta
@@ -20,6 +20,17 @@ TEAL, INDIGO, AMBER, RED, GREY = "#14b8a6", "#6366f1", "#f59e0b", "#ef4444", "#8
 OUTCOMES = {"accepted": TEAL, "failed": RED, "cancelled": AMBER, "running": INDIGO}
 
 Series = Mapping[str, tuple[str, Sequence[float | None]]]
+
+
+class Ended(NamedTuple):
+    """A model call's result, by the columns that give it."""
+
+    at: datetime
+    first_token_ms: int | None
+    total_ms: int
+    call__compiled_tokens: int
+    prompt_tokens: int | None
+    cached_tokens: int | None
 
 
 @dataclass(frozen=True)
@@ -68,8 +79,7 @@ def _along(times: bool) -> dict[str, Any]:
 
 
 def charts_of(personas: Sequence[int]) -> list[Chart]:
-    columns = ("at", "first_token_ms", "total_ms", "call__compiled_tokens", "prompt_tokens", "cached_tokens")
-    calls = _oldest_first(CallResult, personas, "seq", CALLS, *columns)
+    calls = list(map(Ended._make, _oldest_first(CallResult, personas, "seq", CALLS, *Ended._fields)))
     return [
         _outcomes(_oldest_first(Turn, personas, "pk", TURNS, "created_at", "status")),
         _latency(calls),
@@ -112,8 +122,8 @@ def _decisions(deltas: Sequence[tuple[str]]) -> Chart:
     return Chart(title, summary, list(counts), {"deltas": (TEAL, list(counts.values()))}, "bar")
 
 
-def _latency(calls: Sequence[Any]) -> Chart:
-    title, answered = "Latency of model calls", [call for call in calls if call[1] is not None]
+def _latency(calls: Sequence[Ended]) -> Chart:
+    title, answered = "Latency of model calls", [call for call in calls if call.first_token_ms is not None]
     if not answered:
         return Chart(title, "No model has answered yet.")
     times, first, whole, *_ = zip(*answered, strict=True)
@@ -123,7 +133,7 @@ def _latency(calls: Sequence[Any]) -> Chart:
     )
 
 
-def _tokens(calls: Sequence[Any]) -> Chart:
+def _tokens(calls: Sequence[Ended]) -> Chart:
     title = "Estimated against counted tokens"
     if not calls:
         return Chart(title, "No call has ended yet.")
@@ -138,8 +148,11 @@ def _tokens(calls: Sequence[Any]) -> Chart:
     )
 
 
-def _cache(calls: Sequence[Any]) -> Chart:
-    title, known = "Cache reuse", [call for call in calls if call[4] and call[5] is not None]
+def _cache(calls: Sequence[Ended]) -> Chart:
+    title, known = (
+        "Cache reuse",
+        [call for call in calls if call.prompt_tokens and call.cached_tokens is not None],
+    )
     if not known:
         return Chart(title, "The server has reported no use of its prefix cache.")
     times, *_, counted, cached = zip(*known, strict=True)

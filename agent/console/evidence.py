@@ -21,7 +21,7 @@ from kairo_core.database import snapshot
 from kairo_core.models import Persona
 from memory.models import Kind, Memory
 
-FORMAT = "kairo-evidence/1"
+FORMAT, VERSION = "kairo-evidence", 1
 CAVEAT = (
     "Kairo makes no claim about consciousness or experience. A field is operational state. "
     "A receipt shows only that text was in a prompt, not that the model used it."
@@ -45,9 +45,12 @@ def evidence_report(personas: Sequence[int]) -> dict[str, Any]:
     own = Q(persona__in=personas)
     with snapshot():
         rows = {model._meta.label_lower: model._base_manager.filter(own).count() for model in owned_models()}
-        breakdowns = {name: _by(rows.filter(own), *how) for name, (rows, *how) in BREAKDOWNS.items()}
+        breakdowns = {
+            name: _by(every.filter(own), column, known) for name, (every, column, known) in BREAKDOWNS.items()
+        }
         return {
             "format": FORMAT,
+            "version": VERSION,
             "date": timezone.now().date().isoformat(),
             "caveat": CAVEAT,
             "counts": {"personas": len(personas), "rows": rows, **breakdowns},
@@ -61,7 +64,7 @@ def as_json(report: dict[str, Any]) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
-def _by(rows: QuerySet[Any], column: Any, known: Any) -> dict[str, int]:
+def _by(rows: QuerySet[Any], column: str, known: Iterable[str]) -> dict[str, int]:
     """An imported persona's rows can hold any string, so one that Kairo does not know is not repeated."""
     names = {str(name) for name in known}
     counts: Counter[str] = Counter()

@@ -84,10 +84,8 @@ def _columns(sources: Mapping[str, Sequence[str]]) -> dict[int, list[str]]:
     depths: dict[str, int] = {}
     waiting = list(sources)
     while waiting:
-        ready = [name for name in waiting if all(source in depths for source in sources[name])] or waiting[
-            -1:
-        ]
-        for name in ready:
+        ready = [name for name in waiting if all(source in depths for source in sources[name])]
+        for name in ready or waiting[-1:]:
             depths[name] = 1 + max((depths.get(source, -1) for source in sources[name]), default=-1)
         waiting = [name for name in waiting if name not in depths]
     columns = defaultdict(list)

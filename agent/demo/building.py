@@ -1,5 +1,4 @@
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from agent.demo import story
@@ -8,8 +7,8 @@ from agent.demo.stage import staged
 from agent.erasure.deleting import delete_persona
 from agent.models import Message
 from agent.models.personas import Reflection
-from agent.personas import create_persona, update_persona
-from kairo_core.errors import Conflict, Refused
+from agent.personas import check_slug, create_persona, update_persona
+from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from kairo_core.waking import wake
 from memory.records.writing import EMBED
@@ -19,10 +18,7 @@ NAME, UNFINISHED = "Scripted demo", "Scripted demo (unfinished)"
 
 def add_demo(user: User, slug: str) -> tuple[Persona, bool]:
     """Gives the demo, and whether it is new. One that a crash left unfinished is made again."""
-    try:
-        Persona._meta.get_field("slug").clean(slug, None)
-    except ValidationError:
-        raise Refused("A slug has 1 to 64 characters: letters, digits, hyphens and underscores.") from None
+    check_slug(slug)
     if found := Persona.objects.filter(owner=user, slug=slug).first():
         if found.name != UNFINISHED and Message.objects.filter(persona=found, model=MODEL).exists():
             return found, False

@@ -13,6 +13,7 @@ from agent.doctor.models import Checkup
 from agent.memories.admin import DecidingAdmin
 from agent.memories.forms import DecisionForm
 from kairo_core.admin import visible_personas
+from kairo_core.console.columns import full_name
 from kairo_core.models import Persona
 
 
@@ -31,7 +32,7 @@ class CheckupAdmin(DecidingAdmin):
     def run(self, request: HttpRequest) -> HttpResponse:
         form: Any = CheckupForm(request.POST or None)
         form.fields["persona"].queryset = visible_personas(request)
-        form.fields["persona"].label_from_instance = lambda persona: f"{persona.owner}/{persona.slug}"
+        form.fields["persona"].label_from_instance = full_name
         asking = self.ask(request, "Run the doctor", form, keep_checkup)
         return asking or redirect("admin:agent_checkup_changelist")
 

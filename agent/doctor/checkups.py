@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from agent.doctor.models import Checkup
-from agent.models import Message
+from agent.models import Message, PendingErasure
 from agent.outbox.draining import abandoned
 from agent.outbox.recovery import gaps
 from archive.health import transcript_findings
@@ -25,12 +25,18 @@ logger = logging.getLogger(__name__)
 
 WEEK = timedelta(weeks=1)
 MOST_KEPT = 52
+SLOW_ERASURE = timedelta(hours=1)
 
 
 def check_up(persona: Persona) -> Checkup:
     """Unsaved."""
     memory = examine(persona, partial(_messages_among, persona))
-    findings = (*memory.findings, *_outbox_findings(persona), *transcript_findings(persona))
+    findings = (
+        *memory.findings,
+        *_outbox_findings(persona),
+        _erasure_finding(persona),
+        *transcript_findings(persona),
+    )
     return Checkup(persona=persona, findings=list(map(asdict, findings)), coherence=asdict(memory.coherence))
 
 
@@ -78,4 +84,14 @@ def _outbox_findings(persona: Persona) -> Iterator[Finding]:
         "Committed frames that frame history lacks",
         "Replaying the outbox sends them again.",
         ([f"frame:{revision}"] for revision in gaps(persona)),
+    )
+
+
+def _erasure_finding(persona: Persona) -> Finding:
+    late = PendingErasure.objects.filter(persona=persona, created_at__lt=timezone.now() - SLOW_ERASURE)
+    return finding(
+        "unfinished_erasures",
+        "Erasures that have not ended after an hour",
+        "Their words may still be stored. `kairo erase --resume` finishes them, or says why it cannot.",
+        ([f"erasure:{uid}"] for uid in late.order_by("pk").values_list("uid", flat=True)),
     )

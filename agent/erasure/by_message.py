@@ -5,7 +5,7 @@ so the search runs forward through the turns, and words that somebody else happe
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from uuid import UUID
@@ -245,7 +245,7 @@ class ByMessage:
         openings = {
             opening(body)
             for source in set(self._sessions.values())
-            for body in self._words_of(source, fields=False)
+            for body in self._words_of(source, self._numbers[source] & self._texts.last, ("text",))
         }
         known, short = Quotes(openings), Quotes(text for text in openings if len(words_in(text)) < COPIED_RUN)
         for call in list(calls.values_list("pk", "detail")):
@@ -301,10 +301,13 @@ class ByMessage:
         return scrub
 
     def _quotes_of(self, source: Source) -> Quotes:
-        return Quotes(self._words_of(source, fields=True), self._alone)
+        # A prompt shows a memory's details beside its text, as its gloss.
+        return Quotes(self._words_of(source, self._numbers[source], ("text", "gloss")), self._alone)
 
-    def _words_of(self, source: Source, *, fields: bool) -> Iterator[str]:
-        numbers = self._numbers[source] if fields else self._numbers[source] & self._texts.last
+    def _words_of(
+        self, source: Source, numbers: Collection[int], of_memories: Sequence[str]
+    ) -> Iterator[str]:
         yield from (body for _, body in bodies_of(self.persona, numbers))
         for keys in batched(self._memories[source]):
-            yield from Memory.objects.filter(pk__in=keys).values_list("text", flat=True)
+            for row in Memory.objects.filter(pk__in=keys).values_list(*of_memories):
+                yield from row

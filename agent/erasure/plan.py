@@ -1,6 +1,5 @@
 """What an erasure is going to change. Making a plan takes no lock and changes nothing."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -49,7 +48,7 @@ class Search(Protocol):
 
 
 def counts_of(persona: Persona, texts: Texts, rows: Rows, fields: int) -> dict[str, int]:
-    said = Counter(number in texts.bodies for number in message_numbers(persona))[True]
+    said = sum(number in texts.bodies for number in message_numbers(persona))
     return {
         "messages": said,
         "copies": max(len(texts.bodies) - said, 0),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 
-from kairo_core.errors import Conflict, Refused
+from agent.personas import check_slug
+from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 
 
@@ -17,12 +17,7 @@ class Arrival:
 
 
 def free_slug(owner: User, slug: str) -> str:
-    try:
-        Persona._meta.get_field("slug").clean(slug, None)
-    except ValidationError:
-        raise Refused(
-            f"{slug[:80]!r} is no slug. Give one of up to 64 letters, digits, hyphens and underscores."
-        ) from None
+    check_slug(slug)
     if Persona.objects.filter(owner=owner, slug=slug).exists():
         raise Conflict(
             f"{owner} already has a persona {slug!r}, and an import makes a new one. "

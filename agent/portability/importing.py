@@ -9,10 +9,11 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import DatabaseError, DataError, IntegrityError, transaction
+from django.utils import timezone
 
 from agent import transit
 from agent.erasure.deleting import discard
-from agent.models import PersonaSettings
+from agent.models import Job, PersonaSettings, Turn
 from agent.portability.arrivals import Arrival, free_slug
 from agent.portability.inserting import Insertion
 from agent.portability.kernle.importing import import_stack
@@ -95,5 +96,13 @@ def _arrive(persona: Persona, slug: str, insertion: Insertion) -> None:
     persona.slug = free_slug(persona.owner, slug)
     persona.save(update_fields=("slug",))
     insertion.finish()
+    _end_leases(persona)
     PersonaSettings.objects.get_or_create(persona=persona)
     owe_transcripts(Head.objects.select_related("persona").get(persona=persona))
+
+
+def _end_leases(persona: Persona) -> None:
+    """Nothing runs them here, and while one holds, everybody's background work waits for it."""
+    now = timezone.now()
+    Turn.objects.filter(persona=persona, status=Turn.Status.RUNNING).update(lease_until=now)
+    Job.objects.filter(persona=persona, status=Job.Status.RUNNING).update(due_at=now)

@@ -54,15 +54,11 @@ def verdict_on(persona: Persona, against: str | None = None) -> Verdict:
         )
     with snapshot():
         if not (head := Head.objects.filter(pk=persona.pk).first()):
-            return Verdict("", [Fault("the head", "was removed")], noted and False)
+            return Verdict("", [Fault("the head", "was removed")], False if noted else None)
         faults = list(islice(row_faults(head), MOST_FAULTS))
         continues = noted and head_at(head, int(noted[1])) == noted[0]
     in_files = transcripts.transcript_faults(persona, is_owed=lambda: _files_are_owed(persona))
     return Verdict(str(head), [*faults, *islice(in_files, MOST_FAULTS - len(faults))], continues)
-
-
-def faults_of(head: Head) -> list[Fault]:
-    return verdict_on(head.persona).faults
 
 
 def repair_transcripts(persona: Persona) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kairo_core.erasing.folding import Reading, Span, cut, fold, readings, unescape
+from kairo_core.erasing.folding import ERASED, Reading, Span, cut, fold, readings, unescape
 from kairo_core.errors import Refused
 from kairo_core.limits import MESSAGE_CHARS, within
 
@@ -27,6 +27,10 @@ class Literal:
         self.folded = fold(text)
         if len(text.strip()) < SHORTEST:
             raise Refused(f"A text to erase needs at least {SHORTEST} characters.")
+        if ERASED in self.folded:
+            raise Refused(
+                f"No search goes past an {ERASED} mark. Erase the text on each side of it by itself."
+            )
         unspaced = self.folded.replace(" ", "")
         forms = {self.folded, fold(unescape(text)), unspaced if len(unspaced) >= UNSPACED_FROM else ""}
         self._forms = [form for form in forms if form == self.folded or len(form) > SHORTEST]

@@ -11,7 +11,7 @@ from agent.accounts.users import add_user
 from agent.doctor import checkups, installation
 from agent.doctor.installation import check_installation
 from agent.microcycle.ticking import tick
-from agent.models import Checkup, Delivery
+from agent.models import Checkup, Delivery, PendingErasure
 from agent.outbox.draining import drain
 from agent.schedule import SCHEDULE
 from archive.transcripts import folder_of
@@ -42,6 +42,9 @@ def test_findings_name_ids_quote_nothing_change_nothing_and_exit_0(idle_chat):
     given_up = Delivery.objects.create(persona=chat.persona, destination="memory", status="abandoned")
     (folder_of(chat.persona) / f"{session}.jsonl").unlink()
     Memory.objects.filter(kind="raw").update(stored_at=timezone.now() - timedelta(days=3))
+    stuck = PendingErasure.objects.create(
+        persona=chat.persona, kind="text", created_at=timezone.now() - timedelta(hours=2)
+    )
     before = tables_in(exported(chat.persona))
 
     text, report, served = doctor(), json.loads(doctor("--json")), chat.get("~/doctor/")
@@ -52,6 +55,7 @@ def test_findings_name_ids_quote_nothing_change_nothing_and_exit_0(idle_chat):
         "consolidation_debt": [[Memory.objects.get(speaker="user").ref]],
         "abandoned_deliveries": [[f"delivery:{given_up.uid}"]],
         "frame_history_gaps": [[f"frame:{turn['revision']}"]],
+        "unfinished_erasures": [[f"erasure:{stuck.uid}"]],
         "missing_transcripts": [[f"session:{session}"]],
     }
     assert (report["ok"], served["findings"]) == (True, examined["findings"])

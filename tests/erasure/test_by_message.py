@@ -7,6 +7,9 @@ from agent.models import Message, PendingErasure, Session
 from archive.transcripts import folder_of
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
+from memory.models import Actor
+from memory.records.drafts import Draft
+from memory.records.recording import record
 from tests.erasure.looking import drain, rows_of, traces_of
 from tests.imports.exports import as_bytes, chatgpt
 from tests.model_server import Pause, authors, calls, says, says_slowly
@@ -55,6 +58,20 @@ def test_a_message_goes_with_what_was_made_from_it_and_what_quotes_it(idle_chat,
     assert chat.api.post(chat.url(f"turns/{told['id']}/regenerate/")).status_code == 409
     assert talk("Still there?", session=session)["status"] == "accepted"
     assert chat.faults() == []
+
+
+def test_a_memorys_details_leave_the_prompts_that_showed_them(idle_chat, talk):
+    chat, told = idle_chat, talk("I met somebody.")
+    details, sources = {"entity": "Ottoline"}, [f"message:{told['message_id']}"]
+    record(
+        chat.persona,
+        Draft(kind="relationship", text="Lends tools", details=details, derived_from=sources),
+        Actor.PERSONA,
+    )
+    talk("Who lends tools?")
+    assert "kairo_core.Text.body" in traces_of(chat.persona, "Ottoline")
+    chat.post("~/erase/", message=told["message_id"])
+    assert traces_of(chat.persona, "Ottoline") == []
 
 
 def test_a_belief_that_another_message_also_gave_stays(idle_chat, talk):

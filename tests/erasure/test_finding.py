@@ -58,6 +58,11 @@ def test_a_text_that_is_everywhere_is_refused(text):
         Literal(text)
 
 
+def test_a_text_across_an_earlier_mark_is_refused_since_it_could_never_be_found():
+    with pytest.raises(Refused, match="each side"):
+        Literal("pin [erased] at the credit union")
+
+
 def test_a_short_text_breaks_no_reference_and_no_schema():
     stored = {"ref": "memory:12345678-1234-1234-1234-123456789012", "note": ["pin 1234, see ref"]}
     assert scrubbed(stored, Literal("1234").from_copy) == stored | {"note": ["pin [erased], see ref"]}

@@ -7,9 +7,8 @@ from agent.imports.reading.export import Export
 from agent.imports.reading.files import contents_of
 from agent.models import Session
 from agent.sessions.branches import path_to
-from agent.verify import faults_of
+from agent.verify import verdict_on
 from archive.models import Entry
-from kairo_core.models import Head
 from memory.models import Memory
 
 
@@ -40,4 +39,4 @@ def remembered():
 
 
 def faults(persona):
-    return [str(fault) for fault in faults_of(Head.objects.get(persona=persona))]
+    return [str(fault) for fault in verdict_on(persona).faults]

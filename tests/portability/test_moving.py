@@ -8,6 +8,7 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import models
 
+from agent.background.allowance import busy_servers
 from agent.erasure.deleting import delete_persona
 from agent.models import Connection, PersonaSettings, Turn
 from agent.outbox.draining import drain
@@ -15,10 +16,10 @@ from agent.portability.columns import reader_of
 from agent.portability.exporting import export_persona
 from agent.portability.importing import import_persona
 from agent.portability.tables import LEFT_OUT, tables
-from agent.verify import faults_of
+from agent.verify import verdict_on
 from archive.transcripts import folder_of
 from kairo_core.errors import KairoError, OverLimit
-from kairo_core.models import Head, Persona
+from kairo_core.models import Persona
 from tests.chatting import Chat, client_of, in_threads
 from tests.portability.moving import exported, file_of, live, row_counts, tables_in
 from tests.releases import EXPORTS, RELEASES
@@ -95,7 +96,7 @@ def test_a_file_of_every_release_opens_and_loses_nothing(user, path):
     """If this fails, a table or a column was renamed, removed, or added with no default: see docs/development.md."""
     persona = import_persona(user, BytesIO(path.read_bytes()), "moved").persona
 
-    assert not list(faults_of(Head.objects.get(persona=persona)))
+    assert not verdict_on(persona).faults
     then, now = tables_in(path.read_bytes()), tables_in(exported(persona))
     then["kairo_core.persona"][0]["slug"] = "moved"
     then["memory.stack"][0]["version"] += 1
@@ -115,6 +116,13 @@ def test_a_column_that_a_file_lacks_gets_its_default(user, sample):
 
     assert tables_in(exported(persona))["memory.memory"][0]["consent_grants"] == []
     assert persona.settings.stance_authorship
+
+
+def test_a_lease_in_a_file_holds_up_nobodys_background_work(user, sample):
+    running = changed(sample, "agent.turn", status="running", lease_until="2999-01-01T00:00:00+00:00")
+    import_persona(user, BytesIO(running), "moved", verify=False)
+    assert Turn.objects.filter(status="running").exists()
+    assert not busy_servers()
 
 
 def test_every_model_that_a_persona_owns_is_exported_or_left_out_on_purpose():
