@@ -60,7 +60,9 @@ def respond(request: Request, started: LiveTurn | Turn) -> HttpResponseBase:
 
 @prepared
 def _session_of(owner: int, uid: UUID) -> QuerySet[Session]:
-    return Session.objects.filter(persona__owner=owner, uid=uid).select_related("persona")
+    return Session.objects.filter(persona__owner=owner, persona__transit_until=None, uid=uid).select_related(
+        "persona"
+    )
 
 
 class SessionTurns(OwnedMixin, ListAPIView[Turn]):

@@ -37,9 +37,9 @@ def delete_persona(persona: Persona) -> None:
 def delete_user(user: User) -> None:
     if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
         raise Conflict(f"{user} is the only owner of this installation. Make another superuser first.")
-    for persona in Persona.objects.filter(owner=user):
-        _withdraw(persona)
     for persona in Persona.everything.filter(owner=user):
+        if not persona.transit_until:
+            _withdraw(persona)
         discard(persona.pk)
     with transaction.atomic():
         _log_entries(User.objects.filter(pk=user.pk)).delete()

@@ -25,7 +25,7 @@ class Shut(Exception):
 
 @prepared
 def _session_of(owner: int, uid: UUID) -> QuerySet[Session]:
-    owned = Session.objects.filter(persona__owner=owner, uid=uid)
+    owned = Session.objects.filter(persona__owner=owner, persona__transit_until=None, uid=uid)
     fence = Subquery(Head.objects.filter(persona=OuterRef("persona")).values("fence"))
     return owned.select_related("persona__owner__account", "leaf").annotate(fence=fence)
 

@@ -32,7 +32,7 @@ def is_gone(persona):
 
 def test_others_talk_while_a_persona_is_in_transit_and_a_kill_leaves_nothing(idle_chat, monkeypatch):
     chat, other = idle_chat, idle_chat.another_user()
-    live(chat)
+    session = live(chat)
     content, first, meanwhile = exported(chat.persona), chat.persona, []
 
     def talk_then_die():
@@ -62,6 +62,7 @@ def test_others_talk_while_a_persona_is_in_transit_and_a_kill_leaves_nothing(idl
             importing.import_persona(chat.user, BytesIO(content), progress=die)
     assert meanwhile[1]["status"] == "accepted"
     assert chat.rows("personas/") == []
+    assert chat.api.post(chat.url(f"sessions/{session}/turns/"), {"text": "Hello?"}).status_code == 404
     half = Persona.everything.get(owner=chat.user)
 
     again = importing.import_persona(chat.user, BytesIO(content)).persona

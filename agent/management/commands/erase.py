@@ -61,6 +61,8 @@ class Command(KairoCommand):
         if options["whole_user"] or options["whole_persona"]:
             self._delete_whole()
         elif options["resume"]:
+            while not options["dry_run"] and deleting.discard_stranded():
+                self.stderr.write("Deleted what an interrupted import or deletion had left of a persona.")
             self._resume(personas_within(options["user"], options["persona"]))
         else:
             find, erase = self._chosen(chosen_persona(options))
