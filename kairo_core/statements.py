@@ -35,6 +35,10 @@ _PLAIN = (
     models.BinaryField,
     models.ForeignKey,
 )
+_SHAPES: dict[type, Callable[[list[Any]], Any]] = {
+    ValuesListIterable: tuple,
+    FlatValuesListIterable: itemgetter(0),
+}
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -118,8 +122,7 @@ class _Query:
         if queryset._iterable_class is ModelIterable:
             self._make = _Instances(compiler.klass_info, columns, compiler.annotation_col_map)
         else:
-            shapes = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
-            self._make = shapes[queryset._iterable_class]  # type: ignore[assignment]
+            self._make = _SHAPES[queryset._iterable_class]
 
     def rows(self, values: Sequence[Any]) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]

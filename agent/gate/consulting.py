@@ -91,6 +91,6 @@ def _search(running: RunningTurn, asking: Asking, zone: ZoneInfo, budget: int) -
 def _whole_in_history(running: RunningTurn) -> set[UUID]:
     """History cuts the middle out of a long message, and the match may be there."""
     whole = {p.body for said in running.history.said for p in said.pieces if isinstance(p, Stored)}
-    keys = {message.pk for message in running.history.messages if message.body in whole}
+    keys = {message.pk for message in running.history.messages if message.text.body in whole}
     shown = running.session.messages.filter(depth__gte=running.history.from_depth).values_list("pk", "uid")
     return {uid for key, uid in shown if key in keys}
