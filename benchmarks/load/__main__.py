@@ -12,8 +12,6 @@ from benchmarks.load.endurance import InstantModel, endure
 from benchmarks.load.model import SlowModel
 from benchmarks.rig.clients import clients_of
 from benchmarks.rig.deployment import MODES, Deployment, deployed, scratch_folder
-from benchmarks.rig.waiting import eventually
-from benchmarks.serving import cpu_seconds
 
 SESSIONS = {"embedded": 100, "cluster": 200}
 PERSONAS = 4
@@ -59,7 +57,7 @@ def _stream(kairo: Deployment, model: SlowModel, count: int) -> str | None:
             sessions = [clients[0].new_session(persona) for persona in islice(cycle(personas), count)]
             before = _web_cpu(kairo)
             played = streaming.play(model, clients, sessions, listen, gap)
-            eventually(lambda: not clients[0].call("status/")["backlog"], "the outbox to empty")
+            clients[0].settle()
             times = played.first_tokens or [float("nan")]
             spread = [f"{1000 * times[round(share * (len(times) - 1))]:,.0f}" for share in (0.5, 0.95, 1)]
             costs = f"{_web_cpu(kairo) - before:.1f}", f"{os.getloadavg()[0]:.1f}"
@@ -71,7 +69,7 @@ def _stream(kairo: Deployment, model: SlowModel, count: int) -> str | None:
 
 
 def _web_cpu(kairo: Deployment) -> float:
-    return sum(cpu_seconds(web.pid) for web in kairo.webs)
+    return sum(web.cpu_seconds() for web in kairo.webs)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from typing import Any
 
 from benchmarks.rig.clients import Client, clients_of
 from benchmarks.rig.deployment import Deployment
-from benchmarks.rig.waiting import eventually
 from tests.model_server import ModelServer, Scripted, says
 
 USERS = 2
@@ -30,7 +29,7 @@ def endure(kairo: Deployment, turns: int) -> Iterator[str]:
     with ThreadPoolExecutor(USERS) as pool:
         for at in range(0, len(starts), step):
             done = max(pool.map(lambda first: _talk(client, first), starts[at : at + step]))
-            eventually(lambda: not client.call("status/")["backlog"], "the outbox to empty")
+            client.settle()
             files = len(list(Path(f"/proc/{web.pid}/fd").iterdir()))
             yield f"| {done:,} | {web.status('VmRSS') / 1024:.0f} | {web.status('Threads')} | {files} |"
 

@@ -12,10 +12,11 @@ from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.rig.deployment import Deployment
 from benchmarks.rig.processes import Process
-from benchmarks.rig.waiting import PATIENCE
+from benchmarks.rig.waiting import PATIENCE, eventually
 
 # What a client meets when a process is killed or not yet started.
 CUT_OFF = (ConnectionError, HTTPException)
+SETTLE_SECONDS = 0.15
 
 
 class Refusal(Exception):
@@ -44,6 +45,16 @@ class Client:
 
     def add_personas(self, count: int) -> list[str]:
         return [self.call("personas/", slug=f"p{n}", name=f"P{n}")["slug"] for n in range(count)]
+
+    def say(self, session: str, text: str) -> None:
+        turn = self.call(f"sessions/{session}/turns/", text=text)
+        if turn["status"] != "accepted":
+            raise SystemExit(f"A turn ended as {turn['status']}: {turn['error']}")
+
+    def settle(self) -> None:
+        """Waits until the outbox and the embeddings are done. Asking costs the server, so it does not ask at once."""
+        time.sleep(SETTLE_SECONDS)
+        eventually(lambda: not self.call("status/")["backlog"], "the outbox to empty")
 
     def stream(self, session: str, text: str, key: str = "") -> Iterator[Event]:
         """A turn's events, up to and including `ended`."""

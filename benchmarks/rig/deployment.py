@@ -89,6 +89,19 @@ class Deployment:
             raise CommandFailed(f"`kairo {arguments[0]}` failed: {errors.strip()}")
         return str(output)
 
+    def cpu_seconds(self) -> float:
+        """Without PostgreSQL's and Redis's."""
+        return sum(process.cpu_seconds() for process in self.processes)
+
+    def stored_bytes(self) -> int:
+        """The database without its write-ahead log, and every file in the home."""
+        if self.is_cluster:
+            ((elsewhere,),) = self.sql("SELECT pg_database_size('postgres')")
+        else:
+            self.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            elsewhere = 0
+        return int(elsewhere) + sum(file.stat().st_size for file in self.home.rglob("*") if file.is_file())
+
     def write_log(self, file: Path) -> None:
         file.write_text("".join(f"{each.name} {line}" for each in self.processes for line in each.log))
 

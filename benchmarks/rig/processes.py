@@ -69,6 +69,12 @@ class Process:
             os.killpg(self.pid, signal.SIGKILL)
         self._popen.wait()
 
+    def cpu_seconds(self) -> float:
+        """Of all its threads, and of its children."""
+        stats = (Path(f"/proc/{pid}/stat").read_text() for pid in (self.pid, *self.children()))
+        ticks = (int(field) for stat in stats for field in stat.rpartition(")")[2].split()[11:13])
+        return sum(ticks) / os.sysconf("SC_CLK_TCK")
+
     def status(self, name: str) -> int:
         """A number from /proc, such as VmRSS in kB, or Threads."""
         lines = dict(line.split(":", 1) for line in Path(f"/proc/{self.pid}/status").read_text().splitlines())

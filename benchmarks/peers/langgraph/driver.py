@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -22,14 +23,19 @@ class Agent:
         graph = StateGraph(MessagesState)
         graph.add_node("answer", self._answer)
         graph.add_edge(START, "answer")
-        saver = SqliteSaver(sqlite3.connect(f"{folder}/checkpoints.db", check_same_thread=False))
-        self.graph = graph.compile(checkpointer=saver)
+        self.folder = Path(folder)
+        self.database = sqlite3.connect(self.folder / "checkpoints.db", check_same_thread=False)
+        self.graph = graph.compile(checkpointer=SqliteSaver(self.database))
 
     def say(self, text: str) -> float:
         """Returns when it began, on the clock that every process shares."""
         began = time.monotonic()
         self.graph.invoke({"messages": [HumanMessage(text)]}, {"configurable": {"thread_id": USER}})
         return began
+
+    def stored_bytes(self) -> int:
+        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return sum(file.stat().st_size for file in self.folder.rglob("*") if file.is_file())
 
     def _answer(self, state: MessagesState) -> dict[str, Any]:
         text = state["messages"][-1].content
