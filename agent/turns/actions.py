@@ -128,9 +128,7 @@ def _checked(text: str) -> str:
 
 
 def _repeated(session: Session, key: str, words: str) -> Turn | None:
-    earlier = (
-        readable(session.turns.filter(idempotency_key__gt="", idempotency_key=key)).first() if key else None
-    )
+    earlier = next(iter(_keyed(session.pk, key)), None) if key else None
     if earlier and off_record.words_of(earlier.question, session) not in (words, ""):
         raise Refused("This Idempotency-Key was already used in this session, for another message.")
     return earlier
@@ -192,10 +190,14 @@ def _running_in(session: int) -> QuerySet[Turn]:
     return Turn.objects.filter(session=session, status=Turn.Status.RUNNING)
 
 
+@prepared
+def _keyed(session: int, key: str) -> QuerySet[Turn]:
+    """The first condition is that of the partial index."""
+    return readable(Turn.objects.filter(session=session, idempotency_key__gt="", idempotency_key=key))
+
+
 def _is_taken(session: Session, key: str) -> bool:
-    if _running_in(session.pk):
-        return True
-    return bool(key) and session.turns.filter(idempotency_key__gt="", idempotency_key=key).exists()
+    return bool(_running_in(session.pk) or (key and _keyed(session.pk, key)))
 
 
 def _accepted_among(session: Session, seqs: tuple[int, ...]) -> list[UUID]:

@@ -8,15 +8,18 @@ from typing import Any
 from uuid import UUID
 
 from channels.layers import get_channel_layer
+from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
-from agent.turns.live import LiveEvent, LiveTurn
+from agent.turns.live import LiveEvent, LiveTurn, running_here
 
 logger = logging.getLogger(__name__)
 
 # Channel layers drop what a slow reader has not taken, so tokens go out in batches.
 INTERVAL_SECONDS = 0.06
+# With many turns at once, each is drawn less often, so that drawing does not hold up the turns.
+MOST_FRAMES_A_SECOND = 100
 SNAPSHOT_SECONDS = 900
 
 _loop: asyncio.AbstractEventLoop | None = None
@@ -33,7 +36,7 @@ def group_of(session: UUID) -> str:
 
 
 def latest_snapshot(turn: UUID) -> dict[str, Any] | None:
-    """For a socket that joins in mid-answer."""
+    """For a socket that joins in mid-answer, on another web process."""
     with suppress(RedisError):
         snapshot: dict[str, Any] | None = cache.get(f"turn:{turn}")
         return snapshot
@@ -61,18 +64,21 @@ def follow(live: LiveTurn) -> None:
 
 async def _relay(live: LiveTurn, changed: asyncio.Event) -> None:
     group, running = group_of(live.turn.session.uid), True
+    await asyncio.sleep(INTERVAL_SECONDS)
     while running:
         await changed.wait()
-        await asyncio.sleep(INTERVAL_SECONDS)
         changed.clear()
         snapshot = live.snapshot()
         running = snapshot["status"] == "running"
         try:
-            await asyncio.to_thread(_keep, snapshot, running)
+            if settings.KAIRO_CLUSTER:
+                await asyncio.to_thread(_keep, snapshot, running)
             await get_channel_layer().group_send(group, {"type": "turn.snapshot", "snapshot": snapshot})
         except (RedisError, OSError) as error:
             # The turn goes on, and a socket finds its end in the database.
             logger.warning("A turn's progress was not sent to its sockets: %s", type(error).__name__)
+        crowding = len(running_here) / MOST_FRAMES_A_SECOND if snapshot["text"] else 0
+        await asyncio.sleep(max(INTERVAL_SECONDS, crowding))
 
 
 def _keep(snapshot: dict[str, Any], running: bool) -> None:

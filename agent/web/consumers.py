@@ -32,7 +32,7 @@ _drawing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = Weak
 
 class ChatConsumer(AsyncWebsocketConsumer):
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        self.watch = Watch(scope["session"].session_key, scope["url_route"]["kwargs"]["session"])
+        self.watch = Watch(scope["session"].session_key or "", scope["url_route"]["kwargs"]["session"])
         self.groups = [group_of(self.watch.uid)]
         self.stirred = asyncio.Event()
         self.snapshot: Frame | None = None
@@ -86,10 +86,13 @@ class ChatConsumer(AsyncWebsocketConsumer):
             return {"type": "refused", "ref": ref, "detail": f"{cause}. Try again."}
         return {"type": "done", "ref": ref}
 
-    async def turn_snapshot(self, message: dict[str, Any]) -> None:
-        """Only the latest is kept, so a slow page skips ahead and never falls behind."""
-        self.snapshot = message["snapshot"]
-        self.stirred.set()
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Only the latest snapshot is kept, so a slow page skips ahead and never falls behind."""
+        if message["type"] == "turn.snapshot":  # Channels would first go to a thread, to close connections.
+            self.snapshot = message["snapshot"]
+            self.stirred.set()
+        else:
+            await super().dispatch(message)
 
     async def keep_current(self) -> None:
         try:

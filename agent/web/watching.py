@@ -1,11 +1,13 @@
 """One socket's view of one session: who may see it, and what they have not seen yet."""
 
+from datetime import datetime
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.contrib.sessions.models import Session as SignIn
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils import timezone
@@ -21,6 +23,19 @@ Frame = dict[str, Any]
 
 class Shut(Exception):
     """The user has signed out, or the session is not theirs, or is gone."""
+
+
+class SignedIn(NamedTuple):
+    """All that Django's check of a sign-in rests on. While it is unchanged, that slow check is not repeated."""
+
+    stored: list[str]
+    user: int
+    password: str
+
+
+@prepared
+def _stored_sign_in(key: str, now: datetime) -> QuerySet[SignIn, str]:
+    return SignIn.objects.filter(pk=key, expire_date__gt=now).values_list("session_data", flat=True)
 
 
 @prepared
@@ -43,14 +58,21 @@ class Watch:
         self.running: Turn | None = None
         self._drawn: object = None
         self._number = 0
+        self._signed_in: SignedIn | None = None
 
     def session(self) -> Session:
         """Reads the sign-in afresh, since a socket outlives the check that opened it."""
+        stored = _stored_sign_in(self.sign_in_key, timezone.now())
+        if (known := self._signed_in) and known.stored == stored:
+            for session in _session_of(known.user, self.uid):
+                if session.persona.owner.is_active and session.persona.owner.password == known.password:
+                    return session
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.sign_in_key)
         user = get_user(request)
         if not user.is_authenticated or not (owned := _session_of(user.pk, self.uid)):
             raise Shut
+        self._signed_in = SignedIn(stored, user.pk, user.password)
         return owned[0]
 
     def is_following(self, snapshot: Frame) -> bool:
