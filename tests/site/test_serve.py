@@ -51,6 +51,7 @@ def test_sigterm_stops_it_cleanly_in_the_middle_of_a_stream(kairo):
         server.terminate()
         assert server.wait(PATIENCE) == 0
     assert "Traceback" not in kairo.log.read_text()
+    assert not any(log.stat().st_size for log in kairo.home.glob("*-wal"))
 
 
 def test_a_taken_port_is_named(kairo):

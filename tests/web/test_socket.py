@@ -7,6 +7,8 @@ import pytest
 from asgiref.sync import async_to_sync
 from channels.db import database_sync_to_async as in_thread
 from channels.testing import WebsocketCommunicator
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session as SignIn
 from django.utils import timezone
 
 from agent.accounts import rates
@@ -99,12 +101,24 @@ async def test_another_users_session_and_messages_are_out_of_reach(connect, sess
             assert "has no such" in reply["detail"]
 
 
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda client: client.logout(),
+        lambda _: SignIn.objects.update(expire_date=timezone.now()),
+        lambda _: User.objects.update(password="changed"),
+        lambda _: User.objects.update(is_active=False),
+    ],
+    ids=["signed out", "expired", "new password", "switched off"],
+)
 @on_a_loop
-async def test_a_command_after_sign_out_closes_the_socket(connect, session, client, monkeypatch):
+async def test_a_command_after_the_sign_in_has_ended_closes_the_socket(
+    connect, session, client, monkeypatch, end
+):
     monkeypatch.setattr(consumers, "IDLE_POLL_SECONDS", 3600)
     async with connect(session.uid) as socket:
         await until(socket, "thread")
-        await in_thread(client.logout)()
+        await in_thread(end)(client)
         await socket.send_json_to({"type": "send", "text": "Hello", "key": "k"})
         assert (await socket.receive_output(PATIENCE))["code"] == consumers.SHUT
     assert not await in_thread(Message.objects.exists)()
