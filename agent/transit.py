@@ -5,17 +5,16 @@ ledger. `transit_until` is a lease. Whatever a killed process leaves is deleted 
 """
 
 import time
-from collections.abc import Iterator
-from datetime import timedelta
-from uuid import UUID
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from kairo_core.errors import Conflict
+from kairo_core.leases import Lease
 from kairo_core.models import Persona
 
-LEASE = timedelta(minutes=2)
 HOLD_SECONDS = 0.4
 # Another process that waits for SQLite's lock asks for it again every tenth of a second.
 PAUSE_SECONDS = 0.11
@@ -24,40 +23,50 @@ PAUSE_SECONDS = 0.11
 class TakenOver(Conflict):
     def __init__(self) -> None:
         super().__init__(
-            "Another process is importing or deleting this persona. Try again when it has ended."
+            "Another process is importing or deleting this persona, or stopped less than a minute ago. "
+            "Try again shortly."
         )
 
 
-def hiding(uid: UUID) -> dict[str, object]:
-    """The columns of a persona that enters transit. Its slug is free at once."""
-    return {"slug": str(uid), "transit_until": timezone.now() + LEASE}
+class Transit:
+    """This process's hold on a persona."""
 
+    def __init__(self, persona: Persona, *, entering: bool) -> None:
+        """Unless it is entering transit, the persona must be one whose lease has run out."""
+        self.persona, self.row = persona, Persona.everything.filter(pk=persona.pk)
+        self.lease = Lease(self.row, "transit_until")
+        if not self.lease.take(if_unset=entering):
+            raise TakenOver
 
-def renew(persona: Persona, lease: timedelta | None = LEASE) -> None:
-    """With no lease, the transit ends."""
-    until = timezone.now() + lease if lease else None
-    held = Persona.everything.filter(pk=persona.pk, transit_until=persona.transit_until)
-    if not held.update(transit_until=until):
-        raise TakenOver
-    persona.transit_until = until
+    def renew(self) -> None:
+        if not self.lease.renew():
+            raise TakenOver
 
+    def run(self, work: Iterator[object]) -> None:
+        """`in_steps`, for as long as this process has the lease."""
+        in_steps(work, self.renew)
 
-def in_transit(persona: Persona, work: Iterator[object]) -> None:
-    """`in_steps`, for as long as this process has the lease."""
+    def end(self) -> None:
+        """The persona is whole."""
+        if not self.lease.move_to(None):
+            raise TakenOver
 
-    def renewing() -> Iterator[None]:
-        renew(persona)
-        for _ in work:
+    @contextmanager
+    def released_on_failure(self) -> Iterator[None]:
+        """So that the next try need not wait for the lease to run out."""
+        try:
             yield
-            renew(persona)
+        except BaseException:
+            with suppress(DatabaseError):
+                self.lease.move_to(timezone.now())
+            raise
 
-    in_steps(renewing())
 
-
-def in_steps(work: Iterator[object]) -> None:
+def in_steps(work: Iterator[object], before_each: Callable[[], None] = lambda: None) -> None:
     """Runs a generator in short transactions. It yields wherever one may end, with no cursor open."""
     while True:
         with transaction.atomic():
+            before_each()
             deadline = time.monotonic() + HOLD_SECONDS
             if all(time.monotonic() < deadline for _ in work):
                 return

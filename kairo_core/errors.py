@@ -20,6 +20,11 @@ class Conflict(KairoError):
     """The request is sound, but the present state does not allow it."""
 
 
+class PersonaDeleted(Conflict):
+    def __init__(self) -> None:
+        super().__init__("The persona has been deleted.")
+
+
 class Invalid(Refused):
     """Some fields are wrong. `fields` has a list of messages for each, or a mapping like itself."""
 

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from kairo_core import hashing
 from kairo_core.batches import batched
-from kairo_core.errors import Conflict
+from kairo_core.errors import Conflict, PersonaDeleted
 from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
 from kairo_core.statements import insert, prepared, update
 
@@ -90,7 +90,7 @@ def ledger(persona: Persona) -> Iterator[Book]:
     """A transaction that holds the persona's lock. Keep it short: no model, tool or embedding inside."""
     with transaction.atomic(durable=True):
         if not (heads := _locked_head(persona.pk)):
-            raise Head.DoesNotExist(f"The persona {persona.slug} has been deleted.")
+            raise PersonaDeleted
         head = heads[0]
         before = _counters(head)
         yield Book(persona, head)

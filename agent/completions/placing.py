@@ -16,7 +16,7 @@ from agent.turns.actions import answer_under, readable, regenerate_turn
 from agent.turns.client import Client
 from agent.turns.lending import turn_that_called
 from agent.turns.live import LiveTurn
-from kairo_core.errors import Conflict
+from kairo_core.errors import Conflict, PersonaDeleted
 from kairo_core.models import Persona
 
 
@@ -43,8 +43,8 @@ def start_completion(
     client = replace(client, history=said.earlier or None)
     try:
         started = _start(persona, session, said, client, sends_all=sends_all)
-    except Conflict:
-        if session:
+    except Conflict as conflict:
+        if session or isinstance(conflict, PersonaDeleted):
             raise
         # Requests side by side on one history are chats of their own.
         started = answer_under(open_session(persona), None, said.words, client)

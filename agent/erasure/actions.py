@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from agent.erasure import targets
 from agent.erasure.applying import apply
-from agent.erasure.fence import LEASE, fenced, running_turns
+from agent.erasure.fence import fenced, running_turns
 from agent.erasure.receipts import write_receipt
 from agent.imports.undoing import mark_undone
 from agent.models import Import, Message, PendingErasure, Session, Turn
@@ -23,6 +23,7 @@ from archive import erasing as archive
 from archive.indexing import INDEX
 from kairo_core.erasing.files import database_bytes, purge
 from kairo_core.errors import Conflict, KairoError
+from kairo_core.leases import LEASE
 from kairo_core.ledger import ledger
 from kairo_core.models import Erasure, Head, Persona
 from kairo_core.waking import wake

@@ -1,7 +1,11 @@
-"""Deleting a persona or a user. No chain is left to hold a receipt."""
+"""Deleting a persona or a user. No chain is left to hold a receipt.
 
+The persona's own row goes last, since it is the only record that there is still work to do.
+"""
+
+import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
@@ -17,82 +21,115 @@ from agent.erasure.fence import fenced
 from agent.models import Delivery, Import, Session
 from agent.ownership import links_ahead, owned_models
 from agent.sessions import off_record
-from agent.transit import TakenOver, hiding, in_transit
+from agent.transit import Transit
 from archive import erasing as archive
 from archive import indexing as archive_indexing
 from archive.models import Entry
 from kairo_core.batches import batched
-from kairo_core.errors import Conflict
+from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Head, Persona
 from memory import indexing as memory_indexing
 from memory.models import Memory, Passage
 
+logger = logging.getLogger(__name__)
+
+# How long after the end of a lease a worker steps in. It is also the pause between its tries.
+GRACE = timedelta(seconds=90)
+
 
 def delete_persona(persona: Persona) -> None:
-    _withdraw(persona)
-    discard(persona.pk)
-    clean_files()
+    discard(_withdraw(persona))
 
 
 def delete_user(user: User) -> None:
+    """The user is switched off first, and stays so if the deletion fails."""
     if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
         raise Conflict(f"{user} is the only owner of this installation. Make another superuser first.")
-    for persona in Persona.everything.filter(owner=user):
-        if not persona.transit_until:
-            _withdraw(persona)
-        discard(persona.pk)
-    with transaction.atomic():
-        _log_entries(User.objects.filter(pk=user.pk)).delete()
-        user.delete()
+    stored = User.objects.filter(pk=user.pk)
+    stored.update(is_active=False)
+    while persona := Persona.everything.filter(owner=user).first():
+        finish_deleting(persona) if persona.transit_until else delete_persona(persona)
+    try:
+        with transaction.atomic():
+            _log_entries(stored).delete()
+            user.delete()
+    except IntegrityError:
+        raise Conflict(f"{user} made a persona meanwhile. Delete the user again.") from None
     clean_files()
 
 
+def in_transit() -> QuerySet[Persona]:
+    return Persona.everything.filter(transit_until__isnull=False).order_by("pk")
+
+
 def stranded() -> QuerySet[Persona]:
-    """What an interrupted import or deletion has left."""
-    return Persona.everything.filter(transit_until__lte=timezone.now())
+    """What an interrupted import or deletion has left to the workers."""
+    return in_transit().filter(transit_until__lte=timezone.now() - GRACE)
 
 
 def discard_stranded() -> bool:
     """Says whether there was one."""
     if persona := stranded().first():
-        with suppress(TakenOver):
-            discard(persona.pk)
-            clean_files()
+        try:
+            finish_deleting(persona)
+        except Exception as error:
+            # The boundary at which a deletion waits for another try. The error could quote dialogue.
+            cause = error if isinstance(error, KairoError) else type(error).__name__
+            logger.warning("Deleting persona %s failed: %s", persona.uid, cause)
     return persona is not None
 
 
-def discard(key: int) -> None:
-    """Deletes a persona that is in transit, and takes it over from whoever was working on it."""
-    try:
-        _discard(key)
-    except IntegrityError:
-        # A worker that had already begun added a row to a table that was done.
-        _discard(key)
+def finish_deleting(persona: Persona) -> None:
+    """For one in transit. It refuses while another process has the lease."""
+    discard(Transit(persona, entering=False))
 
 
-def _withdraw(persona: Persona) -> None:
-    """After this the persona is out of sight, and goes even if the process dies."""
+def discard(transit: Transit) -> None:
+    with transit.released_on_failure():
+        try:
+            _empty(transit)
+        except IntegrityError:
+            # A worker that had already begun added a row to a table that was done.
+            _empty(transit)
+        with transit.lease.kept():
+            clean_files()
+        with transaction.atomic():
+            transit.renew()
+            transit.row.delete()
+
+
+def _withdraw(persona: Persona) -> Transit:
+    """After this the persona is out of sight, and goes even if the process dies. Its slug is free at once."""
     with fenced(persona):
         unrecorded = Q(temporary=True) | Q(persona__off_record=True)
         for session in Session.everything.filter(unrecorded, persona=persona):
             off_record.release(session)
         with transaction.atomic():
             Head.objects.filter(pk=persona.pk).delete()
-            Persona.objects.filter(pk=persona.pk).update(**hiding(persona.uid))
+            transit = Transit(persona, entering=True)
+            transit.row.update(slug=str(persona.uid))
             Delivery.objects.filter(persona=persona).exclude(status=Delivery.Status.DELIVERED).delete()
+    return transit
 
 
-def _discard(key: int) -> None:
-    if persona := Persona.everything.filter(pk=key, transit_until__isnull=False).first():
+def _empty(transit: Transit) -> None:
+    persona = transit.persona
+    try:
         for upload in Import.objects.filter(persona=persona, uploaded=True):
             upload.upload_path.unlink(missing_ok=True)
-        archive.remove_files(persona)
-        in_transit(persona, _deleting(persona))
-        # A delivery may have been writing one.
-        archive.remove_files(persona)
+        transit.run(_deleting(transit))
+        with transit.lease.kept():
+            archive.remove_files(persona)
+    except OSError as error:
+        raise KairoError(
+            f"The persona is out of sight, but {error.filename or 'its folder'} could not be removed "
+            f"({error.strerror or error}). Put that right; a running server or `kairo erase --resume` then "
+            "finishes the deletion."
+        ) from error
 
 
-def _deleting(persona: Persona) -> Iterator[None]:
+def _deleting(transit: Transit) -> Iterator[None]:
+    persona = transit.persona
     for model in reversed(owned_models()):
         rows = model._base_manager.filter(persona=persona)
         yield from _unlinking(model, persona)
@@ -103,8 +140,12 @@ def _deleting(persona: Persona) -> Iterator[None]:
                 _delete_rows(persona, model, keys)
                 yield
     memory_indexing.next_version(persona.pk)  # Waits for any worker that is storing memories.
-    _log_entries(stored := Persona.everything.filter(pk=persona.pk)).delete()
-    stored.delete()
+    _log_entries(transit.row).delete()
+    # The cascade takes whatever still refers to the persona. A row with no words then stands in its place.
+    transit.row.delete()
+    blank = Persona(pk=persona.pk, uid=persona.uid, owner_id=persona.owner_id, slug=str(persona.uid))
+    blank.transit_until = transit.lease.until
+    Persona.everything.bulk_create([blank])
 
 
 def _unlinking(model: type[models.Model], persona: Persona) -> Iterator[None]:

@@ -120,7 +120,7 @@ def _run_upload(run: Run) -> None:
 
 
 def _due() -> QuerySet[Import]:
-    return Import.objects.filter(ended_at=None, lease_until__lte=timezone.now())
+    return Import.objects.filter(ended_at=None, lease_until__lte=timezone.now(), persona__transit_until=None)
 
 
 def _shown(name: str) -> str:

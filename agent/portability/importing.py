@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -11,8 +10,9 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 from django.utils import timezone
 
-from agent import transit
-from agent.erasure.deleting import discard
+from agent.background.kinds import PROCESS_IMPORTED
+from agent.background.queue import cancel_jobs
+from agent.erasure.deleting import discard, finish_deleting, in_transit
 from agent.models import Job, PersonaSettings, Turn
 from agent.portability.arrivals import Arrival, free_slug
 from agent.portability.inserting import Insertion
@@ -20,8 +20,10 @@ from agent.portability.kernle.importing import import_stack
 from agent.portability.lines import Damaged, is_persona_file
 from agent.portability.rebuilding import indexing_memories, owe_transcripts
 from agent.portability.surveying import Survey, refuse_known_ids, survey
+from agent.transit import TakenOver, Transit
 from agent.verify import row_faults
 from kairo_core.database import snapshot
+from kairo_core.errors import KairoError
 from kairo_core.models import Head, Persona
 from kairo_core.waking import wake
 from memory.records.writing import EMBED
@@ -30,8 +32,6 @@ from memory.records.writing import EMBED
 Progress = Callable[[str, int], object]
 
 NOTICE = "It uses this installation's default model. Tokens, connections and tool servers do not move."
-# Verifying only reads, so it cannot renew the lease as it goes.
-VERIFYING_LEASE = timedelta(hours=6)
 
 
 def import_persona(
@@ -48,9 +48,9 @@ def import_persona(
         return import_stack(owner, file, slug)
     with TemporaryFile(dir=settings.KAIRO_HOME) as spool:
         found = survey(file, spool, most_bytes, lambda: progress("Checking", 1))
-        # An earlier try may have been interrupted.
-        for earlier in Persona.everything.filter(owner=owner, uid=found.persona["uid"]):
-            discard(earlier.pk)
+        # What an interrupted try has left holds the same ids.
+        if earlier := in_transit().filter(uid=found.persona["uid"]).first():
+            finish_deleting(earlier)
         refuse_known_ids(found)
         slug = free_slug(owner, slug or found.persona["slug"])
         try:
@@ -61,42 +61,55 @@ def import_persona(
 
 
 def _create(owner: User, slug: str, found: Survey, verify: bool, progress: Progress) -> Persona:
-    persona = Persona(owner=owner, **found.persona | transit.hiding(found.persona["uid"]))
-    Persona.everything.bulk_create([persona])  # `save` would give it a head.
+    transit = _enter(owner, found)
+    persona = transit.persona
     try:
         insertion = Insertion(persona, found)
-        transit.in_transit(persona, insertion.steps(lambda rows: progress("Storing", rows)))
+        transit.run(insertion.steps(lambda rows: progress("Storing", rows)))
         if verify:
             progress("Verifying", 0)
-            _verify(persona, insertion.head())
-        transit.in_transit(persona, indexing_memories(persona, lambda rows: progress("Indexing", rows)))
-        _arrive(persona, slug, insertion)
-    except transit.TakenOver:
+            with transit.lease.kept():
+                _verify(persona, insertion.head())
+        transit.run(indexing_memories(persona, lambda rows: progress("Indexing", rows)))
+        _arrive(transit, slug, insertion)
+    except TakenOver:
         raise
     except BaseException:
-        # If this fails too, the lease runs out and a worker does it.
-        with suppress(DatabaseError):
-            discard(persona.pk)
+        # If this fails too, a worker does it.
+        with suppress(DatabaseError, KairoError):
+            discard(transit)
         raise
     wake(EMBED)
     return persona
 
 
+@transaction.atomic
+def _enter(owner: User, found: Survey) -> Transit:
+    persona = Persona(owner=owner, **found.persona | {"slug": str(found.persona["uid"])})
+    try:
+        Persona.everything.bulk_create([persona])  # `save` would give it a head.
+    except IntegrityError:
+        raise TakenOver from None
+    return Transit(persona, entering=True)
+
+
 def _verify(persona: Persona, head: Head) -> None:
     head.persona = persona
-    transit.renew(persona, VERIFYING_LEASE)
     with snapshot():
         if fault := next(row_faults(head), None):
             raise Damaged(f"{fault}. `kairo import_persona --no-verify` takes it as it is")
 
 
 @transaction.atomic
-def _arrive(persona: Persona, slug: str, insertion: Insertion) -> None:
-    transit.renew(persona, None)
+def _arrive(transit: Transit, slug: str, insertion: Insertion) -> None:
+    persona = transit.persona
+    transit.end()
     persona.slug = free_slug(persona.owner, slug)
     persona.save(update_fields=("slug",))
     insertion.finish()
     _end_leases(persona)
+    # The owner agreed to send imported history to a model of the other installation.
+    cancel_jobs(Job.objects.filter(persona=persona, kind=PROCESS_IMPORTED))
     PersonaSettings.objects.get_or_create(persona=persona)
     owe_transcripts(Head.objects.select_related("persona").get(persona=persona))
 

@@ -21,6 +21,7 @@ from frames.rules.vocabulary import Kind, Reason
 from frames.store import settlement
 from frames.store.candidates import Handle
 from kairo_core.database import with_retries
+from kairo_core.errors import PersonaDeleted
 from kairo_core.ledger import Book, ledger
 from kairo_core.statements import prepared, update
 
@@ -98,7 +99,7 @@ def _settle(running: RunningTurn, answer: str) -> Turn:
 def _discard_or_leave(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
     try:
         return with_retries(lambda: _discard(running, status, error))
-    except (DatabaseError, InterfaceError) as fault:
+    except (DatabaseError, InterfaceError, PersonaDeleted) as fault:
         # The turn's lease will run out, and the sweep will then record what the caller is told now.
         logger.error("The end of turn %s could not be stored: %s", running.turn.uid, type(fault).__name__)
         turn = copy(running.turn)

@@ -21,7 +21,9 @@ def kairo(*arguments):
 
 def test_resuming_reaches_every_persona_and_each_dry_run_prints_json(user, persona):
     PendingErasure.objects.create(persona=create_persona(user, slug="wren", name="Wren"), kind="text")
-    assert json.loads(kairo("erase", "--resume", "--dry-run", "--json")) == {"counts": {"erasures": 1}}
+    assert json.loads(kairo("erase", "--resume", "--dry-run", "--json")) == {
+        "counts": {"erasures": 1, "personas": 0}
+    }
     whole = kairo("erase", "--whole-persona", "--persona", "wren", "--dry-run", "--json")
     assert (json.loads(whole), user.personas.count()) == ({"counts": {"messages": 0}}, 2)
 

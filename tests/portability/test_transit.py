@@ -1,14 +1,23 @@
-from io import BytesIO
+from io import BytesIO, StringIO
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db.transaction import on_commit
 from django.utils import timezone
 
 from agent import tasks, transit
+from agent.background.kinds import PROCESS_IMPORTED
 from agent.erasure import deleting
+from agent.imports.actions import import_path, run_next_upload
+from agent.models import Import, Job
+from agent.personas import create_persona
 from agent.portability import importing
 from archive import indexing
 from archive.indexing import unindex
+from archive.transcripts import folder_of
+from kairo_core.errors import Conflict, KairoError
+from kairo_core.leases import LEASE
+from kairo_core.ledger import ledger
 from kairo_core.models import Persona
 from tests.chatting import Chat, in_threads
 from tests.erasure.looking import rows_of, traces_of
@@ -46,7 +55,7 @@ def test_others_talk_while_a_persona_is_in_transit_and_a_kill_leaves_nothing(idl
     assert meanwhile[0]["status"] == "accepted"
     assert chat.rows("personas/") == chat.rows("sessions/") == []
     assert not deleting.discard_stranded()
-    Persona.everything.filter(pk=first.pk).update(transit_until=timezone.now())
+    Persona.everything.filter(pk=first.pk).update(transit_until=timezone.now() - deleting.GRACE)
     tasks.run_erasures()
     assert is_gone(first)
 
@@ -64,9 +73,72 @@ def test_others_talk_while_a_persona_is_in_transit_and_a_kill_leaves_nothing(idl
     assert chat.rows("personas/") == []
     assert chat.api.post(chat.url(f"sessions/{session}/turns/"), {"text": "Hello?"}).status_code == 404
     half = Persona.everything.get(owner=chat.user)
+    with pytest.raises(transit.TakenOver):
+        importing.import_persona(chat.user, BytesIO(content))
+    assert set(rows_of(half).values()) != {"[]"}
+    deleting.in_transit().update(transit_until=timezone.now())
 
     again = importing.import_persona(chat.user, BytesIO(content)).persona
     assert set(rows_of(half).values()) == {"[]"}
     assert tables_in(exported(again))["agent.session"] == tables_in(content)["agent.session"]
     assert Chat(chat.user, chat.model).faults() == other.faults() == []
     assert other.rows("~/archive/", q="And now")
+
+
+def resume(*flags):
+    call_command("erase", "--resume", *flags, stdout=(out := StringIO()), stderr=out)
+    return out.getvalue()
+
+
+def test_a_deletion_stays_on_record_until_the_files_are_clean(user, persona, monkeypatch):
+    def full_disk():
+        raise KairoError("No room.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(deleting, "clean_files", full_disk)
+        with pytest.raises(KairoError, match="No room"):
+            deleting.delete_user(user)
+        with pytest.raises(CommandError, match="No room"):
+            resume()
+    user.refresh_from_db()
+    assert (user.is_active, deleting.in_transit().get().name) == (False, "")
+    assert '"personas": 1' in resume("--dry-run", "--json")
+    with pytest.raises(Conflict, match="has been deleted"), ledger(persona):
+        pass
+    Import.objects.create(persona=persona, uploaded=True)
+    assert not run_next_upload()
+
+    deleting.in_transit().update(transit_until=timezone.now() + LEASE)
+    with pytest.raises(CommandError, match="Another process"):
+        resume()
+    deleting.in_transit().update(transit_until=timezone.now())
+    assert "Deleted what" in resume()
+    assert not Persona.everything.exists()
+
+
+def test_a_folder_that_cannot_be_removed_holds_up_no_other_deletion(user, persona, api):
+    (blocked := folder_of(persona)).parent.mkdir(parents=True, exist_ok=True)
+    blocked.write_text("not a folder")
+    refused = api.delete(f"/api/v1/personas/{persona.slug}/")
+    assert "could not be removed" in refused.json()["detail"]
+    transit.Transit(create_persona(user, "wren", "Wren"), entering=True)
+    deleting.in_transit().update(transit_until=timezone.now() - deleting.GRACE)
+    assert [deleting.discard_stranded() for _ in range(3)] == [True, True, False]
+    assert list(Persona.everything.all()) == [persona]
+    blocked.unlink()
+    assert "Deleted what" in resume()
+
+
+def test_an_import_of_chats_says_that_its_persona_was_deleted(persona, tmp_path):
+    line = '{"ts": "2024-01-01T00:00:00Z", "session_id": "a", "speaker": "user", "text": "Hello"}'
+    (file := tmp_path / "chat.jsonl").write_text(line)
+    with pytest.raises(Conflict, match="removed while it ran"):
+        import_path(persona, file, lambda _: deleting.delete_persona(persona))
+
+
+def test_consent_to_process_imported_history_does_not_move(user, persona):
+    Job.objects.create(persona=persona, kind=PROCESS_IMPORTED, key="asked", bulk=True)
+    content = exported(persona)
+    deleting.delete_persona(persona)
+    importing.import_persona(user, BytesIO(content))
+    assert Job.objects.get().status == "cancelled"

@@ -1,6 +1,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from getpass import getpass
 from typing import Any
 from uuid import UUID
@@ -61,9 +62,7 @@ class Command(KairoCommand):
         if options["whole_user"] or options["whole_persona"]:
             self._delete_whole()
         elif options["resume"]:
-            while not options["dry_run"] and deleting.discard_stranded():
-                self.stderr.write("Deleted what an interrupted import or deletion had left of a persona.")
-            self._resume(personas_within(options["user"], options["persona"]))
+            self._resume()
         else:
             find, erase = self._chosen(chosen_persona(options))
             if options["dry_run"] or not options["yes"]:
@@ -101,15 +100,39 @@ class Command(KairoCommand):
             deleting.delete_user(user) if whole == "user" else deleting.delete_persona(personas[0])
             self.stdout.write(json.dumps({"deleted": whole}) if self.options["json"] else f"Deleted {name}.")
 
-    def _resume(self, personas: list[Persona]) -> None:
+    def _resume(self) -> None:
+        name, slug = self.options["user"], self.options["persona"]
+        personas = personas_within(name, slug)
         waiting = list(PendingErasure.objects.filter(persona__in=personas).order_by("pk"))
+        # A persona in transit has no slug to be named by.
+        halves = deleting.in_transit().none() if slug else deleting.in_transit()
+        left = list(halves.filter(owner=chosen_user(name)) if name else halves)
         self._foretell(
-            {"counts": {"erasures": len(waiting)}}, [f"Erasures that have not ended: {len(waiting)}."]
+            {"counts": {"erasures": len(waiting), "personas": len(left)}},
+            [
+                f"Erasures that have not ended: {len(waiting)}. Personas partly deleted or imported: {len(left)}."
+            ],
         )
-        receipts = [] if self.options["dry_run"] else [actions.resume(pending) for pending in waiting]
-        for receipt in receipts:
-            self._report(receipt)
-        if not all(receipt.details["complete"] for receipt in receipts):
+        if self.options["dry_run"]:
+            return
+        faults = []
+        for step in [partial(self._finish_deleting, p) for p in left] + [
+            partial(self._take_up, p) for p in waiting
+        ]:
+            try:
+                step()
+            except KairoError as error:
+                faults.append(str(error))
+        if faults:
+            raise KairoError(" ".join(dict.fromkeys(faults)))
+
+    def _finish_deleting(self, persona: Persona) -> None:
+        deleting.finish_deleting(persona)
+        self.stderr.write("Deleted what an interrupted import or deletion had left of a persona.")
+
+    def _take_up(self, pending: PendingErasure) -> None:
+        self._report(receipt := actions.resume(pending))
+        if not receipt.details["complete"]:
             raise KairoError("A text was only partly erased, and Kairo does not keep it. Erase it again.")
 
     def _preview(self, target: targets.Target) -> None:
