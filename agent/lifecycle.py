@@ -51,7 +51,7 @@ def _warm_prefix(persona: Persona, served: Served) -> None:
     """Has the embedded model read the contract before the first message. No dialogue is sent, and no call recorded."""
     bound = binding.of_served(served)
     contract = compile_contract(persona.name, persona.settings, bound.profile, Keeping.ALL)
-    tools = [tool.schema for tool in tools_for(persona, bound.profile)]
+    tools = [tool.schema for tool in tools_for(bound.profile)]
     greeting = Contribution("message", Source.SYSTEM, ("Hello",))
     prompt = Prompt(
         {**options_for(bound.profile, tools), "max_tokens": 1}, contract.contributions, (greeting,)

@@ -86,10 +86,14 @@ def add_listing_arguments(parser: CommandParser, actions: Iterable[CommandParser
         each.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
+def find_user(name: str) -> User | None:
+    return User.objects.filter(username=User.normalize_username(clean(name))).first()
+
+
 def chosen_user(name: str | None) -> User:
     """The named user, or else the owner, or else the only user."""
     if name is not None:
-        if user := User.objects.filter(username=User.normalize_username(name)).first():
+        if user := find_user(name):
             return user
         raise Refused(f"There is no user {name!r}. Make one with `kairo add_user`.")
     users = list(User.objects.order_by("-is_superuser", "pk")[:2])

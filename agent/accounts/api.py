@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from agent.accounts.links import sign_in_link
-from agent.accounts.models import Token, validate_time_zone, zone_of
+from agent.accounts.models import Token, validate_time_zone
 from agent.accounts.tokens import LABEL_CHARS, find_token, issue_token, revoke_tokens
 from agent.accounts.users import add_user, update_user
 from agent.erasure.deleting import delete_user
@@ -24,6 +24,7 @@ from kairo_core.api.filters import FlagFilter
 from kairo_core.api.permissions import Operator, WholeAccount
 from kairo_core.api.views import validated_body
 from kairo_core.errors import Conflict, Invalid
+from kairo_core.zones import zone_of
 
 
 class TimeZoneField(serializers.CharField):

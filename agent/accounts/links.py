@@ -45,9 +45,13 @@ def sign_in_link(user: User, address: str | None = None) -> str:
     return f"{address or site_address()}{path}{get_query_string(user)}"
 
 
-def redeem_link(secret: str) -> User | None:
+def holder_of(secret: str) -> User | None:
     user: User | None = get_user(secret, update_last_login=False)
-    if user is None:
+    return user
+
+
+def redeem_link(secret: str) -> User | None:
+    if (user := holder_of(secret)) is None:
         return None
     # A link is signed over the last sign-in, so changing that spends it. Of two at once, one wins.
     unspent = User.objects.filter(pk=user.pk, last_login=user.last_login)

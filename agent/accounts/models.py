@@ -1,6 +1,5 @@
 from functools import cache
-from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -9,8 +8,7 @@ from django.utils import timezone
 
 from kairo_core.access import Grant
 from kairo_core.models import Addressed, Persona
-
-DEFAULT_ZONE = "UTC"
+from kairo_core.zones import DEFAULT_ZONE
 
 _known_zones = cache(available_timezones)
 
@@ -30,12 +28,6 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return str(self.user)
-
-
-def zone_of(user: Any) -> ZoneInfo:
-    """The user's time zone. It costs no query after `select_related("account")`."""
-    account: Account | None = getattr(user, "account", None)
-    return ZoneInfo(account.time_zone if account else DEFAULT_ZONE)
 
 
 class Token(Addressed):

@@ -11,15 +11,11 @@ from django.db import IntegrityError, transaction
 
 from agent.accounts.models import Account
 from agent.personas import create_persona
-from kairo_core.commands import DEFAULT_PERSONA
+from kairo_core.commands import DEFAULT_PERSONA, chosen_user
 from kairo_core.errors import Conflict, Refused
 from kairo_core.limits import clean
 
 OWNER_NAME = "owner"
-
-
-def find_user(name: str) -> User | None:
-    return User.objects.filter(username=User.normalize_username(clean(name))).first()
 
 
 def give_first_persona(user: User) -> None:
@@ -56,9 +52,8 @@ def ensure_owner() -> User:
 
 
 def named_or_owner(name: str | None) -> User:
-    user = ensure_owner() if name is None else find_user(name)
-    if user is None:
-        raise Refused(f"There is no user {name!r}. Make one with `kairo add_user`.")
+    """For a command that lets someone in, and so may be the first to need an owner."""
+    user = ensure_owner() if name is None else chosen_user(name)
     if not user.is_active:
         raise Refused(f"The user {user.username!r} is switched off. An owner can change that in the admin.")
     return user

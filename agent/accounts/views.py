@@ -10,17 +10,19 @@ from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_http_methods
 
 from agent.accounts.forms import AddUserForm, ChangePasswordForm, SignInForm
-from agent.accounts.links import redeem_link, sign_in_link
+from agent.accounts.links import holder_of, redeem_link, sign_in_link
 from agent.accounts.users import add_user
 from kairo_core.errors import KairoError
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
 class SignIn(LoginView):
@@ -35,9 +37,14 @@ class SignIn(LoginView):
 
 
 @never_cache
-@require_GET
+@require_http_methods(["GET", "POST"])
 def follow_link(request: HttpRequest) -> HttpResponse:
-    if user := redeem_link(request.GET.get("sesame", "")):
+    """A messenger fetches a link to preview it, so one that can be sent to somebody is spent only by a button."""
+    secret = request.GET.get("sesame", "")
+    if request.method == "GET" and split_domain_port(request.get_host())[0] not in LOOPBACK:
+        if holder_of(secret):
+            return render(request, "accounts/link.html")
+    elif user := redeem_link(secret):
         login(request, user, backend=PASSWORD_BACKEND)
         return redirect(settings.LOGIN_REDIRECT_URL)
     return render(request, "accounts/link_spent.html", status=403)

@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.accounts.models import zone_of
 from agent.background import requests
 from agent.background.api import JobSerializer, accepted
 from agent.memories.operations import TEXT_CHARS
 from agent.models import Job
 from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
+from kairo_core.zones import zone_of
 from memory.api.serializers import MemorySerializer
 from memory.consolidation import scaffolds, summaries
 from memory.consolidation.periods import MONTHS, Period

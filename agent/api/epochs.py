@@ -11,11 +11,11 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
 
-from agent.accounts.models import zone_of
 from agent.api.consolidation import CitedSerializer, ScaffoldSerializer
 from agent.background.requests import close_epoch
 from agent.memories.operations import TEXT_CHARS
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
+from kairo_core.zones import zone_of
 from memory.consolidation import epochs
 from memory.consolidation.shifts import belief_shift
 from memory.models import Actor, Epoch

@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from unfold.decorators import action
 
-from agent.accounts.models import zone_of
 from agent.background import forms, requests
 from agent.background.allowance import totals
 from agent.background.queue import cancel_jobs, retry_jobs
@@ -18,6 +17,7 @@ from agent.memories.admin import DecidingAdmin
 from agent.memories.forms import DecisionForm
 from agent.models import Job
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory import admin as pages
 from memory.consolidation import epochs, scaffolds
 from memory.consolidation.periods import Period

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 
-from agent.accounts.models import zone_of
 from agent.background import planning
 from agent.background.running import may_pass
 from agent.background.work import Progress, Work
@@ -13,6 +12,7 @@ from agent.models.personas import SMALLEST_WINDOW, Reflection
 from agent.prompts.profile import Profile
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory.consolidation import backlog, telling
 from memory.consolidation.asking import Ask, Model
 from memory.consolidation.periods import Period

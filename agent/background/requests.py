@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 from django.db import transaction
 from django.utils import timezone
 
-from agent.accounts.models import zone_of
 from agent.background import planning
 from agent.background.allowance import daily_calls
 from agent.background.consolidating import mind_of
@@ -19,6 +18,7 @@ from agent.llm.cancellation import Cancellation
 from agent.models import Job
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory.consolidation import backlog, epochs
 from memory.consolidation.periods import Period
 from memory.consolidation.process import cost_of_imported

@@ -1,6 +1,5 @@
 """Consults the archive when a message asks what was said before. It never fails a turn."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
@@ -19,12 +18,8 @@ from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Source, Support
 from kairo_core.words import estimate_tokens
 
-logger = logging.getLogger(__name__)
-
 Gate = Turn.Gate
 STORE = "archive"
-# Only the best few become active: each is a row in the ledger now, and another when it is evicted.
-MOST_ACTIVATED = 3
 
 LEAD = "The exact words of earlier messages. Answer from them, and say when they were said:"
 NO_RECORD = (
@@ -34,6 +29,7 @@ NO_EXACT_WORDS = (
     "No message has those words. If the notes above answer the question, use them. "
     "If not, say that you have no record of it. Do not guess."
 )
+UNSEARCHED = "The archive could not be searched, so this answer was written without it."
 UNAVAILABLE = "The search failed. Say that you cannot check right now, and not that it was never said."
 
 
@@ -65,10 +61,7 @@ def consult_archive(running: RunningTurn, zone: ZoneInfo, budget: int) -> Consul
         asking = asking_in(running.words)
         consultation = _search(running, asking, zone, budget) if asking else Consultation(Gate.SILENT)
     except Exception as error:
-        # The boundary at which the archive fails open. The trace must show it, and the log must hold no dialogue.
-        logger.error("The archive search failed in turn %s: %s", running.turn.uid, type(error).__name__)
-        running.pending.append(reducers.retrieval(running.handle, STORE, (), failed=type(error).__name__))
-        running.notice("The archive could not be searched, so this answer was written without it.")
+        running.fail_open(STORE, error, UNSEARCHED)
         consultation = Consultation(Gate.UNAVAILABLE)
     running.turn.recall_gate = consultation.outcome
     return consultation
@@ -81,7 +74,7 @@ def _search(running: RunningTurn, asking: Asking, zone: ZoneInfo, budget: int) -
         running.pending.append(reducers.empty_retrieval(running.handle, STORE, " ".join(topic.words)))
         return Consultation(Gate.NO_RECORD)
     found = Consultation(Gate.MATCHED, excerpts_of(matches, zone, budget, _whole_in_history(running)))
-    running.pending.append(reducers.retrieval(running.handle, STORE, found.refs[:MOST_ACTIVATED]))
+    running.pending.append(reducers.retrieval(running.handle, STORE, found.refs[: reducers.MOST_ACTIVATED]))
     running.witnesses += [
         Witness(Support.RECALLED, e.text, e.ref, e.entry.at) for e in found.excerpts if e.text
     ]

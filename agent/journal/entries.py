@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from frames.rules import channels
 from frames.rules.channels import View
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory.models import Kind, Memory, current
 from memory.recall import Shelf, rank
 
@@ -18,7 +19,7 @@ def pull(persona: Persona, query: str, limit: int, view: View) -> list[Memory]:
     """The entries that match best, as attention and goals order them. With no query, the newest."""
     if not query.strip():
         return list(entries_of(persona)[:limit])
-    hits = rank(persona, query, limit=2 * limit, shelf=Shelf.JOURNAL).hits
+    hits = rank(persona, query, limit=2 * limit, zone=zone_of(persona.owner), shelf=Shelf.JOURNAL).hits
     ranked = channels.rank_memories(view, hits, lambda hit: hit.text, lambda hit: hit.score)[:limit]
     entries = entries_of(persona).in_bulk([hit.id for hit in ranked], field_name="uid")
     return [entries[hit.id] for hit in ranked if hit.id in entries]

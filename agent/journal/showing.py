@@ -1,6 +1,5 @@
 """Shows entries to the model, when it asks for them or the user does."""
 
-import logging
 import re
 from zoneinfo import ZoneInfo
 
@@ -10,14 +9,11 @@ from agent.journal.entries import pull
 from agent.prompts.markers import excerpt, item, section
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
-from agent.turns import reducers
 from agent.turns.evidence import Witness
 from agent.turns.recalling import query_of
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Source, Support
 from kairo_core.words import content_words
-
-logger = logging.getLogger(__name__)
 
 NAME = "journal"
 LEAD = "From your own journal:"
@@ -51,10 +47,9 @@ def journal_if_asked(running: RunningTurn, zone: ZoneInfo, profile: Profile) -> 
             running, "", zone, budget
         )
     except Exception as error:
-        # The boundary at which the journal fails open.
-        logger.error("Reading the journal failed in turn %s: %s", running.turn.uid, type(error).__name__)
-        running.pending.append(reducers.retrieval(running.handle, NAME, (), failed=type(error).__name__))
-        running.notice("The journal could not be read, so this answer was written without it.")
+        running.fail_open(
+            NAME, error, "The journal could not be read, so this answer was written without it."
+        )
         return None
     running.witnesses += [Witness(Support.RECALLED, line, ref) for ref, line in lines]
     return section(NAME, Source.RETRIEVED_HISTORY, LEAD, lines or [(NAME, item("note", EMPTY))], budget)

@@ -48,7 +48,6 @@ def complete(
         try:
             return attempt.run(content)
         except ModelError as error:
-            error.partial = attempt.assembler.text
             error.reword(server.in_its_terms(error.summary))
             if attempt.assembler.output_chars or error.code not in _RETRIED or not pauses:
                 raise

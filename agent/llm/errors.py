@@ -7,24 +7,16 @@ class ModelError(KairoError):
     """A call that gave no usable reply.
 
     `str(error)` is for the user, and may quote the server. `summary` quotes nothing, so it is the one to
-    log: a server may echo dialogue. `partial` is the answer so far; `retryable` says whether the same call
-    could succeed later.
+    log: a server may echo dialogue. `retryable` says whether the same call could succeed later.
     """
 
     def __init__(
-        self,
-        summary: str,
-        *,
-        code: str = "error",
-        retryable: bool = False,
-        quote: str = "",
-        partial: str = "",
+        self, summary: str, *, code: str = "error", retryable: bool = False, quote: str = ""
     ) -> None:
         super().__init__(f"{summary} The server said: “{quote}”" if quote else summary)
         self.summary = summary
         self.code = code
         self.retryable = retryable
-        self.partial = partial
 
     def reword(self, summary: str) -> None:
         self.args, self.summary = (summary + str(self).removeprefix(self.summary),), summary
@@ -38,15 +30,8 @@ class Overflow(ModelError):
         self.window = window
 
 
-class ToolsUnsupported(ModelError):
-    """The server refuses a request that has tools."""
-
-    def __init__(self, summary: str, *, quote: str = "") -> None:
-        super().__init__(summary, code="tools_unsupported", quote=quote)
-
-
 class Cancelled(ModelError):
     """The caller stopped the call."""
 
-    def __init__(self, summary: str = "The answer was stopped.", *, partial: str = "") -> None:
-        super().__init__(summary, code="cancelled", partial=partial)
+    def __init__(self, summary: str = "The answer was stopped.") -> None:
+        super().__init__(summary, code="cancelled")

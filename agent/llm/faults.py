@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from agent.llm.errors import ModelError, Overflow, ToolsUnsupported
+from agent.llm.errors import ModelError, Overflow
 from agent.llm.server import Server
 from agent.llm.wire import as_count, as_object, as_objects, as_text, parse
 from kairo_core.limits import clean
@@ -145,11 +145,12 @@ def _overflow(server: Server, said: str, window: int | None) -> Overflow:
     )
 
 
-def _no_tools(server: Server, said: str) -> ToolsUnsupported:
-    return ToolsUnsupported(
+def _no_tools(server: Server, said: str) -> ModelError:
+    return ModelError(
         f"The model server at {server.address} does not accept tools. Start it with tool calling on "
         "(llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser), "
         "or set KAIRO_MODEL_TOOLS=off.",
+        code="tools_unsupported",
         quote=_quote(server, said),
     )
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import Field
 
-from agent.accounts.models import zone_of
 from agent.mcpserver.services import Answer, Borrower, service
 from agent.memories.operations import Arguments, Context
 from agent.memories.readings import READINGS
@@ -16,6 +15,7 @@ from frames.api.serializers import SnapshotSerializer
 from frames.store.reading import described
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
+from kairo_core.zones import zone_of
 from memory.api.loading import LARGEST_BUDGET
 from memory.api.recall import RecallHitSerializer
 from memory.loading import load as loading

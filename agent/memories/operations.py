@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from agent.accounts.models import zone_of
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
 from memory.privacy import visible_to

@@ -4,7 +4,6 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from agent.accounts.models import zone_of
 from agent.models import Session, StandingMemory
 from agent.prompts.markers import defused, marked
 from agent.prompts.parts import Contribution, Stored
@@ -13,6 +12,7 @@ from frames.rules.vocabulary import Source
 from kairo_core.batches import batched
 from kairo_core.ledger import ledger
 from kairo_core.statements import prepared
+from kairo_core.zones import zone_of
 from memory.loading.load import load
 from memory.models import Memory, Stack, current
 from memory.models import Source as MemorySource

@@ -32,7 +32,7 @@ class History:
     unanswered: tuple[int, ...] = ()
 
 
-def load_history(session: Session, question: Message, budget: int, fence: datetime | None = None) -> History:
+def load_history(session: Session, question: Message, budget: int, fence: datetime | None) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
     largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
     # More messages than this could never fit.

@@ -1,5 +1,6 @@
 """Opening sessions, and adding messages to them."""
 
+from collections.abc import Iterable
 from textwrap import shorten
 from typing import Any
 from uuid import UUID, uuid4
@@ -26,13 +27,21 @@ def open_session(
 
 
 def session_named(persona: Persona, start: str) -> Session:
-    """By its id, or the start of it."""
-    try:
-        return Session.objects.select_related("persona").get(persona=persona, uid__istartswith=start)
-    except Session.DoesNotExist:
-        raise Refused(f"{persona.slug} has no session {start!r}.") from None
-    except Session.MultipleObjectsReturned:
-        raise Refused(f"Several sessions have an id that starts with {start!r}.") from None
+    sessions = Session.objects.filter(persona=persona)
+    return sessions.select_related("persona").get(
+        uid=id_starting(start, sessions.values_list("uid", flat=True))
+    )
+
+
+def id_starting(start: str, known: Iterable[UUID]) -> UUID:
+    """The one session id that starts so, in either case, with or without its hyphens."""
+    digits = start.strip().lower().replace("-", "")
+    found = [uid for uid in known if digits and uid.hex.startswith(digits)]
+    if not found:
+        raise Refused(f"This persona has no session {start!r}. `kairo sessions list` shows them.")
+    if len(found) > 1:
+        raise Refused(f"Several sessions have an id that starts with {start!r}.")
+    return found[0]
 
 
 def update_session(session: Session, **changes: str | None) -> Session:

@@ -2,7 +2,6 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.accounts.models import zone_of
 from agent.journal.showing import EMPTY, entry_lines
 from agent.memories.intents import Intent
 from agent.memories.operations import Keeping
@@ -13,6 +12,7 @@ from agent.tools.searching import RESULT_TOKENS
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.limits import QUERY_CHARS
+from kairo_core.zones import zone_of
 from memory.models import Kind
 
 ENTRY_CHARS = 8000

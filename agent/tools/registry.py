@@ -1,4 +1,4 @@
-"""Which tools a persona is authorised to use. State and will never add one."""
+"""Which built-in tools a model is offered. State and will never add one."""
 
 from agent.prompts.profile import ROOMY_WINDOW, Profile
 from agent.tools.authoring import author_state, working_note
@@ -9,7 +9,6 @@ from agent.tools.remembering import remember
 from agent.tools.searching import recall, search_archive
 from agent.tools.tending import review_memory, tend_memory
 from agent.tools.willing import will
-from kairo_core.models import Persona
 
 BUILT_IN = (
     author_state,
@@ -25,7 +24,7 @@ BUILT_IN = (
 )
 
 
-def tools_for(persona: Persona, profile: Profile) -> list[Tool]:
+def tools_for(profile: Profile) -> list[Tool]:
     if not profile.tools:
         return []
     roomy = profile.window >= ROOMY_WINDOW and not profile.compact

@@ -4,20 +4,20 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.accounts.models import zone_of
 from agent.gate.excerpts import excerpts_of
 from agent.gate.topics import topic_from
 from agent.gate.waiting import searcher_for
 from agent.prompts.markers import excerpt, fitting, item
 from agent.prompts.request import MOST_MEMORIES
 from agent.tools.base import Result, tool
-from agent.turns.recalling import as_recalled, tells_something
+from agent.turns.recalling import as_recalled, replaced_origins, tells_something
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS, clean
 from kairo_core.periods import NamedTime, named_time
-from memory.recall import rank
+from kairo_core.zones import zone_of
+from memory.recall import Exclusion, rank
 
 # The best comes first, so a window too small for this much loses the least.
 RESULT_TOKENS = 900
@@ -64,7 +64,8 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
 )
 def recall(running: RunningTurn, asked: Recalling) -> Result:
     zone = zone_of(running.persona.owner)
-    ranking = rank(running.persona, asked.query, limit=2 * MOST_MEMORIES, zone=zone)
+    replaced = Exclusion(origins=replaced_origins(running))
+    ranking = rank(running.persona, asked.query, limit=2 * MOST_MEMORIES, zone=zone, exclude=replaced)
     hits = [hit for hit in ranking.hits if hit.relevant and tells_something(hit)][:MOST_MEMORIES]
     lines = (
         (m.ref, item(f"{m.ref} {m.label}", excerpt(m.text, RESULT_TOKENS // 3)))

@@ -93,7 +93,7 @@ def answer(running: RunningTurn) -> str:
 
 
 def _tools(running: RunningTurn, profile: Profile) -> list[Tool]:
-    tools = [*tools_for(running.persona, profile), *outside_tools(running, profile)]
+    tools = [*tools_for(profile), *outside_tools(running, profile)]
     return lending.beside_the_clients(running.client, tools)
 
 

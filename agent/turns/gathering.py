@@ -1,6 +1,5 @@
 """Observes the request, and gathers the material of a turn's prompts."""
 
-from agent.accounts.models import zone_of
 from agent.documents.consulting import consult_documents
 from agent.gate.consulting import consult_archive
 from agent.journal.showing import journal_if_asked
@@ -15,6 +14,7 @@ from agent.tools.base import Tool
 from agent.turns.lending import instructions_of, offered, with_what_was_lent
 from agent.turns.recalling import recall_memories, recall_standing
 from agent.turns.running import RunningTurn
+from kairo_core.zones import zone_of
 
 
 def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Material:

@@ -1,6 +1,5 @@
 """Recall on every turn. It never fails one."""
 
-import logging
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
@@ -9,6 +8,7 @@ from agent.gate.consulting import Consultation
 from agent.gate.excerpts import said_by
 from agent.memories.standing import contribution_of, standing_memory
 from agent.models import Turn
+from agent.models.conversations import Role
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
 from agent.prompts.request import MOST_MEMORIES, Recalled
@@ -16,13 +16,12 @@ from agent.turns import reducers
 from agent.turns.evidence import Witness
 from agent.turns.running import RunningTurn
 from frames.rules.vocabulary import Support
+from kairo_core.batches import batched
 from kairo_core.limits import QUERY_CHARS
 from memory.recall import Exclusion, Hit, rank
+from memory.records.recording import origins_under
 
-logger = logging.getLogger(__name__)
-
-# Only the best few become active: each is a row in the ledger now, and another when it is evicted.
-MOST_ACTIVATED = 3
+UNSEARCHED = "Memory could not be searched, so this answer was written without it."
 
 
 def recall_standing(running: RunningTurn, profile: Profile) -> tuple[tuple[Contribution, ...], set[str]]:
@@ -30,7 +29,7 @@ def recall_standing(running: RunningTurn, profile: Profile) -> tuple[tuple[Contr
     try:
         standing = standing_memory(running.session, profile)
     except Exception as error:
-        _fail_open(running, "standing memory", error)
+        running.fail_open("standing memory", error, UNSEARCHED)
         return (), set()
     return contribution_of(standing), set(standing.memories)
 
@@ -38,13 +37,13 @@ def recall_standing(running: RunningTurn, profile: Profile) -> tuple[tuple[Contr
 def recall_memories(
     running: RunningTurn, zone: ZoneInfo, consulted: Consultation, held: set[str]
 ) -> list[Recalled]:
-    in_history = Exclusion(running.session.uid, running.history.from_depth)
     try:
+        left_out = Exclusion(running.session.uid, running.history.from_depth, replaced_origins(running))
         recall = rank(
-            running.persona, query_of(running.words), limit=2 * MOST_MEMORIES, zone=zone, exclude=in_history
+            running.persona, query_of(running.words), limit=2 * MOST_MEMORIES, zone=zone, exclude=left_out
         )
     except Exception as error:
-        _fail_open(running, "memory", error)
+        running.fail_open("memory", error, UNSEARCHED)
         return []
     relevant = [hit for hit in recall.hits if hit.relevant]
     # A standing memory that the message bears on is used as much as one that recall brings.
@@ -54,17 +53,19 @@ def recall_memories(
         hits = [hit for hit in hits if tells_something(hit)]
     recalled = as_recalled(hits[:MOST_MEMORIES], zone)
     running.recalled += [memory.ref for memory in recalled]
-    refs = [memory.ref for memory in recalled[:MOST_ACTIVATED]]
+    refs = [memory.ref for memory in recalled[: reducers.MOST_ACTIVATED]]
     running.pending.append(reducers.retrieval(running.handle, "memory", refs, degraded=recall.degraded))
     running.witnesses += [Witness(Support.RECALLED, memory.text, memory.ref) for memory in recalled]
     return recalled
 
 
-def _fail_open(running: RunningTurn, store: str, error: Exception) -> None:
-    """The boundary at which memory fails open. The trace must show it, and the log must hold no dialogue."""
-    logger.error("Reading %s failed in turn %s: %s", store, running.turn.uid, type(error).__name__)
-    running.pending.append(reducers.retrieval(running.handle, store, (), failed=type(error).__name__))
-    running.notice("Memory could not be searched, so this answer was written without it.")
+def replaced_origins(running: RunningTurn) -> list[str]:
+    """The messages that this turn replaces, and what they wrote. Memory sets those aside only once it settles."""
+    origins = []
+    for seqs in batched(running.switch.left):
+        for message in running.session.messages.filter(seq__in=seqs):
+            origins += [message.ref, *(origins_under(message.ref) if message.role == Role.ASSISTANT else ())]
+    return origins
 
 
 def tells_something(hit: Hit) -> bool:

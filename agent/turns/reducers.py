@@ -19,6 +19,8 @@ from kairo_core.words import content_words
 
 MOST_TOPICS = 3
 LONGEST_TOPIC = 40
+# Only the best few of a retrieval become active: each is a row in the ledger, and another when it is evicted.
+MOST_ACTIVATED = 3
 # Reducers read only this much of a message. The sentiment library is quadratic in the length.
 READ_CHARS = 1000
 DOUBT_HALF_LIFE = 15 * 60.0

@@ -1,5 +1,6 @@
 """All that a turn holds in memory while it runs."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,6 +14,7 @@ from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import History
 from agent.sessions.branches import Switch
+from agent.turns import reducers
 from agent.turns.client import UNATTENDED, Client
 from agent.turns.evidence import Witness, resolve
 from agent.turns.live import LiveTurn
@@ -22,6 +24,8 @@ from frames.store import candidates
 from frames.store.candidates import Handle, Observation
 from kairo_core.ledger import Book, ledger
 from kairo_core.models import Persona
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -84,6 +88,12 @@ class RunningTurn:
     def notice(self, text: str) -> None:
         if text not in self.turn.notices:
             self.turn.notices.append(text)
+
+    def fail_open(self, store: str, error: Exception, notice: str) -> None:
+        """The turn goes on without the store. The trace must show it, and the log must hold no dialogue."""
+        logger.error("Reading %s failed in turn %s: %s", store, self.turn.uid, type(error).__name__)
+        self.pending.append(reducers.retrieval(self.handle, store, (), failed=type(error).__name__))
+        self.notice(notice)
 
     def flush(self, book: Book) -> tuple[Handle, list[Ruling]]:
         """Writes the pending observations. They stay pending unless the transaction commits."""

@@ -11,13 +11,13 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.accounts.models import zone_of
 from agent.calls.binding import model_status
 from agent.embedded.state import Status
 from agent.models import Session, Workspace
 from kairo_core.access import personas_of
 from kairo_core.limits import clean
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 
 PAGE_SESSIONS = 40
 

@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from agent.accounts.models import zone_of
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.sessions.reading import Said, onward_from, page_ending_at
@@ -20,6 +19,7 @@ from agent.web.markdown import render_markdown
 from agent.web.state import provisional
 from agent.web.tool_use import ToolUse
 from kairo_core.statements import prepared
+from kairo_core.zones import zone_of
 
 PAGE_MESSAGES = 20
 # A longer message shows its beginning, and a link to the whole.

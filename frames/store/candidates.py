@@ -121,12 +121,6 @@ def observe(book: Book, handle: Handle, observations: Sequence[Observation]) -> 
     return _ruled(book, replace(handle, events=handle.events | {event.seq for event in events}), proposals)
 
 
-def propose(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> tuple[Handle, list[Ruling]]:
-    """Rules on proposals that cite events recorded earlier."""
-    _check(book, handle)
-    return _ruled(book, handle, proposals)
-
-
 def _check(book: Book, handle: Handle) -> None:
     if not _open_candidate(handle.candidate.pk, book.persona.pk, _hashed(handle.secret)):
         raise HandleRefused

@@ -12,6 +12,7 @@ from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.batches import batched
+from kairo_core.zones import zone_of
 from memory.api.serializers import MemorySerializer
 from memory.loading.load import DEFAULT_BUDGET, load
 from memory.loading.priority import score
@@ -63,7 +64,7 @@ class LoadView(PersonaMixin, APIView):
         """The memories that matter most, within a budget."""
         memories = visible_to(self.persona, grant_of(request).entity)
         asked, now = validated_query(request, LoadQuery), timezone.now()
-        loaded = LoadedSerializer(load(memories, asked["budget"], now)).data
+        loaded = LoadedSerializer(load(memories, asked["budget"], now, zone=zone_of(self.persona.owner))).data
         if asked["explain"]:
             _add_scores([*loaded["items"], *loaded["echoes"]], now)
         return Response(loaded)

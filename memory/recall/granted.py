@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory.privacy import visible_to
 from memory.recall.results import Recall
 from memory.recall.search import rank
@@ -10,9 +11,10 @@ from memory.recall.search import rank
 
 def recall_for(persona: Persona, entity: str, query: str, limit: int) -> Recall:
     """An entity gets only what is granted to it, and no pointer into the archive."""
+    zone = zone_of(persona.owner)
     if not entity:
-        return rank(persona, query, limit=limit)
-    recall = rank(persona, query, limit=limit, only=visible_to(persona, entity))
+        return rank(persona, query, limit=limit, zone=zone)
+    recall = rank(persona, query, limit=limit, zone=zone, only=visible_to(persona, entity))
     return replace(
         recall, hits=[replace(hit, origin="", external_id=None, thread=None) for hit in recall.hits]
     )

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from kairo_core.periods import Period, period_in
 from kairo_core.words import content_words, terms
+from memory.models.choices import ASSISTANT, USER
 
 MOST_TERMS = 64  # a passage's matches are the bits of one integer
-USER, ASSISTANT = "user", "assistant"
 
 _ME = re.compile(r"\b(?:i|my|me|mine|myself)\b", re.IGNORECASE)
 _YOU = re.compile(r"\b(?:you|your|yours)\b", re.IGNORECASE)

@@ -35,8 +35,8 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Exclusion:
-    """What the prompt already holds: one thread from a position on, and memories by id."""
+    """What is left out: one thread from a position on, and memories by their origin."""
 
     thread: UUID | None = None
     from_position: int = 0
-    ids: Collection[UUID] = ()
+    origins: Collection[str] = ()

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from memory.embedding.model import Vector
+from memory.models.choices import ASSISTANT
 from memory.recall.candidates import DAY, Candidates
 from memory.recall.catalogue import Catalogue
 from memory.recall.features import as_matrix, describe
-from memory.recall.query import ASSISTANT, Query
+from memory.recall.query import Query
 from memory.recall.signals import Signals
 
 WEIGHTS = Path(__file__).with_name("weights.json")

@@ -8,8 +8,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from kairo_core.batches import batched
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
+from memory.capture import from_origins
 from memory.embedding import EmbedderUnavailable, get_embedder
 from memory.models import Memory
 from memory.recall.candidates import pick
@@ -46,7 +48,7 @@ def rank(
     except EmbedderUnavailable as error:
         embedder, degraded = None, f"Recall ran on words alone. {error}"
     with catalogue_of(persona, embedder.name if embedder else "") as catalogue:
-        allowed = _allowed(catalogue, shelf, exclude, only)
+        allowed = _allowed(persona, catalogue, shelf, exclude, only)
         if limit < 1 or not text.strip() or not allowed.any():
             return Recall([], degraded)
         asked = read_query(text, catalogue.speakers, now or timezone.now(), zone)
@@ -66,14 +68,18 @@ def rank(
 
 
 def _allowed(
-    catalogue: Catalogue, shelf: Shelf, exclude: Exclusion | None, only: QuerySet[Memory] | None
+    persona: Persona,
+    catalogue: Catalogue,
+    shelf: Shelf,
+    exclude: Exclusion | None,
+    only: QuerySet[Memory] | None,
 ) -> Mask:
     memories = catalogue.memories
     allowed = catalogue.on(shelf)
     if only is not None:
         allowed &= _among(catalogue, only.filter(persona_id=catalogue.persona_id))
-    if exclude and exclude.ids:
-        allowed &= ~_among(catalogue, Memory.objects.filter(uid__in=exclude.ids))
+    for origins in batched(exclude.origins if exclude else ()):
+        allowed &= ~_among(catalogue, from_origins(persona, origins))
     if exclude and exclude.thread and (thread := catalogue.threads.get(exclude.thread)):
         allowed &= (memories["thread"] != thread) | (memories["position"] < exclude.from_position)
     return allowed

@@ -128,11 +128,16 @@ def record_use(playbook: Memory, by: Actor, *, worked: bool) -> Memory:
         return playbook
 
 
+def origins_under(answer: str) -> list[str]:
+    """Those that what an answer writes can have."""
+    return [f"{answer}#{place}" for place in range(MOST_PER_TURN)]
+
+
 def take_back(persona: Persona, origins: Iterable[str], taken: bool) -> None:
     """Sets aside what a replaced answer wrote, and lets what that superseded stand again. Or the reverse."""
     with writing(persona, Actor.SYSTEM) as writer:
         for origin in origins:
-            written = from_origins(persona, [f"{origin}#{place}" for place in range(MOST_PER_TURN)])
+            written = from_origins(persona, origins_under(origin))
             for memory in written.filter(replaced=not taken):
                 _set_replaced(writer, memory, taken)
 

@@ -24,7 +24,7 @@ def sign_in(client, name="ada", password=PASSWORD, page=SIGN_IN, address="127.0.
 
 def follow(link):
     browser = Client()
-    browser.get(link)
+    browser.post(link)
     return who(browser)
 
 
@@ -59,6 +59,14 @@ def test_successful_sign_ins_are_not_counted(ada):
 def test_a_link_works_once(owner):
     link = sign_in_link(owner)
     assert [follow(link), follow(link)] == ["owner", None]
+
+
+def test_a_preview_spends_no_link_and_one_to_this_machine_signs_in_at_once(client, owner, settings):
+    settings.ALLOWED_HOSTS = ["testserver", "127.0.0.1"]
+    link = sign_in_link(owner)
+    assert ('<form method="post">' in client.get(link).text, who(client)) == (True, None)
+    assert client.get(link, HTTP_HOST="127.0.0.1:8470").url == "/"
+    assert who(client) == "owner"
 
 
 def test_a_link_expires_after_a_day(owner):

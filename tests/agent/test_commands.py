@@ -33,6 +33,7 @@ def test_a_session_is_named_by_any_start_of_its_id_that_is_its_own(persona):
         Session.objects.create(persona=persona, uid=UUID(f"abc{digit}".ljust(32, "0"))) for digit in "12"
     )
     assert session_named(persona, "ABC1") == session_named(persona, str(first.uid)) == first
+    assert session_named(persona, first.uid.hex[:12]) == session_named(persona, str(first.uid)[:12]) == first
     for start, cause in (("abc", "Several"), ("%", "no session")):
         with pytest.raises(Refused, match=cause):
             session_named(persona, start)
@@ -42,3 +43,11 @@ def test_an_import_from_a_pipe_says_what_to_do(persona, tmp_path):
     os.mkfifo(pipe := tmp_path / "export.json")
     with pytest.raises(CommandError, match="Save the export as a file"):
         kairo("import_chats", str(pipe))
+
+
+def test_verify_and_the_list_of_tokens_print_json(user, persona):
+    verdict = json.loads(kairo("verify", "--json"))
+    assert (verdict["persona"], verdict["ok"], verdict["faults"]) == (persona.slug, True, [])
+    secret = kairo("token", user.username, "--read-only").strip()
+    token = json.loads(kairo("token", user.username, "--list", "--json"))
+    assert (secret.startswith(token["prefix"]), token["write"], token["persona"]) == (True, False, None)

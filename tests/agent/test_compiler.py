@@ -229,7 +229,7 @@ def test_unanswered_messages_are_reported_even_when_the_prompt_has_no_room_for_t
         idle_chat.say(f"Question {number}. " + "and so on " * 100, session=uid)
     session = Session.objects.get(uid=uid)
     *earlier, last = session.messages.order_by("depth")
-    history = load_history(session, last, budget=300)
+    history = load_history(session, last, budget=300, fence=None)
     assert (history.said, history.unanswered) == ((), tuple(message.seq for message in earlier))
 
 

@@ -1,7 +1,10 @@
 """Memory as a turn meets it: the persona's tools, copies of fields, and standing memory."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from agent.accounts.users import set_time_zone
 from agent.models import Delivery
 from agent.outbox.draining import drain
 from memory.models import Actor, Suggestion, Trust
@@ -82,6 +85,23 @@ def test_a_regenerated_answer_can_revise_what_the_answer_that_it_replaces_revise
     assert stack.current("goal") == ["Paint it red"]
     drain()
     assert stack.current("goal") == ["Paint it blue"]
+
+
+def test_a_regeneration_recalls_nothing_of_the_answer_that_it_replaces(chat, stack):
+    stack.add("note", "The bees swarmed in May")
+    keeps = calls("remember", text="Keeps bees on the roof", quote="I keep bees")
+    turn = said(chat, "I keep bees", keeps, says("Bees on the roof, then."))
+    chat.model.script(calls("recall", query="bees roof swarmed"), says("Lovely."))
+    chat.post(f"turns/{turn['id']}/regenerate/")
+    assert "swarmed in May" in chat.tool_results[-1]
+    assert "on the roof" not in str(chat.model.requests[-1]["messages"])
+
+
+def test_the_recall_route_reads_a_date_in_the_owners_zone(chat, stack):
+    set_time_zone(chat.user, "Pacific/Auckland")
+    for day, bird in ((8, "heron"), (9, "egret")):
+        stack.add("note", f"Saw a bird: {bird}", said_at=datetime(2024, 3, day, 20, tzinfo=UTC))
+    assert "heron" in chat.get("~/recall/", q="bird on 9 March 2024")["results"][0]["text"]
 
 
 def test_off_the_record_a_fact_is_kept_without_the_words(chat):

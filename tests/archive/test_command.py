@@ -43,7 +43,7 @@ def test_json_keeps_control_characters_as_escapes(session):
 def test_options_stand_on_either_side_of_the_action(session):
     add_user("sam")
     assert run("--user", "robin", "--json", "list") == run("list", "--json", "--user", "robin") != ""
-    with pytest.raises(CommandError, match="No archived sessions"):
+    with pytest.raises(CommandError, match="no session"):
         run("replay", session, "--user", "sam")
 
 

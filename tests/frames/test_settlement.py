@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from agent.personas import create_persona
-from frames.models import Event, FieldVersion, Frame
+from frames.models import Event, EventKind, FieldVersion, Frame
 from frames.rules import bounds
 from frames.rules.promotion import Conditions
 from frames.rules.values import Provenance
@@ -40,7 +40,12 @@ def test_a_bad_handle_is_refused(persona, user, spoil):
 
 
 def test_a_cause_must_be_an_event_of_this_persona(persona, user):
-    other = Draft(create_persona(user, slug="other", name="Other")).write("a", "1").write("b", "2")
+    other = (
+        Draft(create_persona(user, slug="other", name="Other"))
+        .write("a", "1")
+        .write("b", "2")
+        .write("c", "3")
+    )
     draft = Draft(persona).write("a", "1")
 
     def citing(seq):
@@ -48,7 +53,9 @@ def test_a_cause_must_be_an_event_of_this_persona(persona, user):
         later = Draft(persona).handle
         with ledger(persona) as book:
             proposal = later.draft(Dimension.GOALS, "k", "v", Persistence.GLOBAL, origin)
-            return candidates.propose(book, later, [proposal])[1][0].reason
+            return candidates.observe(
+                book, later, [candidates.Observation(EventKind.TOOL_CALL, proposals=[proposal])]
+            )[1][0].reason
 
     assert citing(max(other.handle.events)) == "no_cause"
     assert citing(max(draft.handle.events)) == "established"

@@ -5,7 +5,7 @@ import pytest
 from agent.llm import client
 from agent.llm.assembler import MAX_TOOL_CALLS
 from agent.llm.client import Server, list_models
-from agent.llm.errors import ModelError, Overflow, ToolsUnsupported
+from agent.llm.errors import ModelError, Overflow
 from kairo_core.limits import MESSAGE_CHARS, REQUEST_BYTES
 from tests.llm.calling import KEY, ask, failure
 from tests.model_server import (
@@ -88,8 +88,8 @@ def test_a_brief_failure_before_any_output_gets_three_attempts(wire, reply, code
     ],
 )
 def test_a_failure_after_output_keeps_the_text_and_is_not_tried_again(wire, reply, code):
-    found = failure(wire, reply)
-    assert (found.code, found.partial, found.retryable, len(wire.requests)) == (code, "Half", True, 1)
+    found = failure(wire, reply, on_text=(shown := []).append)
+    assert (found.code, shown[-1], found.retryable, len(wire.requests)) == (code, "Half", True, 1)
 
 
 @pytest.mark.parametrize("text", ["", " \n", "<think>Hm.</think>"])
@@ -98,8 +98,8 @@ def test_an_answer_with_no_content_is_a_failure(wire, text):
 
 
 def test_an_endless_answer_is_stopped_at_the_limit_of_a_message(wire):
-    found = failure(wire, says_slowly("a" * MESSAGE_CHARS, "a", Pause()))
-    assert (found.code, len(found.partial)) == ("too_long", MESSAGE_CHARS)
+    found = failure(wire, says_slowly("a" * MESSAGE_CHARS, "a", Pause()), on_text=(shown := []).append)
+    assert (found.code, len(shown[-1])) == ("too_long", MESSAGE_CHARS)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_an_overflow_gives_the_window_if_the_server_named_it(wire, reply, window
 )
 def test_a_server_without_tools_says_what_to_change(wire, status, said):
     found = failure(wire, fails(status, error(said)))
-    assert isinstance(found, ToolsUnsupported)
+    assert found.code == "tools_unsupported"
     assert "KAIRO_MODEL_TOOLS=off" in found.summary
 
 
@@ -177,8 +177,8 @@ def test_a_server_that_never_starts_is_given_up(wire, monkeypatch):
 def test_a_server_that_stalls_is_given_up_and_hung_up_on(wire, monkeypatch):
     monkeypatch.setattr(client, "NEXT_TOKEN_SECONDS", 0.05)
     pause = Pause()
-    found = failure(wire, says_slowly("Half", b": ping\n\n", pause))
-    assert (found.code, found.partial) == ("stalled", "Half")
+    found = failure(wire, says_slowly("Half", b": ping\n\n", pause), on_text=(shown := []).append)
+    assert (found.code, shown[-1]) == ("stalled", "Half")
     pause.wait_hung_up()
 
 

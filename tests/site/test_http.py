@@ -54,7 +54,7 @@ def test_the_api_docs_load_nothing_from_elsewhere(client):
 
 def test_sessions_and_messages_are_saved_under_asgi():
     owner, browser = ensure_owner(), AsyncClient()
-    async_to_sync(browser.get)(sign_in_link(owner, "http://testserver"))
+    async_to_sync(browser.post)(sign_in_link(owner, "http://testserver"))
     added = async_to_sync(browser.post)("/admin/auth/group/add/", {"name": "readers"}, follow=True)
     assert "was added successfully" in added.text
     assert "was added successfully" not in async_to_sync(browser.get)("/admin/auth/group/").text

@@ -1,13 +1,12 @@
 import json
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.core.management.base import CommandParser
 
-from agent.accounts.models import zone_of
 from agent.models import Session
+from agent.sessions.actions import id_starting
 from archive import reading
 from archive.literal import find, locate
 from archive.models import AtomType, Entry
@@ -22,6 +21,7 @@ from kairo_core.commands import (
 )
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
+from kairo_core.zones import zone_of
 
 SHORT_ID = 8
 AROUND_A_MATCH = 80
@@ -77,16 +77,8 @@ class Command(KairoCommand):
             raise Refused("No message contains that text.")
 
     def session_named(self, start: str) -> UUID:
-        known: Iterable[UUID] = (
-            Entry.objects.filter(persona=self.persona).values_list("session", flat=True).distinct()
-        )
-        found = [session for session in known if str(session).startswith(start.strip().lower())]
-        if len(found) != 1:
-            raise Refused(
-                f"{len(found) or 'No'} archived sessions have an id that starts with {start!r}. "
-                "`kairo sessions list` shows them."
-            )
-        return found[0]
+        known = Entry.objects.filter(persona=self.persona).values_list("session", flat=True).distinct()
+        return id_starting(start, known)
 
     def show(self, record: dict[str, Any], text: str) -> None:
         self.stdout.write(_json(record) if self.as_json else printable(text))

@@ -1,12 +1,14 @@
+import json
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
 from django.db import transaction
 
+from agent.accounts.models import Token
 from agent.accounts.tokens import VISIBLE_CHARS, issue_token, revoke_tokens
-from agent.accounts.users import add_user, find_user, named_or_owner
-from kairo_core.commands import KairoCommand, chosen_persona, not_blank, printable_line
+from agent.accounts.users import add_user, named_or_owner
+from kairo_core.commands import KairoCommand, chosen_persona, find_user, not_blank, printable_line
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 
@@ -28,12 +30,15 @@ class Command(KairoCommand):
         parser.add_argument(
             "--entity", metavar="NAME", type=not_blank, help="the outside party that will hold it"
         )
+        parser.add_argument("--json", action="store_true", help="with --list, print one JSON object a line")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["create"] and options["name"] is None:
             raise Refused("--create needs the user's NAME.")
+        if options["json"] and not options["list"]:
+            raise Refused("--json goes with --list.")
         if options["list"]:
-            self.show(named_or_owner(options["name"]))
+            self.show(named_or_owner(options["name"]), as_json=options["json"])
         elif options["revoke"] is not None:
             self.revoke(named_or_owner(options["name"]), clean(options["revoke"])[:VISIBLE_CHARS])
         else:
@@ -50,14 +55,24 @@ class Command(KairoCommand):
             user, options["label"], persona=persona, write=write, entity=options["entity"] or ""
         )
 
-    def show(self, user: User) -> None:
+    def show(self, user: User, *, as_json: bool) -> None:
         for token in user.tokens.select_related("persona").order_by("pk"):
-            state = "revoked" if token.revoked_at else "read-write" if token.write else "read-only"
-            reach = token.persona.slug if token.persona else "all personas"
-            columns = (token.prefix, f"{token.created_at:%Y-%m-%d}", state, reach, token.entity, token.name)
-            self.stdout.write("  ".join(map(printable_line, filter(None, columns))))
+            self.stdout.write(_json(token) if as_json else _line(token))
 
     def revoke(self, user: User, prefix: str) -> None:
         if not revoke_tokens(user.tokens.filter(prefix=prefix)):
             raise Refused(f"{user} has no live token {prefix!r}. See `kairo token {user} --list`.")
         self.stdout.write(f"Revoked {prefix}.")
+
+
+def _json(token: Token) -> str:
+    from agent.accounts.api import TokenSerializer  # The API is slow to import.
+
+    return json.dumps(TokenSerializer(token).data)
+
+
+def _line(token: Token) -> str:
+    state = "revoked" if token.revoked_at else "read-write" if token.write else "read-only"
+    reach = token.persona.slug if token.persona else "all personas"
+    columns = (token.prefix, f"{token.created_at:%Y-%m-%d}", state, reach, token.entity, token.name)
+    return "  ".join(map(printable_line, filter(None, columns)))

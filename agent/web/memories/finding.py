@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from kairo_core.models import Persona
+from kairo_core.zones import zone_of
 from memory.indexing import with_words
 from memory.models import Kind, Memory, current
 from memory.privacy import visible_to
@@ -39,7 +40,13 @@ def kept(persona: Persona, kind: str, query: str) -> Listed:
     memories = visible_to(persona).filter(current(), kind__in=kinds).order_by("-said_at", "-pk")
     if not query:
         return memories
-    recall = rank(persona, query, limit=MOST_BY_MEANING, only=memories if kind in KINDS else None)
+    recall = rank(
+        persona,
+        query,
+        limit=MOST_BY_MEANING,
+        zone=zone_of(persona.owner),
+        only=memories if kind in KINDS else None,
+    )
     close = [hit.id for hit in recall.hits if hit.relevant]
     by_meaning = sorted(memories.filter(uid__in=close), key=lambda memory: close.index(memory.uid))
     found = dict.fromkeys([*by_meaning, *worded(persona, memories, query)[:MOST_FOUND]])

@@ -2,6 +2,7 @@
 
 const TOAST_MS = 8000;
 const COPIED_MS = 1500;
+const touch = matchMedia("(hover: none) and (pointer: coarse)");
 let toastTimer;
 
 export const byId = (id) => document.getElementById(id);
@@ -20,11 +21,12 @@ export function fit(textarea) {
   textarea.style.height = `${textarea.scrollHeight}px`;
 }
 
-/** The textarea grows with its text. Enter submits its form, and Shift-Enter breaks the line. */
+/** The textarea grows with its text. Enter submits its form, and Shift-Enter breaks the line.
+ * A touch keyboard has no Shift-Enter, so there Enter breaks the line and the button sends. */
 export function writeIn(textarea) {
   textarea.addEventListener("input", () => fit(textarea));
   textarea.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+    if (event.key !== "Enter" || event.shiftKey || isComposing(event) || touch.matches) return;
     event.preventDefault();
     textarea.form.requestSubmit();
   });
