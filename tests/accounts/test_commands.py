@@ -61,7 +61,7 @@ def test_a_refusal_names_its_cause_and_stores_nothing(ada, arguments, cause):
 
 @pytest.mark.parametrize(("arguments", "name"), [(["link"], "owner"), (["add_user", "bob"], "bob")])
 def test_a_printed_link_signs_its_user_in(client, arguments, name):
-    client.get(last_line(*arguments))
+    client.post(last_line(*arguments))
     assert client.get("/api/v1/me/").json()["username"] == name
 
 

@@ -30,7 +30,7 @@ def test_an_application_provisions_a_user_with_a_persona_and_ends_them(operator,
     assert ada.post(f"{API}personas/", {"slug": "tutor"}).status_code == 201
     assert ada.get(f"{API}users/").status_code == 403
     assert operator.get(f"{API}personas/tutor/").status_code == 404
-    client.get(operator.post(f"{path}link/").json()["url"])
+    client.post(operator.post(f"{path}link/").json()["url"])
     assert client.get(f"{API}me/").json()["id"] == made["id"]
 
     operator.patch(path, {"active": False})

@@ -10,7 +10,7 @@ from agent.models import Session, Turn
 from agent.sessions.actions import open_session
 from tests.model_server import Pause, breaks_off, calls, fails, says, says_slowly
 from tests.waiting import wait_for
-from tests.web.browsing import Line
+from tests.web.browsing import Browser, Line
 from tests.web.sessions import long_session
 
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
@@ -230,6 +230,20 @@ def test_on_a_phone_the_sidebar_is_a_drawer_that_pages(tab, persona):
     expect(tab.page.locator("#sessions .heading")).to_have_text(["Today"])
     tab.page.keyboard.press("Escape")
     expect(tab.button("Show the sidebar")).to_be_focused()
+
+
+def test_on_a_touch_screen_a_sent_link_has_a_button_and_enter_breaks_the_line(
+    chromium, site, user, monkeypatch
+):
+    monkeypatch.setattr("agent.accounts.views.LOOPBACK", ())
+    with chromium.new_context(is_mobile=True, has_touch=True) as context:
+        tab = Browser(context, site).sign_in(user)
+        tab.button("Sign in").tap()
+        tab.page.wait_for_url(lambda url: "/accounts/" not in url)
+        tab.draft.press_sequentially("a\nb")
+        expect(tab.draft).to_have_value("a\nb")
+        tab.button("Send").tap()
+        expect(tab.answers).to_have_count(1)
 
 
 def test_a_page_from_before_a_new_sign_in_says_to_reload(browser, tab, user):
