@@ -86,8 +86,13 @@ class Delta(DetailedRow):
     quote = text_key(null=True)
 
     class Meta(DetailedRow.Meta):
-        # Few rows enter these. Without them, a list of those few would read the whole ledger.
         indexes = (
+            models.Index(
+                fields=("persona", "revision"),
+                name="delta_by_revision",
+                condition=models.Q(revision__isnull=False),
+            ),
+            # Few rows enter these. Without them, a list of those few would read the whole ledger.
             models.Index(fields=("persona", "decision", "seq"), name="delta_rare", condition=RARE),
             models.Index(
                 fields=("persona", "dimension", "seq"),

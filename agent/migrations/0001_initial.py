@@ -1328,8 +1328,11 @@ class Migration(migrations.Migration):
                         condition=models.Q(("status", "pending")), fields=["due_at"], name="delivery_due"
                     ),
                     models.Index(
+                        condition=models.Q(("status", "pending")), fields=["persona"], name="delivery_pending"
+                    ),
+                    models.Index(
                         condition=models.Q(("status", "abandoned")),
-                        fields=["destination"],
+                        fields=["persona"],
                         name="delivery_abandoned",
                     ),
                 ],

@@ -35,8 +35,10 @@ class Delivery(Addressed, PersonaRow):
         verbose_name_plural = "deliveries"
         indexes = (
             models.Index(fields=("due_at",), name="delivery_due", condition=models.Q(status="pending")),
+            # Without these, asking what a persona is owed would read every row that it was ever delivered.
+            models.Index(fields=("persona",), name="delivery_pending", condition=models.Q(status="pending")),
             models.Index(
-                fields=("destination",), name="delivery_abandoned", condition=models.Q(status="abandoned")
+                fields=("persona",), name="delivery_abandoned", condition=models.Q(status="abandoned")
             ),
         )
 

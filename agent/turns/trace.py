@@ -18,8 +18,8 @@ def trace_of(turn: Turn) -> dict[str, Any]:
     calls = turn.calls.select_related("result__text", "result__reasoning", "result__tool_calls").order_by(
         "seq"
     )
-    events = Event.objects.filter(persona_id=turn.persona_id, candidate__uid=turn.uid).select_related("text")
-    deltas = readable(Delta.objects.filter(persona_id=turn.persona_id, candidate__uid=turn.uid))
+    events = Event.objects.filter(candidate__uid=turn.uid).select_related("text")
+    deltas = readable(Delta.objects.filter(candidate__uid=turn.uid))
     return {
         "turn": turn,
         "recall_gate": turn.recall_gate,

@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
@@ -59,8 +60,16 @@ class FrameList(PersonaMixin, ListAPIView[Frame]):
     ordering = ("-revision",)
 
 
-class DeltaFilter(filters.FilterSet):
-    turn = filters.UUIDFilter("candidate__uid")
+class ByTurn(filters.FilterSet):
+    turn = filters.UUIDFilter(method="of_turn")
+
+    def of_turn(self, rows: Any, _name: str, turn: UUID) -> Any:
+        """By their places in the chain. Given a join, SQLite would walk all of it, to save sorting a few rows."""
+        own = rows.model.objects.filter(candidate__uid=turn)
+        return rows.filter(candidate__uid=turn, seq__in=own.values("seq"))
+
+
+class DeltaFilter(ByTurn):
     key = filters.CharFilter(method="with_key")
 
     class Meta:
@@ -80,9 +89,7 @@ class DeltaList(PersonaMixin, ListAPIView[Delta]):
     ordering = ("seq",)
 
 
-class EventFilter(filters.FilterSet):
-    turn = filters.UUIDFilter("candidate__uid")
-
+class EventFilter(ByTurn):
     class Meta:
         model = Event
         fields = ("kind",)

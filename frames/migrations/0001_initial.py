@@ -270,6 +270,11 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(
+                        condition=models.Q(("revision__isnull", False)),
+                        fields=["persona", "revision"],
+                        name="delta_by_revision",
+                    ),
+                    models.Index(
                         condition=models.Q(
                             ("decision", "rejected"),
                             ("decision", "demoted"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from frames.models import Delta, FieldVersion, Frame, Status
 from frames.rules.overlay import Difference, Snapshot, differences
@@ -84,6 +84,14 @@ def changed_by(frame: Frame) -> list[Difference]:
     return differences(_fields(ended), _fields(begun))
 
 
+def endings_since(persona: Persona, revision: int) -> dict[Address, Ruling]:
+    """For each field that had a version end after a committed revision, the change that ended its latest."""
+    ended = FieldVersion.objects.filter(persona=persona, until__gt=revision)
+    keys = list(ended.order_by("until").values_list("ended_by", flat=True))
+    rulings = read_rulings(Delta.objects.filter(pk__in=ended.values("ended_by")))
+    return {rulings[key].proposal.address: rulings[key] for key in keys}
+
+
 def last_ending(persona: Persona, address: Address) -> Ruling | None:
     """The change that ended the latest version of a field that is now absent."""
     ending = versions_of(persona, address.dimension, address.key).filter(delta__scope=address.scope)
@@ -128,11 +136,11 @@ def _corrections(deltas: QuerySet[Delta]) -> dict[Address, Ruling]:
 
 
 def _committed(persona: Persona, revision: int) -> Snapshot:
-    holding = FieldVersion.objects.filter(persona=persona, since__lte=revision)
-    holding = holding.filter(Q(until=None) | Q(until__gt=revision))
-    return Snapshot(
-        revision, _fields(read_rulings(Delta.objects.filter(pk__in=holding.values("pk"))).values())
-    )
+    """It reads the versions that ended later, so a recent frame is quick however long the history is."""
+    # The sum keeps the database from the index on `since`, by which it would read all the earlier ones.
+    begun = FieldVersion.objects.alias(began=F("since") + 0).filter(persona=persona, began__lte=revision)
+    holding = begun.filter(until=None).values("pk").union(begun.filter(until__gt=revision).values("pk"))
+    return Snapshot(revision, _fields(read_rulings(Delta.objects.filter(pk__in=holding)).values()))
 
 
 def _rests_on(change: Delta) -> int:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from frames.models import Candidate, Delta, EventKind, FieldVersion, Frame, Status
 from frames.rules.judge import revision_at
 from frames.rules.merge import contested, merge
-from frames.rules.overlay import Edit, Snapshot, differences
+from frames.rules.overlay import Edit, Overlay, Snapshot, differences
 from frames.rules.values import Address, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Reason, Source
 from frames.store import reading
@@ -42,7 +42,7 @@ def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Fra
     if book.head.frame != newest.revision:
         stored = reading.newest(book.persona, book.head)
         newest, rows = stored.snapshot, rows | stored.rows
-        rivals = _rivals(book.persona, contested(handle.overlay, newest), newest, rows)
+        rivals = _rivals(book.persona, handle.overlay, newest, rows)
         corrections = reading.corrected_since(book.persona, handle.overlay.base.revision)
         rivals |= _overruling(corrections, handle)
         removed = reading.removals_among(corrections)
@@ -90,14 +90,16 @@ def digest(revisions: Iterable[int]) -> str:
 
 
 def _rivals(
-    persona: Persona, addresses: list[Address], newest: Snapshot, rows: Mapping[int, int]
+    persona: Persona, overlay: Overlay, newest: Snapshot, rows: Mapping[int, int]
 ) -> dict[Address, Ruling]:
+    """For each contested field, the change that wrote or removed it meanwhile."""
+    addresses = contested(overlay, newest)
     present = [rows[newest.fields[at].revision] for at in addresses if at in newest.fields]
-    rulings = list(read_rulings(Delta.objects.filter(pk__in=present)).values())
+    rulings = read_rulings(Delta.objects.filter(pk__in=present)).values() if present else ()
     rivals = {ruling.proposal.address: ruling for ruling in rulings}
-    for address in addresses:
-        if address not in rivals and (ending := reading.last_ending(persona, address)):
-            rivals[address] = ending
+    if removed := [at for at in addresses if at not in rivals]:
+        endings = reading.endings_since(persona, overlay.base.revision)
+        rivals |= {at: endings[at] for at in removed if at in endings}
     return rivals
 
 

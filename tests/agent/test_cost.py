@@ -1,6 +1,8 @@
 import threading
+from functools import partial
 
 import pytest
+from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from agent.outbox.draining import drain
@@ -31,3 +33,37 @@ def test_a_turn_makes_a_known_number_of_queries_however_long_its_session_is(idle
         idle_chat.say(f"Where is the boiler {number}?", session=session)
         counts.append(len(queries))
     assert (counts[11], counts[19]) == (QUERIES_OF_A_TURN, QUERIES_OF_A_TURN)
+
+
+def steps_of(read):
+    """The instructions that SQLite runs for it, which no clock disturbs."""
+    steps = []
+    connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+    try:
+        read()
+    finally:
+        connection.connection.set_progress_handler(None, 1)
+    return len(steps)
+
+
+@pytest.mark.embedded_only
+def test_reading_the_present_or_one_turn_does_not_walk_the_history(idle_chat):
+    session = idle_chat.session()
+
+    def steps_after(turns):
+        for number in range(turns):
+            turn = idle_chat.say(("Wonderful!", "Awful!")[number % 2], session=session)
+            drain()
+        paths = {
+            "status/": {},
+            "turns/{id}/trace/": {},
+            "personas/kairo/frame/": {},
+            "personas/kairo/deltas/": {"turn": turn["id"]},
+        }
+        return {
+            path: steps_of(partial(idle_chat.get, path.format(**turn), **query))
+            for path, query in paths.items()
+        }
+
+    early, late = steps_after(8), steps_after(24)
+    assert {path for path in early if late[path] > 1.25 * early[path]} == set()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import threading
 import time
 from contextlib import closing
@@ -20,7 +21,8 @@ AFTER_TABLES = "ALTER TABLE messages ALTER sequence_id SET DEFAULT nextval('mess
 
 
 class Agent:
-    def __init__(self, model_url: str, database_port: int, port: int) -> None:
+    def __init__(self, folder: str, model_url: str, database_port: int, port: int) -> None:
+        os.chdir(folder)  # It writes its schema into the working folder.
         self.port = port
         self.database = sqlalchemy.create_engine(f"postgresql+pg8000://postgres@127.0.0.1:{database_port}")
         self._create_tables()

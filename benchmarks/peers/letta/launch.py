@@ -28,6 +28,7 @@ def letta(folder: Path, model_url: str) -> Iterator[Contender]:
             "benchmarks.peers.letta.driver",
             python=python,
             env=env,
+            folder=str(folder),
             model_url=model_url,
             database_port=postgres.port,
             port=free_port(),
