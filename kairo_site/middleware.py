@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import iscoroutinefunction, sync_to_async
 from csp.constants import SELF, UNSAFE_EVAL, UNSAFE_INLINE
 from csp.middleware import CSPMiddleware, PolicyParts
 from django.contrib.auth.middleware import AuthenticationMiddleware
@@ -49,7 +49,12 @@ class Common(OnTheLoop, CommonMiddleware):
 
 
 class Csrf(OnTheLoop, CsrfViewMiddleware):
-    async def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> Any:  # type: ignore[override]
+    def __init__(self, get_response: Any) -> None:
+        super().__init__(get_response)
+        if iscoroutinefunction(get_response):
+            self.process_view = self._check_unless_exempt  # type: ignore[method-assign,assignment]
+
+    async def _check_unless_exempt(self, request: HttpRequest, view: Any, *arguments: Any) -> Any:
         """The check reads a form, which may be on disk. The API's views are exempt, and make their own."""
         if getattr(view, "csrf_exempt", False):
             return None

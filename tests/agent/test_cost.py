@@ -52,8 +52,9 @@ def test_reading_the_present_or_one_turn_does_not_walk_the_history(idle_chat):
 
     def steps_after(turns):
         for number in range(turns):
-            turn = idle_chat.say(("Wonderful!", "Awful!")[number % 2], session=session)
+            idle_chat.say(("Wonderful!", "Awful!")[number % 2], session=session)
             drain()
+        turn = idle_chat.say("Hello.")
         paths = {
             "status/": {},
             "turns/{id}/trace/": {},

@@ -114,18 +114,19 @@ def test_a_log_has_the_kind_and_place_of_an_error_and_not_its_words(message, arg
 
 
 def test_the_deployment_check_is_clean_under_the_documented_settings(tmp_path, settings):
-    # Django looks at HSTS and the redirect only when its middleware is there under its own name.
+    # Django looks at HSTS, the redirect and the CSRF cookie only when its middleware is there under its own name.
     script = """
 from django.conf import settings
 from django.core.management import call_command
 settings.MIDDLEWARE.append("django.middleware.security.SecurityMiddleware")
+settings.MIDDLEWARE.append("django.middleware.csrf.CsrfViewMiddleware")
 call_command("check", deploy=True, fail_level="WARNING")
 """
     documented = {"KAIRO_ORIGINS": "https://kairo.example.org", "KAIRO_HTTPS_ONLY": "on"}
     with closing(Installation(tmp_path, documented)) as kairo:
         assert "no issues" in kairo.run("shell", "--no-imports", "-c", script)
     without_them = run_checks(tags=["security"], include_deployment_checks=True)
-    assert "security.W016" in {warning.id for warning in without_them}
+    assert "security.W010" in {warning.id for warning in without_them}
 
 
 def test_https_only_redirects_pages_and_leaves_probes_alone(db, client, settings):

@@ -23,6 +23,8 @@ def test_a_first_run_leads_from_an_empty_home_to_a_signed_in_page(kairo):
     assert assets
     for path in [*assets, "/admin/", "/static/unfold/css/styles.css", "/api/schema/"]:
         assert browser.get(urljoin(kairo.url, path))[0] == 200, path
+    with browser.open(f"{kairo.url}accounts/sign-out/", b"") as without_a_csrf_token:
+        assert without_a_csrf_token.status == 403
     assert json.loads(browser.get(f"{kairo.url}api/v1/me/")[1])["username"] == "owner"
     assert Browser().get(link)[0] == 403
 
