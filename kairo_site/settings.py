@@ -111,6 +111,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # A refused request is the caller's news, and its path is the caller's text.
         "django.request": {"level": "ERROR"},
+        "django.security.csrf": {"level": "ERROR"},
         # The answer to the request says which setting to change; a traceback would add nothing.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
         # The MCP SDK quotes the messages that it could not read. The peer gets the error instead.
