@@ -13,7 +13,7 @@ from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Decision, Dimension
 from frames.store.deltas import read_rulings, standing_rulings, turned_over
 from kairo_core import hashing
-from kairo_core.errors import Refused
+from kairo_core.errors import PersonaDeleted, Refused
 from kairo_core.models import Head, Persona
 
 
@@ -48,7 +48,8 @@ def newest(persona: Persona, head: Head) -> Stored:
 
 def frame_at(persona: Persona, revision: int | None = None) -> Snapshot:
     """The frame at a revision: the newest committed one by default, and a provisional one if it was that."""
-    head = Head.objects.get(pk=persona.pk)
+    if not (head := Head.objects.filter(pk=persona.pk).first()):
+        raise PersonaDeleted
     if revision is None:
         return _committed(persona, head.frame)
     if not 0 <= revision <= head.revision:

@@ -65,7 +65,7 @@ def replay_faults(head: Head) -> Iterator[Fault]:
         last = given.revision
     beyond = Q(since__gt=head.frame) | Q(until__gt=head.frame)
     stray = FieldVersion.objects.filter(beyond, persona_id=head.pk).exists()
-    if last != head.frame or (stray and Head.objects.get(pk=head.pk).frame == head.frame):
+    if last != head.frame or (stray and Head.objects.filter(pk=head.pk, frame=head.frame).exists()):
         yield Fault("the newest frame", "is not the last one that the ledger commits")
 
 
