@@ -143,7 +143,7 @@ def _embedder() -> Verdict:
 def _microcycle() -> Verdict:
     now, tick = timezone.now(), last_tick()
     if tick and now - tick < TICK_OVERDUE:
-        return State.OK, f"It last ticked {max((now - tick).total_seconds(), 0):.0f} seconds ago."
+        return State.OK, f"It last ticked {max((now - tick).total_seconds(), 0):.0f} s ago."
     last = f"It last ticked {' '.join(timesince(tick).split())} ago." if tick else "It has not ticked yet."
     if settings.KAIRO_CLUSTER:
         return State.NOTE, f"{last} It ticks only while a worker and beat run."
