@@ -1,10 +1,13 @@
 """Gets erased words out of SQLite's files. PostgreSQL leaves that to its own vacuum."""
 
+import time
+
 from django.db import connection
 
 from kairo_core.errors import KairoError
 
-TRIES = 3
+PATIENCE_SECONDS = 30
+PAUSE_SECONDS = 0.02
 
 
 def database_bytes() -> int:
@@ -22,11 +25,14 @@ def purge() -> None:
         return
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
-        for _ in range(TRIES):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
             # It waits for readers as long as for a lock, but not for a checkpoint that another has begun.
+            # Any commit after the vacuum begins one, since the log is then as large as the database.
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             if not cursor.fetchone()[0]:
                 return
+            time.sleep(PAUSE_SECONDS)
     raise KairoError(
         "The words are out of every row, but another program is reading the database, so its log still has "
         "them. Close that program; a running server then finishes the erasure."
