@@ -3,13 +3,17 @@
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError
 from django.db.models import QuerySet
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from kairo_core.access import personas_of
 from kairo_core.api.permissions import grant_of
+from kairo_core.errors import PersonaDeleted
 from kairo_core.limits import clean
 from kairo_core.models import Persona
 
@@ -45,6 +49,15 @@ class PersonaMixin(OwnedMixin):
 
     def owned(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows.filter(persona=self.persona)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        """Rows vanish under a request whose persona is being deleted, and that is no fault of the server's."""
+        if isinstance(exc, ObjectDoesNotExist | IntegrityError) and self._has_lost_its_persona():
+            exc = PersonaDeleted()
+        return super().handle_exception(exc)  # type: ignore[misc,no-any-return]
+
+    def _has_lost_its_persona(self) -> bool:
+        return "persona" in vars(self) and not Persona.objects.filter(pk=self.persona.pk).exists()
 
 
 def validated_query(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.db.transaction import on_commit
 from django.utils import timezone
 
 from agent import tasks, transit
+from agent.background import requests
 from agent.background.kinds import PROCESS_IMPORTED
 from agent.erasure import deleting
 from agent.imports.actions import import_path, run_next_upload
@@ -134,6 +135,18 @@ def test_an_import_of_chats_says_that_its_persona_was_deleted(persona, tmp_path)
     (file := tmp_path / "chat.jsonl").write_text(line)
     with pytest.raises(Conflict, match="removed while it ran"):
         import_path(persona, file, lambda _: deleting.delete_persona(persona))
+
+
+@pytest.mark.parametrize("deleted_first", [True, False])
+def test_a_request_says_that_its_persona_was_deleted_under_it(idle_chat, monkeypatch, deleted_first):
+    def overtaken(persona):
+        job = None if deleted_first else Job.objects.create(persona=persona, kind=PROCESS_IMPORTED)
+        deleting.delete_persona(Persona.objects.get(pk=persona.pk))
+        return job or Job.objects.create(persona=persona, kind=PROCESS_IMPORTED)
+
+    monkeypatch.setattr(requests, "request_processing", overtaken)
+    response = idle_chat.api.post(idle_chat.url("~/process/"))
+    assert (response.status_code, response.json()) == (409, {"detail": "The persona has been deleted."})
 
 
 def test_consent_to_process_imported_history_does_not_move(user, persona):
