@@ -35,10 +35,16 @@ class Tab:
         self.live = page.locator(".live")
         self.thread = page.locator("#thread")
 
+    def wait_loaded(self):
+        """A page shows before its scripts have run."""
+        self.page.wait_for_load_state()
+
     def button(self, name):
+        self.wait_loaded()
         return self.page.get_by_role("button", name=name, exact=True).last
 
     def send(self, text):
+        self.wait_loaded()
         self.draft.fill(text)
         self.draft.press("Enter")
 

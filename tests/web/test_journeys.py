@@ -71,6 +71,7 @@ def test_an_import_is_reviewed_quoted_followed_to_its_source_and_undone(tab):
     quote.get_by_role("link").press("Enter")
     expect(page.locator(".linked .words")).to_have_text(serial[3])
 
+    tab.wait_loaded()
     page.keyboard.press("Control+k")
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("<SCRIPT>\n")
@@ -145,6 +146,7 @@ def test_chats_are_filed_deleted_and_made_temporary_and_a_dropped_file_is_kept(t
 
     page.get_by_role("link", name="Temporary chat").click()
     expect(page.locator("#keeping")).to_contain_text("not stored")
+    tab.wait_loaded()
     page.evaluate(DROP, "secret.txt")
     expect(page.locator("#uploads")).to_contain_text("A temporary chat keeps nothing")
     tab.say("Passing")
