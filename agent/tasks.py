@@ -2,25 +2,27 @@
 
 from celery import shared_task
 
-from agent.background import planning, queue, running
-from agent.doctor.checkups import keep_due_checkups
-from agent.erasure import actions as erasure
-from agent.erasure.deleting import discard_stranded, stranded
-from agent.imports.actions import run_next_upload, sweep_imports
-from agent.microcycle import ticking
+from agent.engine.endings import fail_expired
+from agent.maintenance.doctor.checkups import keep_due_checkups
+from agent.maintenance.erasure import actions as erasure
+from agent.maintenance.erasure.deletion import discard_stranded, stranded
+from agent.maintenance.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
-from agent.outbox import draining, recovery
-from agent.turns.endings import fail_expired
+from agent.services.consolidation import planner
+from agent.services.deliveries import recovery
+from agent.services.deliveries.worker import drain
+from agent.services.jobs import queue, worker
+from agent.services.microcycle import ticks
 from kairo_core.models import Persona
-from kairo_core.waking import one_at_a_time, wake
+from kairo_core.process.workers import one_at_a_time, wake
 from memory.embedding import pending_count
-from memory.records.writing import EMBED
+from memory.records.writer import EMBED
 
 
 @shared_task
 @one_at_a_time
 def drain_outbox() -> bool:
-    return draining.drain() > 0
+    return drain() > 0
 
 
 @shared_task
@@ -32,7 +34,7 @@ def run_imports() -> bool:
 @shared_task
 @one_at_a_time
 def run_jobs() -> bool:
-    return running.run_next()
+    return worker.run_next()
 
 
 @shared_task
@@ -43,12 +45,12 @@ def run_erasures() -> bool:
 
 @shared_task
 def plan_days() -> None:
-    planning.plan_days()
+    planner.plan_days()
 
 
 @shared_task
 def tick() -> None:
-    ticking.tick()
+    ticks.tick()
 
 
 @shared_task
@@ -73,7 +75,7 @@ def sweep() -> None:
     sweep_imports()
     if erasure.due().exists() or stranded().exists():
         wake(erasure.RUN)
-    if running.due().exists():
+    if worker.due().exists():
         wake(queue.RUN)
     if pending_count(Persona.objects.all()):
         wake(EMBED)

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from archive.indexing import index
 from archive.models import Entry, Replacement, Transcript
-from kairo_core.batches import batched
-from kairo_core.ledger import Book
+from archive.search_index import index
+from kairo_core.db.batches import batched
+from kairo_core.ledger.book import Book
 
 
 def record(book: Book, entries: Sequence[Entry]) -> None:

@@ -6,6 +6,6 @@ class ArchiveConfig(AppConfig):
     name = "archive"
 
     def ready(self) -> None:
-        from archive.indexing import drop_tokens
+        from archive.search_index import drop_tokens
 
         pre_delete.connect(drop_tokens, sender="kairo_core.Persona")

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from django.db.models import Q
 
 from archive import transcripts
-from archive.indexing import reindexing
 from archive.models import Entry, Transcript
+from archive.search_index import reindexing
 from kairo_core.models import Persona, Text
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import OuterRef, Subquery
 
-from archive.indexing import INDEX
 from archive.models import Entry
-from archive.reading import EVERYTHING, Scope, newest
-from kairo_core.batches import batched
-from kairo_core.index import Ids, word_tokens
+from archive.queries import EVERYTHING, Scope, newest
+from archive.search_index import INDEX
+from kairo_core.db.batches import batched
+from kairo_core.db.text_index import Ids, word_tokens
 from kairo_core.models import Persona
 
 ASSISTANT = "assistant"

@@ -5,11 +5,11 @@ from itertools import accumulate
 
 from django.db.models import QuerySet
 
-from archive.indexing import INDEX
 from archive.models import Entry
-from archive.reading import EVERYTHING, Scope, newest, older_than
-from kairo_core.batches import batched
-from kairo_core.index import query_grams
+from archive.queries import EVERYTHING, Scope, newest, older_than
+from archive.search_index import INDEX
+from kairo_core.db.batches import batched
+from kairo_core.db.text_index import query_grams
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
 

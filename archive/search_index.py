@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import numpy as np
 
 from archive.models import Entry
-from kairo_core.batches import batched
-from kairo_core.index import Rows, TextIndex, gram_tokens, word_tokens
+from kairo_core.db.batches import batched
+from kairo_core.db.text_index import Rows, TextIndex, gram_tokens, word_tokens
 from kairo_core.models import Persona, Text
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 
 INDEX = TextIndex("archive_tokens")
 

@@ -14,9 +14,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from archive.models import Entry, Transcript
-from kairo_core import statements
-from kairo_core.batches import BATCH
-from kairo_core.chain import Fault
+from kairo_core.db import statements
+from kairo_core.db.batches import BATCH
+from kairo_core.ledger.chain import Fault
 from kairo_core.models import Persona
 
 

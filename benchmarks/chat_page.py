@@ -22,9 +22,9 @@ def pages_of(model: ModelServer, size: int) -> dict[str, Callable[[], Any]]:
     """A session's end, and a message near its start. Each size has its own user, so both recall the same."""
     from django.test import Client
 
-    from agent.accounts.users import add_user
+    from agent.services.accounts.users import add_user
+    from tests.agent.interfaces.web.sessions import deliver_all, long_session
     from tests.chatting import Chat
-    from tests.web.sessions import deliver_all, long_session
 
     chat, client = Chat(add_user(f"bench{size}"), model), Client()
     client.force_login(chat.user)

@@ -11,7 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
-from kairo_core.console import columns, paging, searching
+from kairo_core.console import columns, newest_rows, search
 from kairo_core.console.changelist import NewestFirst
 from kairo_core.errors import OverLimit
 from kairo_core.limits import QUERY_CHARS, clean, within
@@ -29,7 +29,7 @@ def visible_personas(request: HttpRequest) -> QuerySet[Persona]:
 def chosen_personas(request: HttpRequest) -> QuerySet[Persona]:
     """The visible personas, or the one of them that `?persona=` names."""
     personas, chosen = visible_personas(request), request.GET.get(PersonaFilter.parameter_name)
-    return personas.filter(pk=searching.number_in(chosen) or 0) if chosen else personas
+    return personas.filter(pk=search.number_in(chosen) or 0) if chosen else personas
 
 
 def keys_of(personas: QuerySet[Persona]) -> list[int]:
@@ -45,7 +45,7 @@ class PersonaFilter(admin.SimpleListFilter):
         return [(str(persona.pk), columns.full_name(persona)) for persona in personas]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return paging.among(queryset, keys_of(chosen_personas(request))) if self.value() else queryset
+        return newest_rows.among(queryset, keys_of(chosen_personas(request))) if self.value() else queryset
 
 
 class PersonaRowAdmin(ModelAdmin):
@@ -69,14 +69,14 @@ class PersonaRowAdmin(ModelAdmin):
         rows: QuerySet[Any] = super().get_queryset(request)
         if getattr(request.user, "is_superuser", False):
             return rows
-        return paging.among(rows, keys_of(visible_personas(request)), self.persona_lookup)
+        return newest_rows.among(rows, keys_of(visible_personas(request)), self.persona_lookup)
 
     def newest(
         self, request: HttpRequest, rows: QuerySet[Any], limit: int, columns: Sequence[Any] = ()
     ) -> list[Any]:
         if self.persona_lookup != "persona":
             return list(rows.order_by("-pk").values_list("pk", *columns)[:limit])
-        return paging.newest(rows, keys_of(chosen_personas(request)), self.recency, limit, columns)
+        return newest_rows.newest(rows, keys_of(chosen_personas(request)), self.recency, limit, columns)
 
     def pages_of(self, row: Any) -> dict[str, str]:
         """The addresses of the console's own pages about a row, by their titles."""
@@ -84,9 +84,9 @@ class PersonaRowAdmin(ModelAdmin):
 
     def found_by_index(self, personas: QuerySet[Persona], text: str) -> Iterator[Q]:
         """Each condition is looked up by itself, and must have an index."""
-        if uid := searching.id_in(text):
-            yield from searching.with_id(self.model, uid)
-        elif self.recency in NUMBERED and (number := searching.number_in(text)) is not None:
+        if uid := search.id_in(text):
+            yield from search.with_id(self.model, uid)
+        elif self.recency in NUMBERED and (number := search.number_in(text)) is not None:
             yield from (Q(persona=persona, **{self.recency: number}) for persona in personas)
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
@@ -105,24 +105,22 @@ class PersonaRowAdmin(ModelAdmin):
             return queryset.none(), False
         for condition in self.found_by_index(chosen_personas(request), text):
             found = queryset.filter(condition).order_by("-pk").values_list("pk", flat=True)
-            keys.update(found[: searching.MOST_FOUND + 1])
-        if len(keys) > searching.MOST_FOUND:
-            messages.warning(
-                request, f"The search stopped at {searching.MOST_FOUND:,} rows. Try a longer text."
-            )
-        return queryset.filter(pk__in=sorted(keys)[-searching.MOST_FOUND :]), False
+            keys.update(found[: search.MOST_FOUND + 1])
+        if len(keys) > search.MOST_FOUND:
+            messages.warning(request, f"The search stopped at {search.MOST_FOUND:,} rows. Try a longer text.")
+        return queryset.filter(pk__in=sorted(keys)[-search.MOST_FOUND :]), False
 
     def _read_for(self, request: HttpRequest, rows: QuerySet[Any], text: str) -> list[int]:
-        if not (starts := [Left(path, searching.READ_CHARS) for path in self._worded()]):
+        if not (starts := [Left(path, search.READ_CHARS) for path in self._worded()]):
             return []
-        read = self.newest(request, rows, searching.MOST_READ, starts)
-        if len(read) == searching.MOST_READ and not searching.id_in(text):
+        read = self.newest(request, rows, search.MOST_READ, starts)
+        if len(read) == search.MOST_READ and not search.id_in(text):
             messages.info(
                 request,
                 f"The newest {len(read):,} rows were read for these words. Older rows are found only through "
                 "an index, so a filter reaches further back.",
             )
-        return searching.containing(read, text)
+        return search.containing(read, text)
 
     def _worded(self) -> list[str]:
         return list(dict.fromkeys(columns.worded(self.model, (*self.search_fields, *self.list_display))))
@@ -154,7 +152,7 @@ class PersonaRowAdmin(ModelAdmin):
             model: Any = relation.related_model
             name = relation.field.name
             if (
-                relation.field in searching.indexed_fields(model)
+                relation.field in search.indexed_fields(model)
                 and self.admin_site.is_registered(model)
                 and model._default_manager.filter(**{name: row.pk}).exists()
             ):

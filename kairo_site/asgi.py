@@ -13,8 +13,8 @@ django.setup(set_prefix=False)
 from channels.db import database_sync_to_async  # noqa: E402
 from channels.routing import ProtocolTypeRouter  # noqa: E402
 
-from agent import lifecycle  # noqa: E402
-from agent.web.routing import urlpatterns as socket_routes  # noqa: E402
+from agent.interfaces import lifecycle  # noqa: E402
+from agent.interfaces.web.routing import urlpatterns as socket_routes  # noqa: E402
 from kairo_site.assets import with_static_files  # noqa: E402
 from kairo_site.bodies import Handler  # noqa: E402
 from kairo_site.sockets import guarded  # noqa: E402

@@ -16,7 +16,7 @@ from django.http import JsonResponse
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from agent.accounts.authentication import BearerAuthentication
+from agent.interfaces.authentication import BearerAuthentication
 from kairo_core import limits
 from kairo_core.errors import OverLimit
 from kairo_site.threads import own_thread

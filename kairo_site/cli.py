@@ -16,7 +16,7 @@ from django.core.management.base import CommandError
 from kairo_core.errors import KairoError
 
 if TYPE_CHECKING:
-    from kairo_core.commands import KairoCommand
+    from kairo_core.process.commands import KairoCommand
 
 PROGRAM = "kairo"
 APPS = ("kairo_site", "agent", "frames", "memory", "archive", "kairo_core")
@@ -66,7 +66,9 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _own_command(name: str) -> "KairoCommand | None":
-    from kairo_core.commands import KairoCommand  # It imports models, so it must follow django.setup().
+    from kairo_core.process.commands import (
+        KairoCommand,  # It imports models, so it must follow django.setup().
+    )
 
     app = get_commands().get(name)
     command = load_command_class(app, name) if app in APPS else None

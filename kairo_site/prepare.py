@@ -13,7 +13,7 @@ from filelock import FileLock
 from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
-from agent.accounts.users import ensure_owner
+from agent.services.accounts.users import ensure_owner
 from kairo_core.errors import KairoError
 
 MIGRATION_LOCK = int.from_bytes(b"kairo")

@@ -9,8 +9,8 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import DatabaseScheduler
 
-from agent import deadlines
-from agent.schedule import SCHEDULE
+from agent.maintenance import deadlines
+from kairo_site.beat_schedule import SCHEDULE
 
 logger = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from filelock import Timeout
 
 from kairo_core import limits
 from kairo_core.errors import KairoError
-from kairo_core.serving import home_lock
+from kairo_core.process.home_lock import home_lock
 from kairo_site.sqlite.base import pooled
 
 # How long open responses may go on after the turns have ended, and how long the whole stop may take.

@@ -251,11 +251,11 @@ CELERY_BEAT_SCHEDULER = "kairo_site.scheduler:Scheduler"
 REST_FRAMEWORK = {
     # The first class decides the refusal: with Bearer first, missing credentials give 401 and not 403.
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "agent.accounts.authentication.BearerAuthentication",
+        "agent.interfaces.authentication.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["kairo_core.api.permissions.TokenScope"],
-    "DEFAULT_THROTTLE_CLASSES": ["agent.accounts.rates.UserThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["agent.interfaces.rates.UserThrottle"],
     "DEFAULT_PARSER_CLASSES": ["kairo_core.api.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "kairo_core.api.pagination.Pagination",
@@ -294,7 +294,7 @@ UNFOLD = {
     "SITE_ICON": f"{STATIC_URL}kairo/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}kairo/icon.svg"}],
     "STYLES": [f"{STATIC_URL}console/console.css"],
-    "SIDEBAR": {"navigation": "agent.console.navigation.sidebar"},
+    "SIDEBAR": {"navigation": "agent.interfaces.console.navigation.sidebar"},
     "COLORS": {
         # The hue of the chat page, from light to dark.
         "primary": {

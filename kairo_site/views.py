@@ -6,9 +6,9 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from agent.completions.errors import error_body
+from agent.interfaces.completions.errors import error_body
 from kairo_core.errors import KairoError
-from kairo_core.outages import outage_behind
+from kairo_core.process.outages import outage_behind
 
 RETRY_SECONDS = 5
 

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 
 from kairo_core.admin import PersonaRowAdmin
 from kairo_core.models import Persona
-from memory.indexing import with_words
 from memory.models import Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Suggestion, Trust
+from memory.search_index import with_words
 
 
 class WordSearch(PersonaRowAdmin):

@@ -6,6 +6,6 @@ class MemoryConfig(AppConfig):
     name = "memory"
 
     def ready(self) -> None:
-        from memory.indexing import drop_words
+        from memory.search_index import drop_words
 
         pre_delete.connect(drop_words, sender="kairo_core.Persona")

@@ -8,13 +8,13 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
+from kairo_core.db.statements import insert
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 from kairo_core.models import Persona
-from kairo_core.statements import insert
-from memory.indexing import announce, index, next_version
 from memory.models import Epoch, Kind, Memory, Source
+from memory.search_index import announce, index, next_version
 
 
 @dataclass(frozen=True, slots=True)

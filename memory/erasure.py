@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from kairo_core.batches import BATCH
-from kairo_core.erasing import columns
-from kairo_core.erasing.folding import ERASED, Scrub
+from kairo_core.db.batches import BATCH
+from kairo_core.erasure import columns
+from kairo_core.erasure.folded_text import ERASED, Scrub
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 from memory.capture import from_origins
-from memory.indexing import index, next_version, unindex
 from memory.models import Kind, Memory, Stack, Suggestion
 from memory.records.derived import SAID_ONCE, derive
 from memory.records.details import DETAILS
-from memory.records.writing import EMBED
+from memory.records.writer import EMBED
+from memory.search_index import index, next_version, unindex
 
 # An origin is Kairo's own reference, and a gloss and a slot follow from the details.
 COLUMNS = [name for name in columns.worded_columns(Memory) if name not in ("origin", "gloss", "slot")]

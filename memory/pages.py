@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from django.db import transaction
 from django.db.models import QuerySet
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.models import Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 from memory.capture import from_origins
-from memory.indexing import index, next_version, unindex
 from memory.models import PAGE, Memory, Source
-from memory.records.writing import EMBED
+from memory.records.writer import EMBED
+from memory.search_index import index, next_version, unindex
 
 BATCH = 50  # a transaction of this many pages keeps a turn waiting for a fraction of a second
 

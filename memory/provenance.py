@@ -12,7 +12,7 @@ from uuid import UUID
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast, Concat
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
 from memory.capture import from_origins

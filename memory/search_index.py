@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-from kairo_core.index import word_tokens
+from kairo_core.db.statements import insert
+from kairo_core.db.text_index import word_tokens
 from kairo_core.models import Persona
-from kairo_core.statements import insert
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 from memory.models import WORDS, Memory, Passage, Stack
 from memory.passages import split, traits
 

@@ -4,7 +4,7 @@ from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Kind, Source
 from memory.records.drafts import Draft
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 SEED_CONFIDENCE = 0.7
 SEED_BELIEFS = (

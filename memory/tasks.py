@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from kairo_core.waking import one_at_a_time
+from kairo_core.process.workers import one_at_a_time
 from memory.embedding import EmbedderUnavailable, embed_pending
 from memory.recall.catalogue import catch_up
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
-from memory.indexing import next_version
 from memory.models import Actor, Kind, Memory, Trust
+from memory.search_index import next_version
 
 GENERAL = "general"
 OUTSIDE = "outside content"

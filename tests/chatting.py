@@ -8,9 +8,9 @@ from celery.worker import state
 from django.db import connections
 from rest_framework.test import APIClient
 
-from agent.accounts.tokens import issue_token
-from agent.accounts.users import add_user
-from agent.verify import verdict_on
+from agent.maintenance.verify import verdict_on
+from agent.services.accounts.tokens import issue_token
+from agent.services.accounts.users import add_user
 from kairo_site.celery import app
 from tests.model_server import last_user_text
 from tests.waiting import wait_for

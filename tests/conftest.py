@@ -4,8 +4,8 @@ import pytest
 from django.core.cache import cache
 from django.test import TransactionTestCase
 
-from agent.accounts.users import add_user
-from agent.turns import runner
+from agent.engine import runner
+from agent.services.accounts.users import add_user
 from kairo_site.celery import app
 from kairo_site.worker import run_worker
 from memory import seeds

@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
-from agent.embedded.runtime import EmbeddedModel, Phase, Served, Status
 from agent.llm.client import Cancellation, Server, list_models
+from agent.llm.embedded.runtime import EmbeddedModel, Phase, Served, Status
 from agent.llm.errors import Cancelled
 from agent.models import Connection
 from agent.models.personas import DEFAULT_WINDOW

@@ -9,16 +9,16 @@ from datetime import datetime
 from django.utils import timezone
 
 from agent.calls.binding import Binding
+from agent.calls.receipts import write_receipt
 from agent.llm.client import Cancellation, complete
 from agent.llm.errors import ModelError
 from agent.llm.replies import Reply
 from agent.models import Call, CallResult, Job, Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.storage import outline, store_prompt
-from agent.selfmodel.exposing import write_receipt
-from kairo_core import hashing
-from kairo_core.database import release_connection
-from kairo_core.ledger import Book, ledger
+from kairo_core.db.connections import release_connection
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona, Text
 
 

@@ -10,15 +10,15 @@ from pydantic import BaseModel, ValidationError
 from redis import RedisError
 
 from agent.calls.binding import LEARNED_SECONDS, Binding
-from agent.calls.calling import Caller, call_model
+from agent.calls.recorded import Caller, call_model
 from agent.llm.errors import ModelError
 from agent.prompts.markers import defused
 from agent.prompts.parts import Contribution, Prompt
 from agent.prompts.request import options_for
 from frames.rules.vocabulary import Source
 from kairo_core.errors import KairoError, Refused
-from kairo_core.json_input import read_json
-from kairo_core.words import estimate_tokens
+from kairo_core.text.json_input import read_json
+from kairo_core.text.words import estimate_tokens
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -1,1 +1,1 @@
-"""One turn, from the stored message to its settlement."""
+"""Opens a turn, runs its loop, and settles it."""

@@ -9,26 +9,26 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from agent.context.sources.recall import query_of
+from agent.engine import runner
+from agent.engine.endings import fail_expired
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.sessions import off_record
 from agent.sessions.actions import add_message, title_from
 from agent.sessions.branches import switch_to
-from agent.turns import runner
-from agent.turns.client import UNATTENDED, Client
-from agent.turns.endings import fail_expired
-from agent.turns.live import LiveTurn
-from agent.turns.recalling import query_of
-from agent.turns.running import RunningTurn
+from agent.turn_state.client import UNATTENDED, Client
+from agent.turn_state.live import LiveTurn
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import Conditions
 from frames.store import candidates
-from kairo_core.batches import batched
-from kairo_core.database import release_connection
-from kairo_core.erasing.folding import ERASED
+from kairo_core.db.batches import batched
+from kairo_core.db.connections import release_connection
+from kairo_core.db.statements import insert, prepared, update
+from kairo_core.erasure.folded_text import ERASED
 from kairo_core.errors import Conflict, Refused
-from kairo_core.ledger import Book, ledger
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.limits import MESSAGE_CHARS, within
-from kairo_core.statements import insert, prepared, update
 from memory.embedding import anticipate
 
 # Gives the question to answer and its words, under the persona's lock.

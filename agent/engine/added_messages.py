@@ -8,13 +8,13 @@ from uuid import UUID, uuid4, uuid5
 
 from django.utils import timezone
 
+from agent.engine.branch_switch import idle
 from agent.models import Message, Session
 from agent.models.conversations import Role
-from agent.outbox.queue import Destination, enqueue
+from agent.services.outbox import Destination, enqueue
 from agent.sessions.actions import add_message, title_from
-from agent.sessions.switching import idle
 from kairo_core.errors import Refused
-from kairo_core.ledger import Book
+from kairo_core.ledger.book import Book
 from kairo_core.limits import MESSAGE_CHARS, within
 
 

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from django.utils import timezone
 
+from agent.engine.endings import fail_expired
 from agent.models import Message, Session, Turn
-from agent.outbox.queue import Destination, enqueue
+from agent.services.outbox import Destination, enqueue
 from agent.sessions.branches import active_seqs
-from agent.sessions.reading import newest_leaf_under
-from agent.turns.endings import fail_expired
+from agent.sessions.pages import newest_leaf_under
 from kairo_core.errors import Conflict
-from kairo_core.ledger import Book, ledger
+from kairo_core.ledger.book import Book, ledger
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
-from agent.turns.live import LiveEvent, LiveTurn, running_here
+from agent.turn_state.live import LiveEvent, LiveTurn, running_here
 
 logger = logging.getLogger(__name__)
 

@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.core.cache import cache
 
+from agent.context.tools.base import Tool
+from agent.context.tools.dispatch import take_results
 from agent.llm.replies import Reply, ToolCall
 from agent.models import Turn
 from agent.models.conversations import Role
@@ -15,13 +17,11 @@ from agent.prompts.markers import defused, excerpt, marked
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Said
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, Offered
-from agent.tools.base import Tool
-from agent.tools.running import take_results
-from agent.turns.client import Client, Exchange
-from agent.turns.running import RunningTurn
+from agent.turn_state.client import Client, Exchange
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Source
 from kairo_core.errors import Refused
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 INSTRUCTIONS_SHARE = 0.35
 DOCUMENTS_SHARE = 0.25

@@ -1,9 +1,10 @@
 """How a turn ends. Its answer, its state and its outbox rows commit together or not at all."""
 
 import logging
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from copy import copy
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError, InterfaceError
@@ -12,18 +13,20 @@ from django.utils import timezone
 
 from agent.models import Message, PersonaSettings, Session, Turn
 from agent.models.conversations import Role
-from agent.outbox import queue
+from agent.services.memories import intents
+from agent.services.outbox import Destination, enqueue
 from agent.sessions.actions import add_message
-from agent.turns import reducers
-from agent.turns.live import running_here
-from agent.turns.running import RunningTurn
+from agent.sessions.branches import Switch
+from agent.turn_state import reducers
+from agent.turn_state.live import running_here
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Kind, Reason
 from frames.store import settlement
 from frames.store.candidates import Handle
-from kairo_core.database import with_retries
+from kairo_core.db.connections import with_retries
+from kairo_core.db.statements import prepared, update
 from kairo_core.errors import PersonaDeleted
-from kairo_core.ledger import Book, ledger
-from kairo_core.statements import prepared, update
+from kairo_core.ledger.book import Book, ledger
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +74,7 @@ def fail_running(turns: QuerySet[Turn], sparing: Container[UUID] = ()) -> int:
         with ledger(turn.session.persona) as book:
             if running.filter(pk=turn.pk).exists():
                 settlement.discard(book, turn.uid, Reason.LEASE_EXPIRED)
-                queue.enqueue_discarded(book, _ended(turn, Turn.Status.FAILED, error=LOST))
+                _enqueue_discarded(book, _ended(turn, Turn.Status.FAILED, error=LOST))
                 failed += 1
     return failed
 
@@ -92,7 +95,7 @@ def _settle(running: RunningTurn, answer: str) -> Turn:
             history_dropped=running.history.dropped_tokens,
             updated_at=turn.ended_at,
         )
-        queue.enqueue_accepted(book, turn, running)
+        _enqueue_accepted(book, turn, running)
         return turn
 
 
@@ -121,7 +124,7 @@ def _discard(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
         moves = not running.undoes
         if moves:
             Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.tip)
-        queue.enqueue_discarded(book, turn, running.switch if moves else None)
+        _enqueue_discarded(book, turn, running.switch if moves else None)
         return turn
 
 
@@ -159,3 +162,29 @@ def _under_present_settings(handle: Handle, authored: set[Kind]) -> Handle:
         return handle
     allowed = PersonaSettings.objects.get(pk=handle.candidate.persona_id).stance_authorship
     return replace(handle, conditions=replace(handle.conditions, stances_allowed=allowed))
+
+
+def _enqueue_accepted(book: Book, turn: Turn, running: RunningTurn) -> None:
+    assert turn.answer
+    said = [*running.history.unanswered, turn.question.seq, turn.answer.seq]
+    dialogue = {"messages": said, "switched": (*running.switch.left, *running.switch.joined)}
+    dialogue, used = (dialogue, running.recalled) if turn.session.on_record else ({}, [])
+    # The second check: what nothing backs does not outlast a turn that has since read outside content.
+    allowed = [i for i in running.intents if i.backed or not running.handle.conditions.read_outside_content]
+    payloads: dict[Destination, Mapping[str, Any]] = {
+        Destination.ARCHIVE: dialogue,
+        Destination.MEMORY: {**dialogue, "used": used, "intents": intents.stored(book, allowed)},
+        Destination.FRAME_HISTORY: {"revision": turn.revision},
+        Destination.SELF_MODEL: {"derive": True},
+    }
+    enqueue(book, turn, payloads)
+
+
+def _enqueue_discarded(book: Book, turn: Turn, switch: Switch | None = None) -> None:
+    """What was said still goes to the archive. Memory takes the message once some answer to it is accepted."""
+    said = [message.seq for message in (turn.question, turn.answer) if message]
+    moved = (*switch.left, *switch.joined) if switch else ()
+    dialogue = {Destination.ARCHIVE: {"switched": (*said, *moved)}, Destination.MEMORY: {"switched": moved}}
+    enqueue(
+        book, turn, {**(dialogue if turn.session.on_record else {}), Destination.SELF_MODEL: {"derive": True}}
+    )

@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 from agent.calls.binding import Binding
 from agent.calls.structured import Unreadable, ask_for
 from agent.llm.errors import Cancelled, ModelError
-from agent.turns import reducers
-from agent.turns.running import RunningTurn
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
 from frames.models import EventKind
 from frames.rules.authority import DIMENSION_OF
 from frames.rules.values import Proposal
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source
 from frames.store.candidates import Observation
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 
 NAME_KEY = "what to call the user"
 # A longer message is probably pasted, and its imperatives are not the user's.

@@ -7,23 +7,24 @@ from dataclasses import replace
 from django.utils import timezone
 
 from agent.calls.binding import Binding, bind
-from agent.calls.calling import Answered, call_model
+from agent.calls.recorded import Answered, call_model
+from agent.context.tools.base import Tool
+from agent.context.tools.dispatch import run_tools
+from agent.context.tools.outside import outside_tools
+from agent.context.tools.registry import tools_for
+from agent.engine import client_tools, endings
+from agent.engine.explicit_requests import keep_what_was_asked
+from agent.engine.material import gather
 from agent.llm.errors import Cancelled, ModelError, Overflow
 from agent.models import Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
-from agent.tools.base import Tool
-from agent.tools.registry import tools_for
-from agent.tools.running import run_tools
-from agent.toolservers.offering import outside_tools
-from agent.turns import endings, lending, reducers
-from agent.turns.asked import keep_what_was_asked
-from agent.turns.gathering import gather
-from agent.turns.running import RunningTurn
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
 from kairo_core.errors import KairoError
-from kairo_core.ledger import Book
-from kairo_core.outages import outage_behind
+from kairo_core.ledger.book import Book
+from kairo_core.process.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -79,12 +80,12 @@ def answer(running: RunningTurn) -> str:
                 raise
             binding, shrunk = binding.narrowed(_smaller_window(running, binding, overflow)), True
             tools = _tools(running, binding.profile)
-            material = replace(material, tools=lending.offered(running.client, tools, binding.profile))
+            material = replace(material, tools=client_tools.offered(running.client, tools, binding.profile))
             continue
-        ours, theirs = lending.divided(running.client, answered.reply)
+        ours, theirs = client_tools.divided(running.client, answered.reply)
         exchange = run_tools(running, tools, ours, binding.profile)
         if theirs:
-            lending.hand_back(running.turn, theirs)
+            client_tools.hand_back(running.turn, theirs)
         if theirs or not ours.tool_calls:
             keep_what_was_asked(running, binding)
             return live.text
@@ -94,7 +95,7 @@ def answer(running: RunningTurn) -> str:
 
 def _tools(running: RunningTurn, profile: Profile) -> list[Tool]:
     tools = [*tools_for(profile), *outside_tools(running, profile)]
-    return lending.beside_the_clients(running.client, tools)
+    return client_tools.beside_the_clients(running.client, tools)
 
 
 def _call(running: RunningTurn, binding: Binding, material: Material) -> Answered:

@@ -1,20 +1,20 @@
 """Observes the request, and gathers the material of a turn's prompts."""
 
-from agent.documents.consulting import consult_documents
-from agent.gate.consulting import consult_archive
-from agent.journal.showing import journal_if_asked
+from agent.context.sources.archive import consult_archive
+from agent.context.sources.documents import consult_documents
+from agent.context.sources.journal import journal_if_asked
+from agent.context.sources.recall import recall_memories, recall_standing
+from agent.context.sources.self_model import exposure_for
+from agent.context.tools.base import Tool
+from agent.engine.client_tools import instructions_of, offered, with_what_was_lent
 from agent.prompts.compiler import history_budget
 from agent.prompts.contract import compile_contract
 from agent.prompts.history import load_history
 from agent.prompts.parts import Stored
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material
-from agent.selfmodel.exposing import exposure_for
-from agent.tools.base import Tool
-from agent.turns.lending import instructions_of, offered, with_what_was_lent
-from agent.turns.recalling import recall_memories, recall_standing
-from agent.turns.running import RunningTurn
-from kairo_core.zones import zone_of
+from agent.turn_state.running_turn import RunningTurn
+from kairo_core.dates.zones import zone_of
 
 
 def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Material:

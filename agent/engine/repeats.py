@@ -1,4 +1,4 @@
-"""What is noted for a while about a request: the turn that answers it, and whether its client has left."""
+"""What is noted for a while about a client's request: the turn that answers it, and whether its client has left."""
 
 import hmac
 import secrets
@@ -10,9 +10,8 @@ from uuid import UUID
 from django.core.cache import cache
 from django.db.models import Exists, OuterRef
 
-from agent.completions.wire import ChatRequest
+from agent.engine.actions import await_turn, cancel_turn, readable
 from agent.models import Turn
-from agent.turns.actions import await_turn, cancel_turn, readable
 from kairo_core.models import Head, Persona
 
 NOTED_SECONDS = 3600
@@ -21,11 +20,10 @@ STARTING_SECONDS = 30
 POLL_SECONDS = 0.02
 
 
-def fingerprint(persona: Persona, request: ChatRequest, *headers: str) -> str:
+def fingerprint(persona: Persona, *request: str) -> str:
     """Salted, since a plain hash would let someone confirm a guess at erased words."""
     salt = cache.get_or_set(_salt_key(persona), secrets.token_bytes, None) or secrets.token_bytes()
-    whole = repr((headers, request.model_dump_json()))
-    return f"completion:{hmac.digest(salt, whole.encode(), 'sha256').hex()}"
+    return f"completion:{hmac.digest(salt, repr(request).encode(), 'sha256').hex()}"
 
 
 def forget_all(persona: Persona) -> None:

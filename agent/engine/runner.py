@@ -11,11 +11,11 @@ from uuid import UUID
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
+from agent.engine import broadcast, loop
 from agent.models import Turn
-from agent.turns import broadcast, engine
-from agent.turns.live import LiveTurn, running_here
-from agent.turns.running import RunningTurn
-from kairo_core.database import release_connection
+from agent.turn_state.live import LiveTurn, running_here
+from agent.turn_state.running_turn import RunningTurn
+from kairo_core.db.connections import release_connection
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def interrupt_all(seconds: float = 10.0) -> None:
 def _run(running: RunningTurn) -> None:
     turn = running.turn
     try:
-        turn = engine.run(running)
+        turn = loop.run(running)
     except Exception as error:
         # Even discarding failed. Listeners must not wait for ever, and the sweep will end the row.
         logger.error("Turn %s could not be ended: %s", turn.uid, type(error).__name__)

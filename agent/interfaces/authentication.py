@@ -6,7 +6,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from agent.accounts.tokens import find_token
+from agent.services.accounts.tokens import find_token
 from kairo_core.access import Grant
 
 

@@ -7,19 +7,20 @@ from importlib import import_module
 from django.conf import settings
 
 from agent.calls import binding
-from agent.embedded.runtime import Served
-from agent.gate.asking import asking_in
+from agent.context.gate.questions import asking_in
+from agent.context.tools.registry import tools_for
+from agent.engine import broadcast, runner
 from agent.llm.client import Cancellation, complete
-from agent.outbox.queue import DRAIN
+from agent.llm.embedded.runtime import Served
 from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Contribution, Prompt
 from agent.prompts.request import options_for
-from agent.tools.registry import tools_for
-from agent.toolservers.actions import close_connections
-from agent.turns import broadcast, reducers, runner
+from agent.services.outbox import DRAIN
+from agent.services.toolservers.actions import close_connections
+from agent.turn_state import reducers
 from frames.rules.vocabulary import Keeping, Source
 from kairo_core.models import Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 from memory import embedding
 
 

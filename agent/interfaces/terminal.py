@@ -10,17 +10,17 @@ from django.core.management.base import OutputWrapper
 from rich.console import Console
 
 from agent.calls import binding
-from agent.embedded.runtime import Phase, Status
+from agent.context.tools.approvals import decide_approval
+from agent.engine import runner
+from agent.engine.actions import start_turn
+from agent.llm.embedded.runtime import Phase, Status
 from agent.models import Approval, Session, Turn
-from agent.outbox import draining
-from agent.toolservers.actions import close_connections
-from agent.toolservers.approvals import decide_approval
-from agent.turns import runner
-from agent.turns.actions import start_turn
-from agent.turns.client import Client
-from agent.turns.live import LiveTurn
-from kairo_core.commands import printable
+from agent.services.deliveries import worker
+from agent.services.toolservers.actions import close_connections
+from agent.turn_state.client import Client
+from agent.turn_state.live import LiveTurn
 from kairo_core.errors import Conflict, KairoError
+from kairo_core.process.commands import printable
 from memory import embedding
 
 
@@ -34,7 +34,7 @@ def working_alone() -> Iterator[None]:
         runner.interrupt_all()
         close_connections()
         binding.stop_embedded()
-        while draining.drain():
+        while worker.drain():
             pass
         # The loader has said why, and the passages stay pending.
         with suppress(embedding.EmbedderUnavailable):
@@ -77,7 +77,7 @@ class Terminal:
             error = str(refusal)
         if error:
             self.err.write(printable(error))
-        draining.drain()
+        worker.drain()
 
     def _follow(self, live: LiveTurn) -> None:
         for event in live.events():

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.models import Delivery, Import, Integrator, Job, PendingErasure, Turn
-from kairo_core.leases import LEASE
+from kairo_core.db.leases import LEASE
 from kairo_core.models import Head, Persona
 from memory.models import Passage
 

@@ -12,12 +12,12 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
+from agent.maintenance.ownership import owned_models
 from agent.models import Call, CallResult, Delivery, Job, PersonaSettings, Turn
 from agent.models.personas import Reflection
-from agent.ownership import owned_models
 from frames.models import Delta, Event, EventKind, FieldVersion
 from frames.rules.vocabulary import Decision, Dimension, Reason, Source
-from kairo_core.database import snapshot
+from kairo_core.db.connections import snapshot
 from kairo_core.models import Persona
 from memory.models import Kind, Memory
 

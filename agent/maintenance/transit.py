@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
+from kairo_core.db.leases import Lease
 from kairo_core.errors import Conflict
-from kairo_core.leases import Lease
 from kairo_core.models import Persona
 
 HOLD_SECONDS = 0.4

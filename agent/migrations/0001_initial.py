@@ -7,8 +7,6 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import agent.accounts.models
-
 
 class Migration(migrations.Migration):
     initial = True
@@ -36,9 +34,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "time_zone",
-                    models.CharField(
-                        default="UTC", max_length=64, validators=[agent.accounts.models.validate_time_zone]
-                    ),
+                    models.CharField(default="UTC", max_length=64),
                 ),
             ],
         ),

@@ -1,20 +1,20 @@
-from agent.accounts.models import Account, Token
-from agent.background.models import Job
-from agent.completions.models import Completion
-from agent.doctor.models import Checkup
-from agent.documents.models import Document
-from agent.erasure.models import PendingErasure
-from agent.imports.models import Import, Offer
-from agent.journal.models import JournalEntry
-from agent.microcycle.models import BackgroundFrame, Clock, Integrator
+from agent.models.accounts import Account, Token
 from agent.models.calls import Call, CallResult, HistoryBlock
+from agent.models.completions import Completion
 from agent.models.conversations import Message, Session, Turn, Workspace
+from agent.models.doctor import Checkup
+from agent.models.documents import Document
+from agent.models.erasure import PendingErasure
+from agent.models.imports import Import, Offer
+from agent.models.jobs import Job
+from agent.models.journal import JournalEntry
+from agent.models.microcycle import BackgroundFrame, Clock, Integrator
 from agent.models.outbox import Delivery
 from agent.models.personas import Connection, PersonaSettings
+from agent.models.self_model import Artifact, Exposure
 from agent.models.standing import StandingMemory
-from agent.selfmodel.models import Artifact, Exposure
-from agent.toolservers.models import Approval, ToolServer
-from agent.will.models import DirectionVersion
+from agent.models.toolservers import Approval, ToolServer
+from agent.models.will import DirectionVersion
 
 __all__ = [
     "Account",

@@ -7,8 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from kairo_core.access import Grant
+from kairo_core.dates.zones import DEFAULT_ZONE
 from kairo_core.models import Addressed, Persona
-from kairo_core.zones import DEFAULT_ZONE
 
 _known_zones = cache(available_timezones)
 
@@ -24,10 +24,13 @@ class Account(models.Model):
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="account"
     )
-    time_zone = models.CharField(max_length=64, default=DEFAULT_ZONE, validators=[validate_time_zone])
+    time_zone = models.CharField(max_length=64, default=DEFAULT_ZONE)
 
     def __str__(self) -> str:
         return str(self.user)
+
+    def clean(self) -> None:
+        validate_time_zone(self.time_zone)
 
 
 class Token(Addressed):

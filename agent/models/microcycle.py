@@ -1,11 +1,19 @@
-from dataclasses import asdict
+from enum import StrEnum, auto
 
 from django.db import models
 from django.utils import timezone
 
-from agent.microcycle.integrator import Activation, Channel, State
-from kairo_core.choices import choices
+from kairo_core.db.choices import choices
 from kairo_core.models import Addressed, Persona, PersonaRow
+
+
+class Channel(StrEnum):
+    TURNS = auto()
+    GOALS = auto()
+    UNCERTAINTIES = auto()
+    DIRECTIONS = auto()
+    AROUSAL = auto()
+    BACKLOG = auto()
 
 
 class Clock(models.Model):
@@ -33,14 +41,6 @@ class Integrator(models.Model):
 
     def __str__(self) -> str:
         return f"activations of {self.persona}"
-
-    @property
-    def state(self) -> State:
-        return {Channel(name): Activation(**numbers) for name, numbers in self.activations.items()}
-
-    @state.setter
-    def state(self, state: State) -> None:
-        self.activations = {channel.value: asdict(activation) for channel, activation in state.items()}
 
 
 class BackgroundFrame(Addressed, PersonaRow):

@@ -13,8 +13,8 @@ from agent.prompts.markers import defused
 from agent.prompts.parts import MESSAGE_TOKENS, Said, Stored
 from agent.sessions import off_record
 from agent.sessions.branches import path_to
-from kairo_core.statements import prepared
-from kairo_core.words import estimate_tokens
+from kairo_core.db.statements import prepared
+from kairo_core.text.words import estimate_tokens
 
 MOST_SESSIONS = 128
 # A longer branch is read anew each time.

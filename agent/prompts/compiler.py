@@ -13,7 +13,7 @@ from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Prompt, Round, Sai
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
 from kairo_core.errors import KairoError
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 SMALLEST_QUESTION = 128
 SMALLEST_RESULT = 24

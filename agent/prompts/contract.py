@@ -8,7 +8,7 @@ from agent.prompts.markers import defused, one_line
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Keeping, Source
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 
 @dataclass(frozen=True, slots=True)

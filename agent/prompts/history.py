@@ -8,11 +8,11 @@ from operator import attrgetter
 
 from agent.models import Message, Session
 from agent.models.conversations import Role
-from agent.prompts.branch import Earlier, branch_above
+from agent.prompts.branch_cache import Earlier, branch_above
 from agent.prompts.markers import defused, excerpt
 from agent.prompts.parts import MESSAGE_TOKENS, Piece, Said, Stored
 from agent.sessions import off_record
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 # An overflow drops history down to this share of its budget. Each drop costs the prefix cache, so it is large.
 KEPT_AFTER_A_DROP = 0.5

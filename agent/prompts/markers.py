@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from agent.prompts.parts import Contribution
 from frames.rules.vocabulary import Source
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 T = TypeVar("T")
 

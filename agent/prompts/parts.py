@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agent.llm.replies import ToolCall
 from frames.rules.vocabulary import Source
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 # What a chat template adds around a message.
 MESSAGE_TOKENS = 6

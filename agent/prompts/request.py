@@ -16,7 +16,7 @@ from agent.prompts.profile import Profile
 from frames.rules import channels
 from frames.rules.channels import View
 from frames.rules.vocabulary import Dimension, Source
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 OPEN = {Dimension.GOALS: "goal", Dimension.UNCERTAINTIES: "question"}
 MOST_MEMORIES = 8

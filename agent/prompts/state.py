@@ -7,7 +7,7 @@ from frames.rules import affect
 from frames.rules.channels import View, project
 from frames.rules.values import Field
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source
-from kairo_core.words import estimate_tokens, terms
+from kairo_core.text.words import estimate_tokens, terms
 
 DELIBERATE = frozenset({Source.VALIDATED_SELF_AUTHORSHIP, Source.SYSTEM})
 # A key or a value is cut to this share of the budget, and to the smaller one before any deliberate field is left out.

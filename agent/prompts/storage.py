@@ -16,11 +16,11 @@ from agent.llm.replies import ToolCall
 from agent.models import Call, HistoryBlock
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Piece, Prompt, Round, Said, Stored, joined
 from frames.rules.vocabulary import Source
-from kairo_core.batches import batched
-from kairo_core.ledger import Book
+from kairo_core.db.batches import batched
+from kairo_core.db.statements import prepared
+from kairo_core.ledger.book import Book
 from kairo_core.models import Text
-from kairo_core.statements import prepared
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 BLOCK_MESSAGES = 16
 

@@ -4,14 +4,14 @@ from contextlib import suppress
 from uuid import UUID
 
 from agent.models import Session, Workspace
-from agent.outbox.queue import Destination, enqueue
+from agent.services.outbox import Destination, enqueue
 from frames.models import Frame
 from frames.rules.values import Address
-from frames.store.reading import frame_at, newest
+from frames.store.committed import frame_at, newest
 from frames.store.settlement import remediate
-from kairo_core.database import with_retries
+from kairo_core.db.connections import with_retries
 from kairo_core.errors import Refused
-from kairo_core.ledger import Book, ledger
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 
 SCOPED_BY: dict[str, type[Session | Workspace]] = {"session": Session, "workspace": Workspace}

@@ -4,8 +4,8 @@ from django.db.models import QuerySet
 
 from frames.rules import channels
 from frames.rules.channels import View
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory.models import Kind, Memory, current
 from memory.recall import Shelf, rank
 

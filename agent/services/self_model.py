@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 
 from agent.models import Artifact, Call, Turn
 from frames.models import Delta, Event, EventKind
-from kairo_core import hashing
-from kairo_core.statements import prepared
+from kairo_core.db.statements import prepared
+from kairo_core.ledger import hashing
 
 MOST_EDGES = 96
 MOST_BYTES = 96_000

@@ -11,7 +11,7 @@ from agent.models import Message, Session, Workspace
 from agent.models.conversations import Role
 from agent.sessions import off_record
 from kairo_core.errors import Invalid, Refused
-from kairo_core.ledger import Book
+from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
 
 DERIVED_TITLE_CHARS = 60

@@ -15,7 +15,7 @@ from frames.rules.values import Address, Provenance
 from frames.rules.vocabulary import Dimension, Persistence, Source
 from frames.store.candidates import Handle, Observation
 from kairo_core.models import Text
-from kairo_core.words import content_words
+from kairo_core.text.words import content_words
 
 MOST_TOPICS = 3
 LONGEST_TOPIC = 40

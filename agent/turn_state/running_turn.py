@@ -8,21 +8,21 @@ from typing import Any
 
 from django.db import transaction
 
-from agent.calls.calling import Answered, Caller
-from agent.memories.intents import Intent
+from agent.calls.recorded import Answered, Caller
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import History
+from agent.services.memories.intents import Intent
 from agent.sessions.branches import Switch
-from agent.turns import reducers
-from agent.turns.client import UNATTENDED, Client
-from agent.turns.evidence import Witness, resolve
-from agent.turns.live import LiveTurn
+from agent.turn_state import reducers
+from agent.turn_state.client import UNATTENDED, Client
+from agent.turn_state.live import LiveTurn
+from agent.turn_state.witnesses import Witness, resolve
 from frames.rules.values import Evidence, Ruling
 from frames.rules.vocabulary import Dimension, Kind, Support
 from frames.store import candidates
 from frames.store.candidates import Handle, Observation
-from kairo_core.ledger import Book, ledger
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 
 logger = logging.getLogger(__name__)

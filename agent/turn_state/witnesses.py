@@ -6,7 +6,7 @@ from datetime import datetime
 
 from frames.rules.values import Evidence
 from frames.rules.vocabulary import STRENGTH, Support
-from kairo_core.quotes import bare, holds_quote, plain
+from kairo_core.text.quotes import bare, holds_quote, plain
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -12,7 +11,7 @@ from rest_framework.views import APIView
 
 from archive.literal import find
 from archive.models import Entry
-from archive.reading import Scope, newest, replay
+from archive.queries import Scope, newest, replay
 from kairo_core.api.pagination import LIMIT, bad_cursor, limit_of, list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.limits import QUERY_CHARS
@@ -69,6 +68,3 @@ class EntryList(PersonaMixin, APIView):
         if entry := Entry.objects.filter(persona=self.persona, message=message).first():
             return entry
         raise bad_cursor()
-
-
-urlpatterns = [path("personas/<slug:slug>/archive/", EntryList.as_view())]

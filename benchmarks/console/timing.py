@@ -9,9 +9,9 @@ from django.contrib import admin
 from django.db import connection
 from django.test import Client
 
-from agent.accounts.users import add_user
-from agent.demo.building import add_demo
+from agent.maintenance.demo.actions import add_demo
 from agent.models import Message
+from agent.services.accounts.users import add_user
 from benchmarks.console.growing import repeat
 from frames.models import Delta
 from kairo_core.console.columns import list_url

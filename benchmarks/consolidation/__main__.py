@@ -16,11 +16,11 @@ Labels = dict[str, list[list[str]]]
 def notes_from(messages: list[str]) -> dict[str, list[str]]:
     from django.utils import timezone
 
-    from agent.accounts.users import add_user
-    from agent.background.by_hand import run_by_hand
-    from agent.background.kinds import PROCESS
     from agent.calls.binding import stop_embedded
     from agent.models import CallResult
+    from agent.services.accounts.users import add_user
+    from agent.services.jobs.by_hand import run_by_hand
+    from agent.services.jobs.kinds import PROCESS
     from memory.capture import Utterance, capture
     from memory.models import Kind, Memory
 

@@ -10,7 +10,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from agent.embedded.sources import FALLBACK_REPO
+from agent.llm.embedded.sources import FALLBACK_REPO
 from agent.models import Call
 from agent.prompts.storage import load_prompt
 

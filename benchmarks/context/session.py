@@ -3,11 +3,11 @@
 import random
 from pydoc_data.topics import topics
 
-from agent.accounts.users import add_user
+from agent.engine.actions import await_turn, start_turn
 from agent.models import Call, Turn
-from agent.outbox.draining import drain
+from agent.services.accounts.users import add_user
+from agent.services.deliveries.worker import drain
 from agent.sessions.actions import open_session
-from agent.turns.actions import await_turn, start_turn
 from tests.model_server import ModelServer, authors, says
 
 QUESTION_WORDS, ANSWER_WORDS = (20, 120), (60, 240)

@@ -31,12 +31,12 @@ def time_on(count: int) -> None:
     """Every memory is a belief, a fifth of them denials, from few words: the worst case."""
     from django.utils import timezone
 
-    from agent.accounts.users import add_user
-    from agent.doctor.checkups import check_up
-    from kairo_core.batches import batched
+    from agent.maintenance.doctor.checkups import check_up
+    from agent.services.accounts.users import add_user
+    from kairo_core.db.batches import batched
     from memory.models import Actor, Kind
     from memory.records.drafts import Draft
-    from memory.records.writing import writing
+    from memory.records.writer import writing
 
     persona, chance = add_user("bench").personas.get(), random.Random(1)
     words = ["".join(chance.choices("bdfgklmnprtv", k=6)) for _ in range(2000)]

@@ -19,7 +19,7 @@ ROOM = tomllib.loads(Path(__file__).with_name("room.toml").read_text())
 
 
 def furnish(persona: "Persona", beside: Sequence[Path] = ()) -> None:
-    from agent.documents.actions import add_document
+    from agent.services.documents.actions import add_document
     from memory.embedding import embed_pending
 
     for name, pages in ROOM["documents"].items():
@@ -32,8 +32,8 @@ def furnish(persona: "Persona", beside: Sequence[Path] = ()) -> None:
 
 def errors_on(persona: "Persona", messages: dict[str, Any]) -> tuple[list[str], list[str]]:
     """The questions that do not get their page, and the unrelated messages that get any."""
-    from agent.documents.choosing import MOST_PASSAGES
-    from agent.documents.reading import search
+    from agent.context.documents.passages import MOST_PASSAGES
+    from agent.services.documents.library import search
 
     def brought(words: str) -> list[str]:
         return [passage.label for passage in search(persona, words, MOST_PASSAGES) if passage.relevant]
@@ -51,7 +51,7 @@ def main() -> None:
         start_django(home)
         from django.conf import settings
 
-        from agent.accounts.users import add_user
+        from agent.services.accounts.users import add_user
         from memory.embedding import get_embedder
 
         get_embedder(await_download=True)

@@ -44,12 +44,12 @@ def measure(name: str, act: Callable[[], object]) -> None:
 
 
 def run(scratch: Path, count: int) -> None:
-    from agent.accounts.users import add_user
-    from agent.erasure import actions, deleting
-    from agent.imports.actions import import_path
+    from agent.maintenance.erasure import actions, deletion
+    from agent.maintenance.imports.actions import import_path
+    from agent.maintenance.verify import verdict_on
     from agent.models import Message
-    from agent.verify import verdict_on
-    from kairo_core.erasing.files import database_bytes
+    from agent.services.accounts.users import add_user
+    from kairo_core.erasure.files import database_bytes
 
     persona, imports = add_user("bench").personas.get(), []
     history = islice(lines(Author()), count)
@@ -67,7 +67,7 @@ def run(scratch: Path, count: int) -> None:
     measure("Delete a session", lambda: actions.delete_session(messages[count // 8].session))
     measure("Undo an import of half of them", lambda: actions.undo_import(imports[1]))
     measure("Verify", lambda: print(*verdict_on(persona).faults, sep="\n", end=""))
-    measure("Delete the persona", lambda: deleting.delete_persona(persona))
+    measure("Delete the persona", lambda: deletion.delete_persona(persona))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ In a file, each line is one message: `+ ` starts a recall question, and `- ` ord
 import argparse
 from pathlib import Path
 
-from agent.gate.asking import asking_in
+from agent.context.gate.questions import asking_in
 from benchmarks.gate.batches import BATCHES, labelled
 
 

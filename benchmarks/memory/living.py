@@ -5,17 +5,17 @@ from typing import Any
 
 import time_machine
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from benchmarks.memory import life
 from kairo_core.models import Persona
 from memory.health import examine
 from memory.loading.load import load
 from memory.models import Actor, Kind, Memory
 from memory.privacy import visible_to
+from memory.records.actions import record
 from memory.records.drafts import Draft
 from memory.records.forgetting import candidates
-from memory.records.recording import record
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 # Consolidation is taken to lag, so that the last periods have only their lower summaries.

@@ -18,7 +18,7 @@ from benchmarks.recall.examples import Example, examples, store
 from benchmarks.recall.fit import fit
 from benchmarks.recall.locomo import CATEGORIES, Conversation, read_locomo
 from kairo_core.models import Persona
-from kairo_core.words import content_words
+from kairo_core.text.words import content_words
 from memory.embedding import Embedder, get_embedder
 from memory.recall import rank, scorer
 

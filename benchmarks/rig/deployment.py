@@ -14,8 +14,8 @@ import psycopg
 from benchmarks.rig.processes import Process
 from benchmarks.rig.services import Postgres, RedisServer, free_port
 from benchmarks.rig.waiting import PATIENCE, eventually
+from tests.kairo_site.installation import PROGRAM, Installation
 from tests.model_server import MODEL
-from tests.site.installation import PROGRAM, Installation
 
 MODES = ("embedded", "cluster")
 CELERY = (sys.executable, "-m", "celery", "--app", "kairo_site")

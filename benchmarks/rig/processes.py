@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
-from tests.site.installation import ROOT
+from tests.kairo_site.installation import ROOT
 
 GREETINGS = {"web": "Ctrl-C", "worker": " ready.", "beat": "beat: Starting"}
 

@@ -17,10 +17,10 @@ from frames.api.serializers import (
     SnapshotSerializer,
 )
 from frames.models import Delta, Event, Frame
-from frames.store import reading
+from frames.store import committed
 from frames.store.deltas import readable
-from kairo_core import hashing
 from kairo_core.api.views import PersonaMixin, validated_query
+from kairo_core.ledger import hashing
 
 
 class RevisionQuery(serializers.Serializer[Any]):
@@ -41,14 +41,14 @@ class FrameView(PersonaMixin, APIView):
     def get(self, request: Request, slug: str) -> Response:
         """The frame, with the fields of every scope."""
         revision = validated_query(request, RevisionQuery).get("revision")
-        return Response(SnapshotSerializer(reading.described(self.persona, revision)).data)
+        return Response(SnapshotSerializer(committed.described(self.persona, revision)).data)
 
 
 class ComparisonView(PersonaMixin, APIView):
     @extend_schema(parameters=[ComparisonQuery], responses=ComparisonSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The fields that differ between two revisions."""
-        changes = reading.compare(self.persona, **validated_query(request, ComparisonQuery))
+        changes = committed.compare(self.persona, **validated_query(request, ComparisonQuery))
         return Response(ComparisonSerializer({"changes": changes}).data)
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from frames.rules import affect, reliability
 from frames.rules.values import Field, Fields, Place
 from frames.rules.vocabulary import Dimension
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 
 T = TypeVar("T")
 

@@ -18,14 +18,14 @@ from frames.rules.overlay import Edit, Overlay, Snapshot
 from frames.rules.promotion import Conditions
 from frames.rules.values import Address, Field, Place, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import DURABLE, Dimension, Keeping, Persistence, Source
-from frames.store import reading
+from frames.store import committed
 from frames.store.deltas import write_rulings
-from frames.store.undoing import own_changes
-from kairo_core import hashing
+from frames.store.undo import own_changes
+from kairo_core.db.statements import insert, prepared, update
 from kairo_core.errors import Conflict
-from kairo_core.ledger import Book
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import Book
 from kairo_core.models import Text
-from kairo_core.statements import insert, prepared, update
 
 SESSION_IDLE = timedelta(days=7)
 
@@ -90,7 +90,7 @@ def begin(
 ) -> Handle:
     """Opens a candidate on the committed frame. `undoing` names the turns that it replaces, newest first."""
     now, secret = timezone.now(), os.urandom(16)
-    stored = reading.newest(book.persona, book.head)
+    stored = committed.newest(book.persona, book.head)
     candidate = Candidate(
         uid=uid,
         persona=book.persona,
@@ -176,7 +176,7 @@ def idle_scopes(fields: Iterable[Field], now: datetime) -> set[str]:
 
 def _removed_by_owner(book: Book, handle: Handle, proposals: Sequence[Proposal]) -> dict[Address, datetime]:
     names = {proposal.address[:2] for proposal in proposals if _could_revive_a_removed_field(proposal)}
-    return reading.removed_by_owner(book.persona, names) if handle.place else {}
+    return committed.removed_by_owner(book.persona, names) if handle.place else {}
 
 
 def _could_revive_a_removed_field(proposal: Proposal) -> bool:

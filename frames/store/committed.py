@@ -12,8 +12,8 @@ from frames.rules.overlay import Difference, Snapshot, differences
 from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Decision, Dimension
 from frames.store.deltas import read_rulings, standing_rulings, turned_over
-from kairo_core import hashing
 from kairo_core.errors import PersonaDeleted, Refused
+from kairo_core.ledger import hashing
 from kairo_core.models import Head, Persona
 
 

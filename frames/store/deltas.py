@@ -11,10 +11,10 @@ from frames.models import Candidate, Delta
 from frames.rules.judge import KEY_CHARS
 from frames.rules.values import Address, Evidence, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Dimension, Keeping, Kind, Reason, Source, Support
-from kairo_core import hashing
-from kairo_core.ledger import Book
+from kairo_core.db.statements import prepared
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import Book
 from kairo_core.limits import FIELD_VALUE_CHARS
-from kairo_core.statements import prepared
 
 Words = tuple[str | None, str | None, str | None]
 

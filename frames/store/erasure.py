@@ -11,8 +11,8 @@ from frames.models import Delta, Frame
 from frames.rules.vocabulary import Dimension, Reason, Source
 from frames.store.deltas import read_rulings
 from frames.store.settlement import remediate
-from kairo_core.batches import BATCH
-from kairo_core.ledger import Book
+from kairo_core.db.batches import BATCH
+from kairo_core.ledger.book import Book
 from kairo_core.models import Persona
 
 WHY = "Its words were erased."

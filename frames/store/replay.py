@@ -12,8 +12,8 @@ from frames.models import Delta, FieldVersion, Frame
 from frames.rules.bounds import MAX_FIELDS
 from frames.rules.vocabulary import Decision
 from frames.store.settlement import digest
-from kairo_core.batches import BATCH
-from kairo_core.chain import Fault
+from kairo_core.db.batches import BATCH
+from kairo_core.ledger.chain import Fault
 from kairo_core.models import Head
 
 COMMITS = (Decision.COMMITTED, Decision.REMEDIATED)

@@ -13,7 +13,7 @@ from frames.rules.merge import contested, merge
 from frames.rules.overlay import Edit, Overlay, Snapshot, differences
 from frames.rules.values import Address, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Reason, Source
-from frames.store import reading
+from frames.store import committed
 from frames.store.candidates import (
     Handle,
     Observation,
@@ -24,11 +24,11 @@ from frames.store.candidates import (
     observe,
 )
 from frames.store.deltas import read_rulings, write_rulings
-from kairo_core import hashing
+from kairo_core.db.statements import insert, update
 from kairo_core.errors import Refused
-from kairo_core.ledger import Book
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import Book
 from kairo_core.models import Persona
-from kairo_core.statements import insert, update
 
 ENDINGS = {
     Status.COMMITTED: (Decision.COMMITTED, Reason.TURN_ACCEPTED),
@@ -40,12 +40,12 @@ def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Fra
     """Merges the candidate onto the newest frame, and stores the result."""
     newest, rows, rivals, removed = handle.overlay.base, dict(handle.rows), {}, {}
     if book.head.frame != newest.revision:
-        stored = reading.newest(book.persona, book.head)
+        stored = committed.newest(book.persona, book.head)
         newest, rows = stored.snapshot, rows | stored.rows
         rivals = _rivals(book.persona, handle.overlay, newest, rows)
-        corrections = reading.corrected_since(book.persona, handle.overlay.base.revision)
+        corrections = committed.corrected_since(book.persona, handle.overlay.base.revision)
         rivals |= _overruling(corrections, handle)
-        removed = reading.removals_among(corrections)
+        removed = committed.removals_among(corrections)
     court = court_for(handle, newest, removed)
     # Before this candidate counts as settled, or its own session would never have been idle.
     idle = idle_scopes(newest.fields.values(), court.now) if _found_idle_sessions(handle) else set()
@@ -98,7 +98,7 @@ def _rivals(
     rulings = read_rulings(Delta.objects.filter(pk__in=present)).values() if present else ()
     rivals = {ruling.proposal.address: ruling for ruling in rulings}
     if removed := [at for at in addresses if at not in rivals]:
-        endings = reading.endings_since(persona, overlay.base.revision)
+        endings = committed.endings_since(persona, overlay.base.revision)
         rivals |= {at: endings[at] for at in removed if at in endings}
     return rivals
 

@@ -10,9 +10,9 @@ from frames.rules.judge import revision_at
 from frames.rules.overlay import Difference
 from frames.rules.values import Address, Field, Ruling
 from frames.rules.vocabulary import Dimension, Reason
-from frames.store import reading
+from frames.store import committed
 from frames.store.deltas import read_rulings
-from kairo_core.erasing.folding import ERASED
+from kairo_core.erasure.folded_text import ERASED
 from kairo_core.models import Persona
 
 # Time removed these fields. The turn only happened to be the next one.
@@ -26,7 +26,7 @@ def own_changes(persona: Persona, turn: UUID) -> list[Difference]:
         return []
     carried = frame.candidate.deltas.filter(reason__in=(Reason.UNDONE, *EXPIRED), revision__isnull=False)
     upkeep = list(read_rulings(carried.order_by("seq")).values())
-    changes = {change.address: change for change in reading.changed_by(frame)}
+    changes = {change.address: change for change in committed.changed_by(frame)}
     for address, found in _found_by(persona, frame, upkeep).items():
         changes[address] = Difference(address, found, changes[address].after if address in changes else None)
     return [
@@ -46,7 +46,7 @@ def _found_by(persona: Persona, frame: Frame, upkeep: list[Ruling]) -> dict[Addr
     """The fields as the upkeep left them for the turn, except where another commit overtook it."""
     if not upkeep:
         return {}
-    previous = reading.frame_at(persona, frame.previous).fields
+    previous = committed.frame_at(persona, frame.previous).fields
     rested_on: dict[Address, int] = {}
     for ruling in upkeep:
         rested_on.setdefault(ruling.proposal.address, ruling.proposal.provenance.base_revision)
@@ -59,7 +59,9 @@ def _may_return(persona: Persona, address: Address, frame: Frame) -> bool:
     if address.dimension is Dimension.ACTIVE_MEMORIES:
         return False
     session = frame.candidate.session
-    versions = reading.versions_of(persona, address.dimension, address.key).filter(delta__scope=address.scope)
+    versions = committed.versions_of(persona, address.dimension, address.key).filter(
+        delta__scope=address.scope
+    )
     ours = Q(delta__candidate__session=session) & (Q(until=None) | Q(ended_by__candidate__session=session))
     later = versions.filter(since__gt=frame.revision)
     return not later.exclude(pk__in=later.filter(ours).values("pk")).exists()

@@ -4,8 +4,8 @@ from typing import IO, Any
 from rest_framework import parsers
 
 from kairo_core.errors import OverLimit
-from kairo_core.json_input import read_json
 from kairo_core.limits import MESSAGE_CHARS, REQUEST_BYTES
+from kairo_core.text.json_input import read_json
 
 
 class JSONParser(parsers.JSONParser):

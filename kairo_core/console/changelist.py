@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from unfold.views import ChangeList
 
 from kairo_core.console.columns import joins
-from kairo_core.console.paging import AtLeast
+from kairo_core.console.newest_rows import AtLeast
 
 PAGES_AHEAD = 4
 LAST_PAGE = 100_000

@@ -16,7 +16,7 @@ from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
 from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 
 P = ParamSpec("P")
 Row = TypeVar("Row")

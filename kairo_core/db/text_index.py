@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from django.db import connection, migrations
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db import connection
 from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
@@ -56,7 +55,7 @@ def _grams(codes: NDArray[np.uint64], size: int) -> Tokens:
 
 
 class TextIndex:
-    """An inverted index in its own table. Row ids are the caller's, and unique across personas."""
+    """An inverted index in a table that a migration made. Row ids are the caller's, and unique across personas."""
 
     def __init__(self, table: str) -> None:
         self.table = table
@@ -65,19 +64,6 @@ class TextIndex:
     @property
     def _backend(self) -> "_Fts5 | _Gin":
         return self._backends[connection.vendor]
-
-    def create(self) -> migrations.RunPython:
-        """The migration operation that makes the table."""
-
-        def forwards(_apps: object, editor: BaseDatabaseSchemaEditor) -> None:
-            for statement in self._backends[editor.connection.vendor].schema():
-                editor.execute(statement)
-
-        def backwards(_apps: object, editor: BaseDatabaseSchemaEditor) -> None:
-            editor.execute(f"DROP TABLE IF EXISTS {self.table}_terms")
-            editor.execute(f"DROP TABLE {self.table}")
-
-        return migrations.RunPython(forwards, backwards)
 
     def add(self, persona_id: int, rows: Rows) -> None:
         """Indexes new rows. Call it once for a row, in the transaction that stores the row."""
@@ -145,13 +131,6 @@ class _Fts5:
     def __init__(self, table: str) -> None:
         self.table = table
 
-    def schema(self) -> list[str]:
-        options = "content='', detail=none, columnsize=0, tokenize=ascii"
-        return [
-            f"CREATE VIRTUAL TABLE {self.table} USING fts5(tokens, {options})",
-            f"CREATE VIRTUAL TABLE {self.table}_terms USING fts5vocab({self.table}, instance)",
-        ]
-
     def add(self, persona_id: int, rows: list[tuple[int, Tokens]]) -> None:
         spelled = [(row_id, self._spell(persona_id, tokens)) for row_id, tokens in rows]
         _run_many(f"INSERT INTO {self.table} (rowid, tokens) VALUES (%s, %s)", spelled)
@@ -196,14 +175,6 @@ class _Gin:
 
     def __init__(self, table: str) -> None:
         self.table = table
-
-    def schema(self) -> list[str]:
-        columns = "id bigint PRIMARY KEY, persona_id bigint NOT NULL, tokens integer[] NOT NULL"
-        return [
-            f"CREATE TABLE {self.table} ({columns})",
-            # Every search reads the whole list of pending entries, so it is kept short (in kB).
-            f"CREATE INDEX ON {self.table} USING gin (tokens) WITH (gin_pending_list_limit = 128)",
-        ]
 
     def add(self, persona_id: int, rows: list[tuple[int, Tokens]]) -> None:
         salted = [(row_id, persona_id, self._spell(persona_id, tokens)) for row_id, tokens in rows]

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import IntegrityError, models, transaction
 from django.db.models import QuerySet
 
-from kairo_core.batches import BATCH
-from kairo_core.erasing.folding import ERASED, Scrub
+from kairo_core.db.batches import BATCH
+from kairo_core.erasure.folded_text import ERASED, Scrub
 
 # Kairo's own ids, references and times. A short text is found in them by chance, and they must keep working.
 _NAME = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kairo_core.erasing.folding import ERASED, Reading, Span, cut, fold, readings, unescape
+from kairo_core.erasure.folded_text import ERASED, Reading, Span, cut, fold, readings, unescape
 from kairo_core.errors import Refused
 from kairo_core.limits import MESSAGE_CHARS, within
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from kairo_core.erasing.folding import ERASED, Span, cut, fold, readings
-from kairo_core.words import is_bigram
+from kairo_core.erasure.folded_text import ERASED, Span, cut, fold, readings
+from kairo_core.text.words import is_bigram
 
 # This many words in a row are a quotation in prose, where people also share stock phrases.
 RUN = 6

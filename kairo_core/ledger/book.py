@@ -10,11 +10,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from kairo_core import hashing
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
+from kairo_core.db.statements import insert, prepared, update
 from kairo_core.errors import Conflict, PersonaDeleted
+from kairo_core.ledger import hashing
 from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
-from kairo_core.statements import insert, prepared, update
 
 SALT_BYTES = 16
 COUNTERS = ("revision", "frame", "seq", "hash", "texts")

@@ -8,8 +8,8 @@ from operator import attrgetter
 from django.apps import apps
 from django.core.exceptions import ObjectDoesNotExist
 
-from kairo_core import hashing
-from kairo_core.batches import BATCH
+from kairo_core.db.batches import BATCH
+from kairo_core.ledger import hashing
 from kairo_core.models import Erasure, Head, LedgerRow, Text
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kairo_core.words import content_words
+from kairo_core.text.words import content_words
 
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
 _AROUND = " \"'.,;:!?…。"

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from kairo_site.backups.writing import write_backup
+from kairo_site.backups.backup import write_backup
 
 MOST_KEPT = 3
 

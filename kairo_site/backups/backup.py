@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from kairo_core.files import whole_file
+from kairo_core.process.files import whole_file
 from kairo_site.backups.databases import database
 
 FORMAT, VERSION = "kairo-backup", 1

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connection
 
 from kairo_core.errors import Conflict, KairoError, Refused
-from kairo_core.serving import home_is_served
+from kairo_core.process.home_lock import home_is_served
 
 
 class Sqlite:

@@ -16,13 +16,12 @@ from django.db.migrations.loader import MigrationLoader
 
 from archive import transcripts
 from archive.models import Transcript
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict, Refused
-from kairo_core.files import whole_file
-from kairo_core.serving import home_lock
+from kairo_core.process.files import whole_file
+from kairo_core.process.home_lock import home_lock
 from kairo_site.backups import automatic
-from kairo_site.backups.databases import database
-from kairo_site.backups.writing import (
+from kairo_site.backups.backup import (
     FORMAT,
     MANIFEST,
     SECRET_KEY,
@@ -31,6 +30,7 @@ from kairo_site.backups.writing import (
     scratch_in,
     write_backup,
 )
+from kairo_site.backups.databases import database
 from kairo_site.prepare import prepare
 
 OCCUPIED = (

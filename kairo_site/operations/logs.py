@@ -6,7 +6,7 @@ import traceback
 from copy import copy
 from datetime import UTC, datetime
 
-from kairo_core.outages import with_causes
+from kairo_core.process.outages import with_causes
 
 
 def kind_of(error: BaseException) -> str:

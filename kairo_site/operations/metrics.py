@@ -14,10 +14,10 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
-from agent.background.queue import unfinished
-from agent.microcycle.ticking import last_tick
 from agent.models import CallResult, Delivery, Import, PendingErasure, Turn
-from agent.outbox import draining
+from agent.services.deliveries import worker
+from agent.services.jobs.queue import unfinished
+from agent.services.microcycle.ticks import last_tick
 from kairo_core.models import Persona
 from kairo_site.operations.readiness import readiness
 from memory.embedding import pending_count
@@ -70,10 +70,10 @@ def _model_calls(now: datetime) -> Iterator[Gauge]:
 
 
 def _outbox(now: datetime) -> Iterator[Gauge]:
-    pending, abandoned = _by_destination(draining.pending()), _by_destination(draining.abandoned())
+    pending, abandoned = _by_destination(worker.pending()), _by_destination(worker.abandoned())
     yield _by("destination", "kairo_outbox_pending", "Deliveries still to make.", pending)
     yield _by("destination", "kairo_outbox_abandoned", "Deliveries that were given up.", abandoned)
-    oldest = draining.pending().aggregate(at=Min("created_at"))["at"] or now
+    oldest = worker.pending().aggregate(at=Min("created_at"))["at"] or now
     age = (now - oldest).total_seconds()
     yield Gauge("kairo_outbox_oldest_seconds", "The age of the oldest pending delivery.", age)
 

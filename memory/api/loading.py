@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import PersonaMixin, validated_query
-from kairo_core.batches import batched
-from kairo_core.zones import zone_of
+from kairo_core.dates.zones import zone_of
+from kairo_core.db.batches import batched
 from memory.api.serializers import MemorySerializer
 from memory.loading.load import DEFAULT_BUDGET, load
 from memory.loading.priority import score

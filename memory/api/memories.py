@@ -19,12 +19,12 @@ from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from kairo_core.limits import QUERY_CHARS
 from memory import provenance
 from memory.api import serializers as shapes
-from memory.indexing import with_words
 from memory.models import Actor, Kind, Memory, Source, Suggestion, current
 from memory.privacy import shown_to
-from memory.records import forgetting, recording, sharing, suggesting
+from memory.records import actions, forgetting, sharing, suggestions
 from memory.records.details import DETAILS
 from memory.records.drafts import Draft
+from memory.search_index import with_words
 
 MEMORIES = Memory.objects.select_related("superseded_by", "epoch")
 
@@ -80,11 +80,11 @@ class MemoryList(PersonaMixin, ListAPIView[Memory]):
         """Adds a memory, or reinforces the one that says the same. An outside entity's may wait as a suggestion."""
         persona, draft = self.persona, Draft(**validated_body(request, shapes.DraftSerializer))
         if entity := grant_of(request).entity:
-            return respond(suggesting.contribute(persona, entity, draft), entity, status.HTTP_201_CREATED)
+            return respond(suggestions.contribute(persona, entity, draft), entity, status.HTTP_201_CREATED)
         provenance.check_cited(
             persona, derived_from=draft.derived_from, source_episodes=draft.source_episodes
         )
-        return respond(recording.record(persona, draft, Actor.OWNER).memory, code=status.HTTP_201_CREATED)
+        return respond(actions.record(persona, draft, Actor.OWNER).memory, code=status.HTTP_201_CREATED)
 
 
 def respond(result: Memory | Suggestion, entity: str = "", code: int = status.HTTP_200_OK) -> Response:
@@ -150,7 +150,7 @@ class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
         """Raises its confidence, for new evidence."""
         memory, asked = self.get_object(), validated_body(request, ReinforcementSerializer)
         provenance.check_cited(memory.persona, **asked)
-        return respond(recording.reinforce(memory, Actor.OWNER, **asked))
+        return respond(actions.reinforce(memory, Actor.OWNER, **asked))
 
     @extend_schema(request=ConfidenceSerializer)
     @action(detail=True, methods=["post"])
@@ -158,7 +158,7 @@ class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
         """Sets its confidence, and keeps the earlier ones in its history."""
         memory = self.get_object()
         return respond(
-            recording.set_confidence(memory, Actor.OWNER, **validated_body(request, ConfidenceSerializer))
+            actions.set_confidence(memory, Actor.OWNER, **validated_body(request, ConfidenceSerializer))
         )
 
     @extend_schema(request=PlaybookUseSerializer)
@@ -166,7 +166,7 @@ class MemoryViewSet(mixins.RetrieveModelMixin, MemoryRoutes):
     def use(self, request: Request, **_route: Any) -> Response:
         """Counts one use of a playbook."""
         return respond(
-            recording.record_use(
+            actions.record_use(
                 self.get_object(), Actor.OWNER, **validated_body(request, PlaybookUseSerializer)
             )
         )

@@ -7,10 +7,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from kairo_core.api.views import PersonaMixin, validated_body
-from kairo_core.batches import BATCH
+from kairo_core.db.batches import BATCH
 from kairo_core.errors import Invalid
 from memory.models import Actor, Memory
-from memory.records.transferring import receiver_for, transfer
+from memory.records.transfers import receiver_for, transfer
 
 
 class TransferSerializer(serializers.Serializer[Any]):

@@ -12,8 +12,8 @@ from memory.consolidation.scaffolds import SHOWN, Scaffold, emerging_drives, sec
 from memory.consolidation.summaries import Span, keep_summary, scaffold_of
 from memory.models import Actor, Epoch, Kind, Memory, Suggestion, current
 from memory.records import forgetting
-from memory.records.suggesting import suggest
-from memory.records.writing import writing
+from memory.records.suggestions import suggest
+from memory.records.writer import writing
 
 SNAPSHOT_KINDS = (Kind.BELIEF, Kind.RELATIONSHIP, Kind.GOAL, Kind.DRIVE)
 SNAPSHOT_EACH = 20

@@ -6,22 +6,22 @@ from typing import Literal
 from django.db.models import Q
 from pydantic import Field
 
-from kairo_core.quotes import holds_quote
-from kairo_core.words import terms
-from memory.consolidation import grounding
-from memory.consolidation.asking import Item
+from kairo_core.text.quotes import holds_quote
+from kairo_core.text.words import terms
+from memory.consolidation import support
+from memory.consolidation.model import Item
 from memory.models import USER, Actor, Kind, Memory, Source
+from memory.records.actions import Effect, record, retire
 from memory.records.drafts import Draft
-from memory.records.recording import Outcome, record, retire
-from memory.records.writing import Writer
+from memory.records.writer import Writer
 
 # A shorter quote, such as a bare name, may well be in a message that says something else.
 TELLING_QUOTE = 10
 COUNTED_AS = {
-    Outcome.ADDED: "notes",
-    Outcome.REINFORCED: "reinforced",
-    Outcome.OUTDATED: "outdated",
-    Outcome.UNCHANGED: "known",
+    Effect.ADDED: "notes",
+    Effect.REINFORCED: "reinforced",
+    Effect.OUTDATED: "outdated",
+    Effect.UNCHANGED: "known",
 }
 
 
@@ -56,17 +56,17 @@ class Notebook:
         self.notes = [*notes.filter(taken_back), *known, *notes.filter(quoted)]
 
     def sources(self, quote: str) -> list[Memory]:
-        stating = [message for message in self.messages if grounding.states(message.text, quote)]
+        stating = [message for message in self.messages if support.states(message.text, quote)]
         return stating if len(quote) >= TELLING_QUOTE else stating[:1]
 
     def keep(self, fact: Fact, sources: Sequence[Memory], replaced: Memory | None) -> Iterator[str]:
         """Yields what became of the fact, for each message."""
         for message in sources:
             if self._was_drawn(fact, message):
-                yield COUNTED_AS[Outcome.UNCHANGED]
+                yield COUNTED_AS[Effect.UNCHANGED]
                 continue
             recorded = record(self.writer.persona, self._draft(fact, message), self.writer.by)
-            if replaced and recorded.outcome is Outcome.ADDED:
+            if replaced and recorded.outcome is Effect.ADDED:
                 self._keep_the_later(replaced, recorded.memory)
             yield COUNTED_AS[recorded.outcome]
 
@@ -97,7 +97,7 @@ class Notebook:
             note
             for note in self.notes
             if note.details["subject"].casefold() in (subject.casefold(), subject.casefold() or USER)
-            and grounding.agree(note.text, fact.text)
+            and support.agree(note.text, fact.text)
             and (_words(note.text) == words or _same_quote(note, fact))
         ]
         return max(alike, key=lambda note: len(set(_words(note.text)) & set(words)), default=None)
@@ -124,7 +124,7 @@ def _same_quote(note: Memory, fact: Fact) -> bool:
         len(fact.quote) >= TELLING_QUOTE
         and _bare(note.details["quote"]).casefold() == _bare(fact.quote).casefold()
     )
-    return same and grounding.support(fact.text, note.text) > 0
+    return same and support.support(fact.text, note.text) > 0
 
 
 def _bare(quote: str) -> str:

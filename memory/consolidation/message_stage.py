@@ -8,16 +8,16 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from memory.consolidation import grounding
-from memory.consolidation.asking import Answer, Item, Model, bounded, schema_of
+from memory.consolidation import support
 from memory.consolidation.backlog import cleared
 from memory.consolidation.facts import Fact, Notebook, Quoted
-from memory.consolidation.showing import LINE_TOKENS, gist, related
+from memory.consolidation.model import Answer, Item, Model, bounded, schema_of
+from memory.consolidation.prompt_lines import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
 from memory.models import ASSISTANT, Kind, Memory, Source, current
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
-from memory.records.writing import Writer
+from memory.records.writer import Writer
 
 MOST_MESSAGES = 20
 REPLY_TOKENS_EACH = 130
@@ -104,10 +104,10 @@ valence: -1 (bad) to 1 (good); arousal: 0 (calm) to 1 (intense)"""
 
     def grounded(self, fact: Fact, message: Memory) -> Fact | None:
         """A translation cannot be checked, and would lose the script of its names, so the quote stands for it."""
-        if grounding.is_translated(fact.text, fact.quote):
+        if support.is_translated(fact.text, fact.quote):
             return fact.model_copy(update={"text": fact.quote})
-        invented = grounding.invents_a_name(fact.text, self._said())
-        return None if invented or not grounding.support(fact.text, message.text) else fact
+        invented = support.invents_a_name(fact.text, self._said())
+        return None if invented or not support.support(fact.text, message.text) else fact
 
     def _said(self) -> str:
         names = [self.mind.persona.name, *(message.speaker for message in self.memories)]
@@ -116,7 +116,7 @@ valence: -1 (bad) to 1 (good); arousal: 0 (calm) to 1 (intense)"""
     def _keep_episode(self, writer: Writer, found: Happening) -> str:
         messages = self.page.cited(found.messages, Kind.RAW)
         words = "\n".join((found.text, found.outcome, found.lesson))
-        if not messages or grounding.invents_a_name(words, self._said()):
+        if not messages or support.invents_a_name(words, self._said()):
             return REJECTED
         details = {
             "outcome": found.outcome,
@@ -175,7 +175,7 @@ Message: I need a limerick about a goat.
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
         message = waiting[0]
         shown = gist(message.text, min(self.TOKENS, self.page.left - LABEL_TOKENS))
-        self.statements = [part for part in grounding.personal(shown) if grounding.states(message.text, part)]
+        self.statements = [part for part in support.personal(shown) if support.states(message.text, part)]
         self.page.write(f"Message: {shown}")
         self.page.shown.append(message)
         return [message]
@@ -190,7 +190,7 @@ Message: I need a limerick about a goat.
 
     def grounded(self, fact: Fact, message: Memory) -> Fact | None:
         checked = super().grounded(fact, message)
-        faithful = checked and grounding.support(checked.text, message.text) >= self.LEAST_SUPPORT
+        faithful = checked and support.support(checked.text, message.text) >= self.LEAST_SUPPORT
         return checked if faithful else None
 
 
@@ -209,5 +209,5 @@ def _question_before(message: Memory) -> str:
     answer = Memory.objects.filter(
         pk__in=latest, thread=message.thread, position=message.position - 1, speaker=ASSISTANT
     ).first()
-    last = grounding.sentences(answer.text)[-1] if answer else ""
-    return gist(last, QUESTION_TOKENS) if grounding.is_question(last) else ""
+    last = support.sentences(answer.text)[-1] if answer else ""
+    return gist(last, QUESTION_TOKENS) if support.is_question(last) else ""

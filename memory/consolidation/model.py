@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kairo_core.errors import KairoError
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 # More than this in one call makes a model skim, whatever its window.
 MOST_INPUT = 4000

@@ -5,16 +5,16 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from memory.consolidation import grounding
-from memory.consolidation.asking import Item, Unusable
+from memory.consolidation import support
 from memory.consolidation.backlog import cleared
+from memory.consolidation.model import Item, Unusable
+from memory.consolidation.prompt_lines import LINE_TOKENS, Page
 from memory.consolidation.scaffolds import Scaffold, narrative_scaffold
-from memory.consolidation.showing import LINE_TOKENS, Page
 from memory.consolidation.stage import Mind, unchanged
 from memory.consolidation.summaries import Span, keep_summary, scaffold_of
 from memory.models import Actor, Kind, Source
 from memory.records.drafts import Draft
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 SUMMARY_TOKENS = 400
 MOST_THEMES = 8
@@ -109,6 +109,6 @@ def _ask(mind: Mind, shape: type[Telling], instructions: str, page: Page) -> Tel
     )
     if told is None:
         raise Unusable("The model's answer has no usable text.")
-    if grounding.invents_a_name(told.text, f"{mind.persona.name}\n{page}"):
+    if support.invents_a_name(told.text, f"{mind.persona.name}\n{page}"):
         raise Unusable("The model's text has a name that is in none of the memories, so it was not kept.")
     return told

@@ -9,8 +9,8 @@ from itertools import islice
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kairo_core.words import content_words, terms
-from memory.consolidation import grounding
+from kairo_core.text.words import content_words, terms
+from memory.consolidation import support
 from memory.models import Kind, Memory
 from memory.provenance import refs_of, resolve
 from memory.trust import GENERAL, domain_of
@@ -48,7 +48,7 @@ def across_domains(episodes: Sequence[Memory], most: int) -> list[Group]:
     lessons = {episode: " ".join(episode.details["lessons"]) for episode in episodes}
     groups: list[Group] = []
     for theme in themes(lessons.values(), 4 * most):
-        having = [episode for episode, text in lessons.items() if grounding.support(theme, text)]
+        having = [episode for episode, text in lessons.items() if support.support(theme, text)]
         domains = sorted({episode.details["domain"] for episode in having})
         if len(domains) > 1 and all(group.memories != having for group in groups):
             groups.append(Group(f"“{theme}” in {', '.join(domains)}", having))
@@ -61,9 +61,9 @@ def bearing_on(beliefs: Iterable[Memory], episodes: Sequence[Memory]) -> Iterato
         sides: defaultdict[bool, list[Memory]] = defaultdict(list)
         for episode in episodes:
             parts = [episode.text, episode.details["outcome"], *episode.details["lessons"]]
-            closest = max(parts, key=lambda part: grounding.support(belief.text, part))
-            if grounding.support(belief.text, closest) >= BEARING and episode.ref not in refs_of(belief):
-                sides[grounding.agree(belief.text, closest)].append(episode)
+            closest = max(parts, key=lambda part: support.support(belief.text, part))
+            if support.support(belief.text, closest) >= BEARING and episode.ref not in refs_of(belief):
+                sides[support.agree(belief.text, closest)].append(episode)
         yield from ((agrees, Group("", [belief, *found])) for agrees, found in sides.items())
 
 
@@ -91,7 +91,7 @@ def emerging_drives(episodes: Iterable[Memory], drives: Iterable[Memory], most: 
         if theme not in (GENERAL, "")
         and len(found) >= DRIVE_EPISODES
         and len({episode.said_at.date() for episode in found}) >= DRIVE_DAYS
-        and grounding.support(theme, named) < 1
+        and support.support(theme, named) < 1
     ]
     return sorted(recurring, key=lambda group: -len(group.memories))[:most]
 
@@ -102,4 +102,4 @@ def _domains(belief: Memory) -> set[str]:
 
 
 def _is_telling(stem: str) -> bool:
-    return len(stem) > 1 and stem not in grounding.UNSAID and not stem[0].isdigit()
+    return len(stem) > 1 and stem not in support.UNSAID and not stem[0].isdigit()

@@ -7,12 +7,12 @@ from math import ceil
 from django.db.models import Count, Q, QuerySet, Sum, Value
 from django.db.models.functions import Least, Length
 
-from kairo_core.words import estimate_tokens
-from memory.consolidation import extracting
+from kairo_core.text.words import estimate_tokens
+from memory.consolidation import message_stage
 from memory.consolidation.backlog import IMPORTED, unread
-from memory.consolidation.extracting import extractor_for
+from memory.consolidation.message_stage import extractor_for
 from memory.consolidation.patterns import lasting_beliefs
-from memory.consolidation.reflecting import MOST_EPISODES, Reflecting, Valuing
+from memory.consolidation.reflection_stages import MOST_EPISODES, Reflecting, Valuing
 from memory.consolidation.stage import Mind, Stage
 from memory.models import Kind, Memory
 
@@ -65,13 +65,13 @@ def cost_of_imported(mind: Mind) -> Cost:
     room = model.room_beside(extractor.INSTRUCTIONS)
     reading = max(
         ceil(count / extractor.most_messages(model)),
-        min(ceil(tokens / (extracting.MESSAGES_SHARE * room)), count),
+        min(ceil(tokens / (message_stage.MESSAGES_SHARE * room)), count),
     )
     reflecting = ceil((episodes + (0 if model.small else count // MESSAGES_PER_EPISODE)) / MOST_EPISODES)
-    known = 0 if model.small else int((1 - extracting.MESSAGES_SHARE) * room)
+    known = 0 if model.small else int((1 - message_stage.MESSAGES_SHARE) * room)
     prompts = tokens + reading * (estimate_tokens(extractor.INSTRUCTIONS) + known)
     prompts += reflecting * (estimate_tokens(Reflecting.INSTRUCTIONS) + room // 2)
-    replies = REPLY_SHARE * extracting.REPLY_TOKENS_EACH * (count + reflecting * MOST_EPISODES)
+    replies = REPLY_SHARE * message_stage.REPLY_TOKENS_EACH * (count + reflecting * MOST_EPISODES)
     return Cost(count, episodes, reading + reflecting, prompts, int(replies))
 
 
@@ -82,7 +82,7 @@ def _waiting(mind: Mind, kind: Kind, which: Q) -> QuerySet[Memory]:
 
 
 def _size(messages: QuerySet[Memory]) -> tuple[int, int]:
-    longest = 4 * extracting.MESSAGE_TOKENS
+    longest = 4 * message_stage.MESSAGE_TOKENS
     totals = messages.aggregate(
         count=Count("pk"), chars=Sum(Least(Length("text"), Value(longest)), default=0)
     )
@@ -91,4 +91,4 @@ def _size(messages: QuerySet[Memory]) -> tuple[int, int]:
         text[:longest] for text in messages.order_by("uid").values_list("text", flat=True)[:SAMPLE]
     )
     tokens = totals["chars"] * estimate_tokens(sample) // max(len(sample), 1)
-    return totals["count"], tokens + totals["count"] * extracting.LABEL_TOKENS
+    return totals["count"], tokens + totals["count"] * message_stage.LABEL_TOKENS

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from django.db.models import QuerySet
 
 from kairo_core.limits import QUERY_CHARS
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 from memory.models import Memory
 from memory.passages import Trait, split, traits
 from memory.recall import rank

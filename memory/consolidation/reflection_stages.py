@@ -5,16 +5,16 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from memory.consolidation import grounding
-from memory.consolidation.asking import Item, bounded
 from memory.consolidation.backlog import cleared
-from memory.consolidation.showing import LINE_TOKENS, gist, related
+from memory.consolidation.model import Item, bounded
+from memory.consolidation.prompt_lines import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
+from memory.consolidation.support import invents_a_name
 from memory.models import Actor, Kind, Memory, Source, Suggestion
 from memory.provenance import refs_of
+from memory.records.actions import reinforce
 from memory.records.drafts import Draft
-from memory.records.recording import reinforce
-from memory.records.writing import Writer
+from memory.records.writer import Writer
 
 MOST_EPISODES = 12
 RELATED_EACH = 3
@@ -134,7 +134,7 @@ drives: what keeps drawing you, in at least three episodes. {sources, text, name
         sources = self.page.cited(found.sources, self.SOURCES)
         said = f"{self.mind.persona.name}\n{self.page}"
         is_new = any(source in self.memories for source in sources)
-        if len(sources) < NEEDED[found.KIND] or not is_new or grounding.invents_a_name(found.text, said):
+        if len(sources) < NEEDED[found.KIND] or not is_new or invents_a_name(found.text, said):
             return REJECTED
         refs = [source.ref for source in sources]
         draft = Draft(

@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
-from memory.consolidation.asking import Answer, Item, Model, read_answer, schema_of
-from memory.consolidation.showing import Page
+from memory.consolidation.model import Answer, Item, Model, read_answer, schema_of
+from memory.consolidation.prompt_lines import Page
 from memory.models import Actor, Memory, Suggestion, current
 from memory.records.drafts import Draft
-from memory.records.suggesting import decide, suggest
-from memory.records.writing import Writer, writing
+from memory.records.suggestions import decide, suggest
+from memory.records.writer import Writer, writing
 
 REJECTED = "rejected"
 

@@ -16,8 +16,8 @@ from memory.consolidation.backlog import cleared
 from memory.consolidation.periods import MONTHS, Period
 from memory.consolidation.scaffolds import SHOWN, Scaffold, section
 from memory.models import Actor, Epoch, Kind, Memory, Source
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 from memory.records.retellings import WITHDRAWN
 
 SUMMARISED = (Kind.EPISODE, Kind.NOTE, Kind.BELIEF, Kind.GOAL, Kind.RELATIONSHIP, Kind.DRIVE, Kind.VALUE)

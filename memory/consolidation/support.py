@@ -3,8 +3,8 @@
 import calendar
 import re
 
-from kairo_core.quotes import holds_quote
-from kairo_core.words import is_bigram, terms
+from kairo_core.text.quotes import holds_quote
+from kairo_core.text.words import is_bigram, terms
 
 # A model may write these with a capital though nobody said them: what it calls the speakers, and dates.
 UNSAID = frozenset(

@@ -10,13 +10,13 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 
+from kairo_core.db.statements import prepared
 from kairo_core.models import Persona
-from kairo_core.statements import prepared
 from memory.embedding.loader import embedder_name, get_embedder
 from memory.embedding.model import Vector
 from memory.embedding.queries import vector_of
-from memory.indexing import next_version
 from memory.models import Passage
+from memory.search_index import next_version
 
 BATCH = 64
 LEASE = timedelta(seconds=30)  # a batch takes about a second; one that overruns is only done twice

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from kairo_core import hashing
+from kairo_core.ledger import hashing
 from memory.embedding.loader import loaded_embedder
 from memory.embedding.model import Embedder, Vector
 

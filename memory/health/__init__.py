@@ -1,5 +1,5 @@
 """Memory's part of the doctor. It calls no model, and changes nothing."""
 
-from memory.health.examining import Examination, examine
+from memory.health.checkup import Examination, examine
 
 __all__ = ["Examination", "examine"]

@@ -4,7 +4,7 @@ from statistics import fmean
 from django.db.models import Avg, Count
 from django.utils import timezone
 
-from kairo_core.batches import BATCH
+from kairo_core.db.batches import BATCH
 from kairo_core.findings import Finding, finding
 from kairo_core.models import Persona
 from memory.health.contradictions import contradictions

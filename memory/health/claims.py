@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 
 # Past this a text is prose, and no longer a claim.
 MOST_CHARS = 1000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from kairo_core.batches import BATCH, batched
+from kairo_core.db.batches import BATCH, batched
 from kairo_core.models import Persona
 from memory.capture import from_origins
 from memory.models import Memory, current

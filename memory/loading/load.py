@@ -11,9 +11,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kairo_core.batches import batched
-from kairo_core.words import estimate_tokens
-from memory.loading import rendering
+from kairo_core.db.batches import batched
+from kairo_core.text.words import estimate_tokens
+from memory.loading.lines import ECHOES, HEADINGS, echo, heading, line
 from memory.loading.priority import priority_at
 from memory.models import Kind, Memory
 from memory.records.details import SUMMARY_WEIGHTS
@@ -71,8 +71,8 @@ def load(
         ((entry, rows[entry.pk]) for entry in missed if entry.pk in rows), budget - estimate_tokens(text)
     )
     if echoes:
-        text += rendering.heading(rendering.ECHOES) + "".join(echo.text for echo in echoes)
-    order = list(rendering.HEADINGS)
+        text += heading(ECHOES) + "".join(echo.text for echo in echoes)
+    order = list(HEADINGS)
     return Loaded(text, estimate_tokens(text), sorted(items, key=lambda item: order.index(item.kind)), echoes)
 
 
@@ -82,7 +82,7 @@ def _ranked(loadable: QuerySet[Memory], budget: int, now: datetime) -> list[Rank
         loadable.annotate(priority=priority_at(now)).values_list(*Ranked._fields).order_by("-priority", "-pk")
     )
     ranked = []
-    for kind in rendering.HEADINGS:
+    for kind in HEADINGS:
         rivals = scored.exclude(pk__in=_stood_in_for(loadable)) if kind == Kind.SUMMARY else scored
         ranked += _enough(rivals.filter(kind=kind), budget)
     return sorted(
@@ -92,8 +92,8 @@ def _ranked(loadable: QuerySet[Memory], budget: int, now: datetime) -> list[Rank
 
 def _enough(best: QuerySet[Memory, Any], budget: int) -> list[Ranked]:
     """As many as would fill the budget, and its echoes, alone. The database weighs them all to find these."""
-    for line in (USUAL_LINE, SHORTEST_LINE):
-        most = budget // line + 2 * MOST_ECHOES
+    for size in (USUAL_LINE, SHORTEST_LINE):
+        most = budget // size + 2 * MOST_ECHOES
         found = list(map(Ranked._make, best[:most]))
         if (
             len(found) < most
@@ -140,7 +140,7 @@ def _choose(ranked: Sequence[Ranked], budget: int) -> dict[int, Ranked]:
 
 
 def _heading_tokens(kind: str) -> int:
-    return estimate_tokens(rendering.heading(rendering.HEADINGS[kind]))
+    return estimate_tokens(heading(HEADINGS[kind]))
 
 
 class Row(NamedTuple):
@@ -156,27 +156,23 @@ def _rows(keys: Iterable[int]) -> Mapping[int, Row]:
 
 
 def _item(entry: Ranked, row: Row, zone: tzinfo) -> Item:
-    line = rendering.line(entry.kind, row.text, row.gloss, row.said_at.astimezone(zone))
-    return Item(row.uid, entry.kind, line, entry.priority, entry.tokens)
+    text = line(entry.kind, row.text, row.gloss, row.said_at.astimezone(zone))
+    return Item(row.uid, entry.kind, text, entry.priority, entry.tokens)
 
 
 def _rendered(items: Sequence[Item]) -> str:
     lines: defaultdict[str, list[str]] = defaultdict(list)
     for item in items:
         lines[item.kind].append(item.text)
-    headed = (
-        rendering.heading(title) + "".join(lines[kind])
-        for kind, title in rendering.HEADINGS.items()
-        if lines[kind]
-    )
+    headed = (heading(title) + "".join(lines[kind]) for kind, title in HEADINGS.items() if lines[kind])
     return "".join(headed)
 
 
 def _echoes(missed: Iterable[tuple[Ranked, Row]], budget: int) -> list[Item]:
-    budget -= estimate_tokens(rendering.heading(rendering.ECHOES))
+    budget -= estimate_tokens(heading(ECHOES))
     echoes = []
     for entry, row in missed:
-        text = rendering.echo(row.text)
+        text = echo(row.text)
         if (tokens := estimate_tokens(text)) <= budget:
             budget -= tokens
             echoes.append(Item(row.uid, entry.kind, text, entry.priority, tokens))

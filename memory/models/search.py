@@ -6,7 +6,7 @@ import numpy as np
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from kairo_core.index import TextIndex
+from kairo_core.db.text_index import TextIndex
 from kairo_core.models import Persona
 from memory.models.records import Memory
 

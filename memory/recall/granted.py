@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory.privacy import visible_to
 from memory.recall.results import Recall
 from memory.recall.search import rank

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import lru_cache
 
-from kairo_core.periods import Period, period_in
-from kairo_core.words import content_words, terms
+from kairo_core.dates.periods import Period, period_in
+from kairo_core.text.words import content_words, terms
 from memory.models.choices import ASSISTANT, USER
 
 MOST_TERMS = 64  # a passage's matches are the bits of one integer

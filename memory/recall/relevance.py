@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from kairo_core.words import is_bigram, terms
+from kairo_core.text.words import is_bigram, terms
 from memory.embedding.model import Vector
 from memory.recall.candidates import REACH, Candidates, closeness
 from memory.recall.catalogue import Catalogue, Mask

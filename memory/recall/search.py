@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
 from memory.capture import from_origins

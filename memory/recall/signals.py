@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo_core.index import word_tokens
+from kairo_core.db.text_index import word_tokens
 from memory.embedding import Embedder, vector_of
 from memory.embedding.model import Vector
 from memory.models import WORDS

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import privacy, trust
@@ -18,7 +18,7 @@ from memory.models import Actor, Change, Kind, Memory, Source
 from memory.provenance import refs_of, resolve, sources_of, versions_of
 from memory.records import likeness, retellings, sharing
 from memory.records.drafts import Draft, note_confidence
-from memory.records.writing import Writer, writing
+from memory.records.writer import Writer, writing
 
 # Each reinforcement closes this share of the gap to certainty.
 REINFORCEMENT = 0.2
@@ -29,7 +29,7 @@ CARRIED_OVER = ("kind", "confidence", "protected", "source_episodes", *privacy.G
 KEEP_THEIR_DATE = (Kind.EPISODE, Kind.JOURNAL, Kind.SUMMARY)
 
 
-class Outcome(StrEnum):
+class Effect(StrEnum):
     ADDED = auto()
     REINFORCED = auto()
     # Something that was said later already holds, so it is stored as superseded.
@@ -41,18 +41,18 @@ class Outcome(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Recorded:
     memory: Memory
-    outcome: Outcome
+    outcome: Effect
 
 
 def record(persona: Persona, draft: Draft, by: Actor) -> Recorded:
     """Saying a thing again reinforces it, and a newer claim supersedes an older, by when each was said."""
     with writing(persona, by) as writer:
         if draft.origin and (known := from_origins(persona, [draft.origin]).first()):
-            return Recorded(known, Outcome.UNCHANGED)
+            return Recorded(known, Effect.UNCHANGED)
         memory = draft.as_memory(by, writer.now)
         alike = likeness.alike(persona, memory)
         if by != Actor.OWNER and (settled := [old for old in alike if likeness.settles(old, memory)]):
-            return Recorded(settled[0], Outcome.UNCHANGED)
+            return Recorded(settled[0], Effect.UNCHANGED)
         rivals = [old for old in alike if old.is_current]
         if same := next((old for old in rivals if likeness.repeats(old, memory, draft.details)), None):
             if by == Actor.OWNER:
@@ -229,7 +229,7 @@ def _repeat(writer: Writer, same: Memory, again: Memory, *, protect: bool) -> Re
         same.details |= {name: again.details[name] for name in ("subject", "attribute")}
         writer.save(same, Change.Action.UPDATED)
         keep_the_latest(writer, same)
-    return Recorded(same, Outcome.REINFORCED if grew else Outcome.UNCHANGED)
+    return Recorded(same, Effect.REINFORCED if grew else Effect.UNCHANGED)
 
 
 def _reinforce(
@@ -254,10 +254,10 @@ def _take_slot(writer: Writer, memory: Memory, rivals: list[Memory]) -> Recorded
     if later := next((old for old in rivals if old.last_said_at > memory.said_at), None):
         memory.superseded_at, memory.superseded_by = writer.now, later
         writer.add([memory])
-        return Recorded(memory, Outcome.OUTDATED)
+        return Recorded(memory, Effect.OUTDATED)
     memory.protected = memory.protected or any(old.protected for old in rivals)
     _supersede(writer, rivals, memory)
-    return Recorded(memory, Outcome.ADDED)
+    return Recorded(memory, Effect.ADDED)
 
 
 def _supersede(writer: Writer, old: list[Memory], new: Memory) -> None:

@@ -2,9 +2,9 @@
 
 from memory.capture import from_origins
 from memory.models import Change, Memory
+from memory.records.actions import retire
 from memory.records.drafts import Draft
-from memory.records.recording import retire
-from memory.records.writing import Writer
+from memory.records.writer import Writer
 
 
 def mirror(writer: Writer, slot: str, draft: Draft | None, *, in_frame: bool) -> None:

@@ -2,9 +2,9 @@
 
 import re
 
-from kairo_core import hashing
-from kairo_core.words import estimate_tokens
-from memory.loading import rendering
+from kairo_core.ledger import hashing
+from kairo_core.text.words import estimate_tokens
+from memory.loading import lines
 from memory.loading.priority import day_of, score
 from memory.models import PAGE, Actor, Kind, Memory, Source
 from memory.records.details import Details, gloss_of, parse
@@ -28,9 +28,7 @@ def derive(memory: Memory) -> Details:
     memory.footing = memory.emotion = memory.day = memory.tokens = None
     if details.weight is not None and memory.is_current:
         memory.footing = score(memory, details, None).priority
-        memory.tokens = estimate_tokens(
-            rendering.line(memory.kind, memory.text, memory.gloss, memory.said_at)
-        )
+        memory.tokens = estimate_tokens(lines.line(memory.kind, memory.text, memory.gloss, memory.said_at))
         if not memory.protected:
             memory.emotion, memory.day = details.emotion, day_of(memory.last_said_at)
     return details

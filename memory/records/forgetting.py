@@ -12,15 +12,15 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
+from kairo_core.db.statements import prepared, update
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from kairo_core.statements import prepared, update
 from memory.models import Actor, Change, Kind, Memory, Source, current
 from memory.provenance import resolve, versions_of
 from memory.records import derived, retellings
+from memory.records.actions import keep_the_latest
 from memory.records.details import GOAL_HALF_LIVES, HALF_LIFE_DAYS
-from memory.records.recording import keep_the_latest
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 LOW_SALIENCE = 0.1
 # Raw messages are many and cost nothing until they are recalled. The journal is the persona's own.

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Q
 
-from kairo_core.batches import BATCH, batched
+from kairo_core.db.batches import BATCH, batched
 from kairo_core.models import Persona
-from kairo_core.words import terms
+from kairo_core.text.words import terms
 from memory.models import USER, Actor, Change, Kind, Memory, Source, Suggestion
 from memory.provenance import refs_of, resolve, versions_of
-from memory.records.writing import Writer
+from memory.records.writer import Writer
 
 # A belief or a goal is the persona's own conclusion, and stands when a source goes.
 RETELLINGS = Q(kind__in=(Kind.SUMMARY, Kind.NARRATIVE, Kind.JOURNAL)) | Q(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memory import privacy
 from memory.models import Actor, Change, Memory, Reader
 from memory.provenance import citing, versions_of
-from memory.records.writing import Writer, writing
+from memory.records.writer import Writer, writing
 
 
 def share(

@@ -11,10 +11,10 @@ from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Kind, Memory, Source, Suggestion
 from memory.privacy import PRIVATE_DETAILS
-from memory.records import forgetting, recording
+from memory.records import actions, forgetting
 from memory.records.derived import fingerprint
 from memory.records.drafts import Draft
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 Action, Status = Suggestion.Action, Suggestion.Status
 
@@ -95,7 +95,7 @@ def contribute(persona: Persona, entity: str, draft: Draft) -> Memory | Suggesti
         access_grants=[entity],
     )
     if draft.kind in OPEN_TO_OUTSIDERS:
-        return recording.record(persona, signed, Actor.OUTSIDE).memory
+        return actions.record(persona, signed, Actor.OUTSIDE).memory
     memory = signed.as_memory(Actor.OUTSIDE, timezone.now())
     advice = trust.advice_on(persona, memory, contradicts=bool(memory.slot))
     return suggest(persona, signed, source_entity=entity, advice=advice)
@@ -130,10 +130,10 @@ def _words_of(draft: Draft | None, target: Memory | None) -> tuple[str, ...]:
 def _carry_out(suggestion: Suggestion, by: Actor) -> Memory:
     if suggestion.target is None:
         draft = Draft.model_validate({**suggestion.draft, "advice": suggestion.advice})
-        return recording.record(suggestion.persona, draft, by).memory
+        return actions.record(suggestion.persona, draft, by).memory
     if suggestion.action == Action.FORGET:
         return forgetting.forget(suggestion.target, by)
-    return recording.revise(
+    return actions.revise(
         suggestion.target,
         by,
         suggestion.draft["text"],

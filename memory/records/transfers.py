@@ -7,8 +7,8 @@ from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory.models import Actor, Kind, Memory, Source
 from memory.privacy import PRIVATE_DETAILS, visible_to
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 from memory.records.sharing import share
 
 TRANSFERABLE = (Kind.BELIEF, Kind.PLAYBOOK)

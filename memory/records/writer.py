@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from kairo_core.waking import wake
-from memory import indexing
+from kairo_core.process.workers import wake
+from memory import search_index
 from memory.capture import epoch_at, epochs_of
 from memory.models import PAGE, Actor, Change, Epoch, Memory, Reader, Stack, Suggestion
 from memory.privacy import readers_of
@@ -44,7 +44,7 @@ class Writer:
             derive(memory)
         Memory.objects.bulk_create(memories, batch_size=500)
         Reader.objects.bulk_create(reader for memory in memories for reader in readers_of(memory))
-        indexing.index(self.persona.pk, memories, self.version)
+        search_index.index(self.persona.pk, memories, self.version)
         transaction.on_commit(lambda: wake(EMBED))
 
     def save(self, memory: Memory, action: Change.Action | None) -> None:
@@ -53,13 +53,13 @@ class Writer:
         indexed = row.values_list("text", "gloss").get()
         derive(memory)
         if reworded := indexed != (memory.text, memory.gloss):
-            indexing.unindex(self.persona.pk, row, self.version)
+            search_index.unindex(self.persona.pk, row, self.version)
         memory.save()
         if reworded:
-            indexing.index(self.persona.pk, [memory], self.version)
+            search_index.index(self.persona.pk, [memory], self.version)
             transaction.on_commit(lambda: wake(EMBED))
         else:
-            indexing.announce(row, self.version)
+            search_index.announce(row, self.version)
         if action:
             Change.objects.create(persona=self.persona, memory=memory, action=action, by=self.by, at=self.now)
         if not memory.is_current:
@@ -79,4 +79,4 @@ class Writer:
 def writing(persona: Persona, by: Actor) -> Iterator[Writer]:
     """It may be nested. A transaction that also holds the ledger's lock takes that one first."""
     with transaction.atomic():
-        yield Writer(persona, by, indexing.next_version(persona.pk))
+        yield Writer(persona, by, search_index.next_version(persona.pk))

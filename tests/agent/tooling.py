@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from agent.tools import registry
-from agent.tools.base import Result, tool
+from agent.context.tools import registry
+from agent.context.tools.base import Result, tool
 from frames.rules.vocabulary import Support
 
 

@@ -2,9 +2,9 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from archive import transcripts, writing
+from archive import actions, transcripts
 from archive.models import Entry
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 
 
 def archived(persona, *bodies, at=None, session=None):
@@ -22,6 +22,6 @@ def archived(persona, *bodies, at=None, session=None):
             )
             for number, text in enumerate(book.store(bodies))
         ]
-        writing.record(book, entries)
+        actions.record(book, entries)
     transcripts.update(persona, session)
     return entries

@@ -5,8 +5,8 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from agent.accounts.models import Account
-from agent.accounts.users import add_user
+from agent.models.accounts import Account
+from agent.services.accounts.users import add_user
 from tests.archive.keeping import archived
 
 NOISY = "Straße \x1b]0;title\x07\x9b2J 100%\nsecond line"

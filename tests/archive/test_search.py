@@ -6,13 +6,13 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from archive import literal
-from archive.indexing import INDEX, reindexing
 from archive.literal import find, locate
+from archive.search_index import INDEX, reindexing
 from archive.transcripts import line_of
-from kairo_core.index import query_grams
-from kairo_core.ledger import ledger
+from kairo_core.db.text_index import query_grams
+from kairo_core.ledger.book import ledger
 from tests.archive.keeping import archived
 from tests.chatting import client_of
 

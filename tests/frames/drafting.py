@@ -7,10 +7,10 @@ from django.utils import timezone
 from frames.models import Delta, EventKind
 from frames.rules.values import Address, Evidence, Place, Provenance
 from frames.rules.vocabulary import Dimension, Persistence, Reason, Source
-from frames.store import candidates, reading, settlement
+from frames.store import candidates, committed, settlement
 from frames.store.candidates import Observation
 from frames.store.replay import replay_faults
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Head
 
 
@@ -64,7 +64,7 @@ def correct(persona, values, dimension="goals"):
 
 
 def values(persona, revision=None):
-    return {at.key: field.value for at, field in reading.frame_at(persona, revision).fields.items()}
+    return {at.key: field.value for at, field in committed.frame_at(persona, revision).fields.items()}
 
 
 def faults(persona):

@@ -15,13 +15,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from agent.personas import create_persona
+from agent.services.personas import create_persona
 from frames.models import Delta, Frame
 from frames.rules import bounds
 from frames.rules.promotion import Conditions
 from frames.rules.values import Place
 from frames.rules.vocabulary import DURABLE, Dimension, Kind, Persistence, Source, Support
-from frames.store import reading
+from frames.store import committed
 from tests.frames.drafting import Draft, correct, faults, values
 from tests.frames.test_judge import TABLE
 
@@ -85,17 +85,17 @@ class Interleaving(RuleBasedStateMachine):
             draft.write(key, value, persistence=persistence, **writer)
         if draft.handle.overlay.revision > draft.handle.overlay.base.revision:
             assert (
-                reading.frame_at(self.persona, draft.handle.overlay.revision).fields
+                committed.frame_at(self.persona, draft.handle.overlay.revision).fields
                 == draft.handle.overlay.fields
             )
 
     @rule(number=picks, writes=writes, outside=st.booleans(), retry=st.booleans())
     def commit(self, number, writes, outside, retry):
         self.write(number, writes)
-        draft, before = self.pick(number), reading.frame_at(self.persona)
+        draft, before = self.pick(number), committed.frame_at(self.persona)
         draft.handle = replace(draft.handle, conditions=Conditions(read_outside_content=outside))
         draft.commit()
-        for change in reading.compare(self.persona, before.revision):
+        for change in committed.compare(self.persona, before.revision):
             # Only the caps may touch a field outside the candidate's own scopes.
             assert change.address.scope in draft.place.scopes or self.was_crowded(draft, change)
         self.restart(draft, [draft] if retry else ())
@@ -113,9 +113,9 @@ class Interleaving(RuleBasedStateMachine):
 
     @rule(number=picks)
     def discard(self, number):
-        draft, before = self.pick(number), reading.frame_at(self.persona)
+        draft, before = self.pick(number), committed.frame_at(self.persona)
         draft.discard()
-        assert reading.frame_at(self.persona) == before
+        assert committed.frame_at(self.persona) == before
         self.discarded += [row.revision for row in draft.rows(revision__isnull=False)]
         self.restart(draft)
 
@@ -137,7 +137,7 @@ class Interleaving(RuleBasedStateMachine):
             Frame.objects.filter(persona=self.persona).values_list("revision", flat=True)
         )
         for revision, expected in frames.items():
-            stored = reading.frame_at(self.persona, revision).fields
+            stored = committed.frame_at(self.persona, revision).fields
             assert {at: field.value for at, field in stored.items()} == expected
             assert len(stored) <= bounds.MAX_FIELDS
             assert sum(at.dimension in DURABLE for at in stored) <= bounds.MAX_DURABLE

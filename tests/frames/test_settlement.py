@@ -3,15 +3,15 @@ from dataclasses import replace
 import pytest
 from django.utils import timezone
 
-from agent.personas import create_persona
+from agent.services.personas import create_persona
 from frames.models import Event, EventKind, FieldVersion, Frame
 from frames.rules import bounds
 from frames.rules.promotion import Conditions
 from frames.rules.values import Provenance
 from frames.rules.vocabulary import Dimension, Keeping, Kind, Persistence, Source, Support
-from frames.store import candidates, reading
+from frames.store import candidates, committed
 from frames.store.candidates import HandleRefused
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from tests.frames.drafting import Draft, correct, faults, values
 
 
@@ -192,9 +192,9 @@ def test_a_change_made_at_settlement_reads_on_the_frame_that_it_merged_onto(pers
     slow.write("task", "v", persistence="turn")
     quick = Draft(persona).write("quick", "v").commit()
     (demotion,) = after_outside_content(slow).commit().rows(decision="demoted")
-    seen = reading.described(persona, demotion.revision)
+    seen = committed.described(persona, demotion.revision)
     assert (seen.status, seen.committed_revision) == ("provisional", quick.frame.revision)
-    assert seen.fields == reading.described(persona).fields
+    assert seen.fields == committed.described(persona).fields
 
 
 def test_an_undo_yields_to_a_commit_that_overtakes_it(persona):

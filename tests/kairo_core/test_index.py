@@ -3,7 +3,7 @@ import random
 import pytest
 from django.db import connection
 
-from kairo_core.index import TextIndex, gram_tokens, query_grams, word_tokens
+from kairo_core.db.text_index import TextIndex, gram_tokens, query_grams, word_tokens
 
 
 @pytest.fixture

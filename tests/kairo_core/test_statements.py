@@ -3,8 +3,8 @@ from django.utils import timezone
 
 from agent.models import Delivery, Session
 from agent.sessions.actions import open_session
-from kairo_core import statements
-from kairo_core.statements import insert, prepared, update
+from kairo_core.db import statements
+from kairo_core.db.statements import insert, prepared, update
 
 
 def titled(persona, titles, before):

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kairo_core.words import content_words, estimate_tokens, terms
+from kairo_core.text.words import content_words, estimate_tokens, terms
 
 
 @pytest.mark.parametrize(

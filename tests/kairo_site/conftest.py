@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from tests.site.installation import Installation
+from tests.kairo_site.installation import Installation
 
 
 @pytest.fixture

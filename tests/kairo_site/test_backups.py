@@ -8,12 +8,12 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from agent.models import Message
-from agent.outbox.draining import drain
+from agent.services.deliveries.worker import drain
 from kairo_core.errors import Conflict
-from kairo_core.serving import home_lock
+from kairo_core.process.home_lock import home_lock
 from kairo_site.backups import automatic
 from kairo_site.backups.databases import database
-from tests.site.installation import Installation
+from tests.kairo_site.installation import Installation
 from tests.stored import holders_of
 from tests.waiting import wait_for
 

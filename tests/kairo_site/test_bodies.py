@@ -4,7 +4,7 @@ from tempfile import SpooledTemporaryFile
 
 import pytest
 
-from agent.accounts.tokens import issue_token
+from agent.services.accounts.tokens import issue_token
 from kairo_core import limits
 from kairo_site import bodies
 

@@ -7,7 +7,7 @@ import time_machine
 from django.apps import apps
 from django.utils import timezone
 
-from agent import deadlines
+from agent.maintenance import deadlines
 from agent.models import Clock
 from kairo_site.celery import app
 from kairo_site.scheduler import Scheduler

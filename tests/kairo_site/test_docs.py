@@ -1,6 +1,6 @@
 import re
 
-from tests.site.installation import ROOT
+from tests.kairo_site.installation import ROOT
 
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 README = ROOT / "README.md"

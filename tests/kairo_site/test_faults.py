@@ -12,8 +12,8 @@ from benchmarks.faults.model import FickleModel, question
 from benchmarks.faults.run import Plan, Run
 from benchmarks.rig.clients import frames_of
 from benchmarks.rig.deployment import deployed, scratch_folder
-from tests.site.installation import Browser
-from tests.site.skips import in_cluster
+from tests.kairo_site.installation import Browser
+from tests.kairo_site.skips import in_cluster
 from tests.waiting import wait_for
 
 SHORT = Plan(

@@ -5,8 +5,8 @@ from asgiref.sync import async_to_sync
 from django.contrib.staticfiles import finders
 from django.test import AsyncClient
 
-from agent.accounts.links import sign_in_link
-from agent.accounts.users import ensure_owner
+from agent.services.accounts.links import sign_in_link
+from agent.services.accounts.users import ensure_owner
 
 pytestmark = pytest.mark.django_db
 

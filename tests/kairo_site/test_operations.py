@@ -11,11 +11,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.test.utils import CaptureQueriesContext
 from prometheus_client.parser import text_string_to_metric_families
 
-from agent.accounts.tokens import issue_token
-from agent.outbox.draining import drain
+from agent.services.accounts.tokens import issue_token
+from agent.services.deliveries.worker import drain
 from kairo_site.operations import logs, readiness
+from tests.kairo_site.installation import Installation
 from tests.model_server import fails, says
-from tests.site.installation import Installation
 
 TOKEN = "m" * 32
 SECRET = "my sister's diagnosis"

@@ -5,7 +5,7 @@ import pytest
 from django.db import OperationalError, connection, connections, transaction
 from redis import RedisError
 
-from agent.api import status
+from agent.interfaces.api import status
 from kairo_core.models import Persona
 from kairo_site import server
 from kairo_site.sqlite.base import DatabaseWrapper, pooled

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from tests.site.installation import Browser
+from tests.kairo_site.installation import Browser
 from tests.waiting import PATIENCE
 
 

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from kairo_site import environment
 from kairo_site.environment import BadSetting, Setting
-from tests.site.installation import ROOT
+from tests.kairo_site.installation import ROOT
 
 SETTINGS = {value.name: value for value in vars(environment).values() if isinstance(value, Setting)}
 

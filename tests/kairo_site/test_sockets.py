@@ -4,7 +4,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.testing import WebsocketCommunicator
 from django.urls import path
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from kairo_site.sockets import guarded
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -4,7 +4,7 @@ import threading
 import pytest
 from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
-from agent.schedule import SCHEDULE
+from kairo_site.beat_schedule import SCHEDULE
 from kairo_site.celery import app
 from kairo_site.scheduler import BUILT_IN
 from kairo_site.worker import run_beat, run_worker

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from memory.models import Actor, Memory, current
 from memory.recall import rank
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
-from memory.records.writing import writing
+from memory.records.writer import writing
 
 
 def ago(days):

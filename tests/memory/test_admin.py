@@ -1,12 +1,12 @@
 import pytest
 
 from kairo_core.errors import Conflict
-from memory import erasing
+from memory import erasure
 from memory.models import Actor, Suggestion, Trust
 from memory.pages import add_pages
 from memory.records.drafts import Draft
 from memory.records.forgetting import forget
-from memory.records.suggesting import suggest
+from memory.records.suggestions import suggest
 from tests.memory.stack import fresh
 
 MEMORIES = "/admin/memory/memory/"
@@ -79,6 +79,6 @@ def test_no_decision_reaches_a_page_of_a_document_or_a_memory_that_is_gone(conso
     assert not page.changes.exists()
 
     note = stack.add("note", "Erased meanwhile")
-    erasing.delete(stack.persona, [note.pk])
+    erasure.delete(stack.persona, [note.pk])
     with pytest.raises(Conflict, match="erased"):
         forget(note, Actor.OWNER)

@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from kairo_core.errors import Conflict
 from memory.models import Actor
+from memory.records.actions import revise
 from memory.records.forgetting import candidates, forget, note_access, protect, recover, salience
-from memory.records.recording import revise
 from tests.memory.stack import ago, fresh
 
 OWNER, PERSONA = Actor.OWNER, Actor.PERSONA

@@ -4,13 +4,13 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from agent.personas import create_persona
+from agent.services.personas import create_persona
 from memory.health import examine
 from memory.health.contradictions import contradictions
 from memory.models import Actor, Passage
+from memory.records.actions import record, reinforce
 from memory.records.drafts import Draft
 from memory.records.forgetting import forget
-from memory.records.recording import record, reinforce
 
 
 def keep(persona, kind, text, days_ago=0, **draft):

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 from memory.loading.load import load
 from memory.models import Actor
+from memory.records.actions import revise
 from memory.records.forgetting import forget, note_access
-from memory.records.recording import revise
 from tests.memory.stack import ago
 
 

@@ -3,12 +3,12 @@ import re
 import pytest
 from drf_spectacular.generators import SchemaGenerator
 
-from agent.outbox.draining import drain
+from agent.services.deliveries.worker import drain
 from memory.consolidation.backlog import unread
 from memory.models import Actor, Suggestion
 from memory.privacy import visible_to
+from memory.records.actions import revise
 from memory.records.forgetting import forget
-from memory.records.recording import revise
 from memory.records.sharing import share
 from tests.chatting import client_of
 from tests.memory.stack import fresh

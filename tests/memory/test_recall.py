@@ -6,13 +6,13 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from kairo_core.dates.periods import period_in
 from kairo_core.errors import OverLimit
 from kairo_core.models import Persona
-from kairo_core.periods import period_in
 from memory.embedding import embed_pending
-from memory.indexing import announce, index, next_version
 from memory.models import Kind, Memory
 from memory.recall import Exclusion, catalogue, rank
+from memory.search_index import announce, index, next_version
 
 BOILER = "My boiler is a Vitodens 100."
 

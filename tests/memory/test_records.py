@@ -1,12 +1,12 @@
 import pytest
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from kairo_core.errors import Conflict, Invalid
 from memory import provenance
 from memory.models import Actor, Kind, Memory, Source, Suggestion
-from memory.records import forgetting, recording, suggesting
+from memory.records import actions, forgetting, suggestions
+from memory.records.actions import Effect, revise
 from memory.records.drafts import Draft
-from memory.records.recording import Outcome, revise
 from tests.memory.stack import ago, fresh
 
 OWNER = Actor.OWNER
@@ -45,7 +45,7 @@ def test_a_long_confidence_history_keeps_its_start_and_its_end(stack, monkeypatc
     monkeypatch.setattr("memory.records.drafts.MOST_CONFIDENCE_HISTORY", 3)
     belief = stack.add("belief", "It will rain")
     for confidence in (0.1, 0.2, 0.3, 0.4):
-        belief = recording.set_confidence(belief, OWNER, confidence)
+        belief = actions.set_confidence(belief, OWNER, confidence)
     assert [entry["confidence"] for entry in belief.confidence_history] == [0.8, 0.3, 0.4]
 
 
@@ -68,15 +68,15 @@ def test_facts_about_different_attributes_or_people_both_stay(stack):
 
 def test_an_old_import_does_not_displace_what_was_said_since(stack):
     oslo, rome = home(stack, "Oslo").memory, home(stack, "Rome", said_at=ago(900))
-    assert (rome.outcome, rome.memory.superseded_by) == (Outcome.OUTDATED, oslo)
-    assert home(stack, "Rome", said_at=rome.memory.said_at).outcome == Outcome.UNCHANGED
+    assert (rome.outcome, rome.memory.superseded_by) == (Effect.OUTDATED, oslo)
+    assert home(stack, "Rome", said_at=rome.memory.said_at).outcome == Effect.UNCHANGED
     assert stack.current("note") == ["Lives in Oslo"]
 
 
 def test_a_repetition_that_names_the_attribute_displaces_its_rival(stack):
     stack.add("note", "Lives in Oslo", said_at=ago(9))
     home(stack, "Rome", said_at=ago(5))
-    assert home(stack, "Oslo").outcome == Outcome.REINFORCED
+    assert home(stack, "Oslo").outcome == Effect.REINFORCED
     assert stack.current("note") == ["Lives in Oslo"]
 
 
@@ -90,7 +90,7 @@ def test_what_was_forgotten_or_corrected_stays_so_until_it_is_said_anew(stack, a
     for text in ("Lives in Olso", "Lives in Oslo"):
         stack.add("note", text, **then)
     assert stack.current("note") == []
-    assert stack.record("note", "Lives in Oslo", attribute=attribute).outcome == Outcome.ADDED
+    assert stack.record("note", "Lives in Oslo", attribute=attribute).outcome == Effect.ADDED
 
 
 def test_a_draft_with_an_origin_is_recorded_once(stack):
@@ -140,7 +140,7 @@ def test_a_walk_ends_on_a_cycle_stays_in_its_persona_and_says_when_it_is_cut(sta
     theirs = Memory.objects.create(persona=add_user("sam").personas.get(), kind="note", text="Sam's")
     egg = stack.add("note", "Egg", derived_from=[theirs.ref])
     hen = stack.add("note", "Hen", derived_from=[egg.ref])
-    lineage = provenance.lineage(recording.reinforce(egg, OWNER, [hen.ref]))
+    lineage = provenance.lineage(actions.reinforce(egg, OWNER, [hen.ref]))
     assert (lineage.memories, lineage.loose, lineage.complete) == ([egg, hen], [theirs.ref], True)
     monkeypatch.setattr(provenance, "MOST_LINKS", 1)
     assert not provenance.lineage(fresh(egg)).complete
@@ -181,10 +181,10 @@ def test_entity_models_and_playbooks_are_recalled_by_their_details(stack):
 def test_a_playbook_counts_its_uses_and_nothing_else_does(stack):
     playbook = stack.add("playbook", "Restart it")
     for worked in (True, False, True, True):
-        playbook = recording.record_use(playbook, Actor.PERSONA, worked=worked)
+        playbook = actions.record_use(playbook, Actor.PERSONA, worked=worked)
     assert (playbook.details["uses"], playbook.details["success_rate"]) == (4, pytest.approx(0.75))
     with pytest.raises(Conflict):
-        recording.record_use(stack.add("note", "No playbook"), OWNER, worked=True)
+        actions.record_use(stack.add("note", "No playbook"), OWNER, worked=True)
 
 
 def test_a_goal_has_one_current_status_and_can_be_set_again(stack):
@@ -196,20 +196,20 @@ def test_a_goal_has_one_current_status_and_can_be_set_again(stack):
 def test_taking_an_answer_back_and_forth_leaves_one_fact_current(stack):
     home(stack, "Oslo", said_at=ago(3))
     home(stack, "Rome", said_at=ago(2), origin="message:a#0")
-    recording.take_back(stack.persona, ["message:a"], taken=True)
+    actions.take_back(stack.persona, ["message:a"], taken=True)
     assert stack.current("note") == ["Lives in Oslo"]
     home(stack, "Bern")
-    recording.take_back(stack.persona, ["message:a"], taken=False)
+    actions.take_back(stack.persona, ["message:a"], taken=False)
     assert stack.current("note") == ["Lives in Bern"]
 
 
 def test_a_dismissed_suggestion_is_not_made_again_and_an_old_one_is_not_news(stack, time_machine):
     draft = Draft(kind="belief", text="Lives in Rome", details={"attribute": "home"})
-    suggestion = suggesting.decide(suggesting.suggest(stack.persona, draft), OWNER, accept=False)
-    assert suggesting.suggest(stack.persona, draft).status == Suggestion.Status.DISMISSED
+    suggestion = suggestions.decide(suggestions.suggest(stack.persona, draft), OWNER, accept=False)
+    assert suggestions.suggest(stack.persona, draft).status == Suggestion.Status.DISMISSED
     stack.add("belief", "Lives in Oslo", attribute="home")
     time_machine.move_to(ago(-30))
-    suggesting.decide(suggestion, OWNER, accept=True)
+    suggestions.decide(suggestion, OWNER, accept=True)
     assert stack.current("belief") == ["Lives in Oslo"]
     with pytest.raises(Invalid):
-        suggesting.suggest(stack.persona, Draft(kind="relationship", text="With nobody"))
+        suggestions.suggest(stack.persona, Draft(kind="relationship", text="With nobody"))

@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from memory.models import Kind
 from tests.chatting import client_of
 from tests.memory.stack import ago

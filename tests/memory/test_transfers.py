@@ -1,13 +1,13 @@
 import pytest
 
-from agent.accounts.users import add_user
-from agent.memories.operations import OPERATIONS, Context
-from agent.personas import create_persona
+from agent.services.accounts.users import add_user
+from agent.services.memories.operations import OPERATIONS, Context
+from agent.services.personas import create_persona
 from kairo_core.errors import Refused
 from memory.models import Actor, Memory
+from memory.records.actions import record
 from memory.records.drafts import Draft
 from memory.records.forgetting import forget
-from memory.records.recording import record
 from memory.records.sharing import share
 from tests.chatting import client_of
 

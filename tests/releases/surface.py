@@ -7,15 +7,15 @@ import yaml
 from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand
 
-from agent.mcpserver.server import SERVICES
-from agent.memories.operations import OPERATIONS
-from agent.memories.readings import READINGS
-from agent.tools.base import compact_schema
-from agent.tools.registry import BUILT_IN
+from agent.context.tools.base import compact_schema
+from agent.context.tools.registry import BUILT_IN
+from agent.interfaces.mcpserver.server import SERVICES
+from agent.services.memories.operations import OPERATIONS
+from agent.services.memories.reviews import READINGS
 from kairo_site import environment
 from kairo_site.cli import APPS
 from kairo_site.operations.metrics import Installation
-from tests.rest.routes import SCHEMA_FILE
+from tests.agent.interfaces.api.routes import SCHEMA_FILE
 
 # Marks what a caller must give. Such a fact may go, but not come. Any other may come, but not go.
 NEEDS = "needs "

@@ -9,9 +9,9 @@ import pytest
 from django.apps import apps
 
 from archive.models import Transcript
+from tests.kairo_site.installation import Browser, Installation
 from tests.model_server import says
 from tests.releases import RELEASES
-from tests.site.installation import Browser, Installation
 from tests.waiting import wait_for
 
 pytestmark = [

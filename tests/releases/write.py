@@ -9,19 +9,19 @@ from zipfile import ZipFile
 from django.conf import global_settings
 from django.core.management import call_command
 
-from agent.accounts.tokens import issue_token
-from agent.microcycle.ticking import tick
 from agent.models import Connection, ToolServer
-from kairo_site.backups.writing import write_backup
+from agent.services.accounts.tokens import issue_token
+from agent.services.microcycle.ticks import tick
+from kairo_site.backups.backup import write_backup
 from kairo_site.celery import app
 from kairo_site.scheduler import Scheduler
 from memory.embedding import embed_pending
-from tests.console.history import settle
-from tests.portability.moving import exported, live
+from tests.agent.interfaces.api.world import World
+from tests.agent.interfaces.console.history import settle
+from tests.agent.maintenance.portability.moving import exported, live
+from tests.kairo_site.installation import ROOT
 from tests.releases import FOLDER
 from tests.releases.surface import as_text, surface
-from tests.rest.world import World
-from tests.site.installation import ROOT
 
 SETTINGS = "KAIRO_MODEL=from-the-file\nKAIRO_CONTEXT_TOKENS=16384\nKAIRO_REFLECTION=off\n"
 # For each list, the fields that neither time nor background work changes.

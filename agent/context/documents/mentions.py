@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
-from agent.documents.models import Document
-from kairo_core.words import terms
+from agent.models.documents import Document
+from kairo_core.text.words import terms
 
 # For this long "the file" means the newest document. Later it is likelier to be some other file.
 RECENT = timedelta(hours=12)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.documents import wording
-from agent.documents.models import Document
-from agent.documents.reading import Extract, pages_of, search
+from agent.context.documents import mentions
+from agent.models.documents import Document
 from agent.prompts.markers import excerpt, fitting, item
+from agent.services.documents.library import Extract, pages_of, search
 from kairo_core.models import Persona
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 MOST_PASSAGES = 6
 # In an overview each sampled page gets about this much, and the first, which says what the rest is, twice that.
@@ -36,12 +36,12 @@ def from_document(document: Document, words: str, budget: int) -> list[Line]:
     """The pages that are named; or all of it, if that fits; or else what matches; or else samples throughout."""
     partial = heading(document, "of which only extracts follow")
     budget -= estimate_tokens(partial[1])
-    if numbers := wording.pages_named(words, document.pages):
+    if numbers := mentions.pages_named(words, document.pages):
         return [partial, *_sampled(document, numbers, budget)]
     if whole := _whole(document, budget):
         return [heading(document), *whole]
     matches = (
-        [] if wording.wants_overview(words) else search(document.persona, words, MOST_PASSAGES, [document])
+        [] if mentions.wants_overview(words) else search(document.persona, words, MOST_PASSAGES, [document])
     )
     if any(passage.relevant for passage in matches):
         return [partial, *_within(_with_the_best_in_full(matches, budget), budget)]

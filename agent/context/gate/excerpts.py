@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from uuid import UUID
 
-from agent.gate.matching import Match
+from agent.context.gate.matches import Match
 from agent.prompts.markers import item
 from archive.models import AtomType, Entry
-from kairo_core.words import estimate_tokens, terms
+from kairo_core.text.words import estimate_tokens, terms
 
 SPEAKERS = {"user": "the user said", "assistant": "you said"}
 MARKS = {AtomType.MESSAGE: "", AtomType.PARTIAL: " (cut short)", AtomType.REPLACED: " (later replaced)"}

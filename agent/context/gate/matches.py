@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from agent.gate.asking import asking_in, denies_a_record, without_asking
-from agent.gate.spelling import edits, slips
-from agent.gate.topics import Topic, stem
+from agent.context.gate.questions import asking_in, denies_a_record, without_asking
+from agent.context.gate.spelling import edits, slips
+from agent.context.gate.topics import Topic, stem
 from agent.models import Message
 from agent.models.conversations import Role
 from archive import exchanges
 from archive.exchanges import Exchange
 from archive.literal import find, locate
 from archive.models import AtomType, Entry
-from archive.reading import Scope, newest
-from kairo_core.index import Ids
+from archive.queries import Scope, newest
+from kairo_core.dates.periods import NamedTime
+from kairo_core.db.text_index import Ids
 from kairo_core.models import Persona
-from kairo_core.periods import NamedTime
-from kairo_core.words import content_words, is_bigram, terms
+from kairo_core.text.words import content_words, is_bigram, terms
 
 MOST_MATCHES = 6
 # Reading stops after this many matches to choose from, or this many entries or characters in all.

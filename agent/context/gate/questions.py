@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from agent.gate.rules import ASIDE, ASKS, ASKS_SOMETHING_ELSE, MOVES_ON, NO_RECORD, REFERS, WONDERS
-from agent.gate.spelling import plain, prose_of, sentences
+from agent.context.gate.rules import ASIDE, ASKS, ASKS_SOMETHING_ELSE, MOVES_ON, NO_RECORD, REFERS, WONDERS
+from agent.context.gate.spelling import plain, prose_of, sentences
 
 # Only the start and the end of a long message are read. What lies between is pasted more often than typed.
 READ_CHARS = 600

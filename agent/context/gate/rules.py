@@ -10,7 +10,7 @@ from typing import cast
 
 from django.utils.functional import SimpleLazyObject
 
-from agent.gate.phrases import (
+from agent.context.gate.phrases import (  # fmt: skip
     ADVERBS,
     ASKING_YOU,
     CLAUSE,
@@ -38,7 +38,7 @@ from agent.gate.phrases import (
     WHICH_WAS_IT,
     WONDERING,
     gap,
-)  # fmt: skip
+)
 
 # A verb that makes "the book you recommended" the subject of a statement, or of some other question.
 _PREDICATE = (

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from agent.gate.asking import Asking
-from agent.gate.phrases import YOU_SPOKE
+from agent.context.gate.phrases import YOU_SPOKE
+from agent.context.gate.questions import Asking
 from agent.models.conversations import Role
-from kairo_core.periods import NamedTime, named_time
-from kairo_core.words import content_words, terms
+from kairo_core.dates.periods import NamedTime, named_time
+from kairo_core.text.words import content_words, terms
 
 MOST_WORDS = 12
 MOST_HINTS = 24

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from django.db.models import Exists, OuterRef
 
-from agent.gate.matching import Searcher
+from agent.context.gate.matches import Searcher
 from agent.models import Delivery, Message
-from agent.outbox.destinations import entry_of
+from agent.services.deliveries.destinations import entry_of
 from agent.sessions import off_record
 from archive.exchanges import Exchange, exchange_of
 from archive.models import Entry

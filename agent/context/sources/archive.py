@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from agent.gate.asking import Asking, asking_in
-from agent.gate.excerpts import Excerpt, excerpts_of
-from agent.gate.topics import topic_of
-from agent.gate.waiting import searcher_for
+from agent.context.gate.excerpts import Excerpt, excerpts_of
+from agent.context.gate.questions import Asking, asking_in
+from agent.context.gate.topics import topic_of
+from agent.context.gate.undelivered import searcher_for
 from agent.models import Turn
 from agent.prompts.markers import item, section
 from agent.prompts.parts import Contribution, Stored
-from agent.turns import reducers
-from agent.turns.evidence import Witness
-from agent.turns.running import RunningTurn
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
+from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Source, Support
-from kairo_core.words import estimate_tokens
+from kairo_core.text.words import estimate_tokens
 
 Gate = Turn.Gate
 STORE = "archive"

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from agent.documents import choosing, wording
-from agent.documents.models import Document
-from agent.documents.reading import documents_of
+from agent.context.documents import mentions, passages
+from agent.context.sources.recall import query_of
 from agent.models import Message
 from agent.models.conversations import Role
+from agent.models.documents import Document
 from agent.prompts.markers import section
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
-from agent.turns import reducers
-from agent.turns.evidence import Witness
-from agent.turns.recalling import query_of
-from agent.turns.running import RunningTurn
+from agent.services.documents.library import documents_of
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
+from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Source, Support
 from memory.recall import Shelf, was_empty
 
@@ -42,22 +42,22 @@ def consult_documents(running: RunningTurn, profile: Profile) -> Contribution | 
     return section(NAME, Source.RETRIEVED_HISTORY, LEAD, lines, profile.window)
 
 
-def _lines(running: RunningTurn, profile: Profile) -> list[choosing.Line]:
+def _lines(running: RunningTurn, profile: Profile) -> list[passages.Line]:
     persona, words = running.persona, query_of(running.words)
     if not (documents := documents_of(persona)):
         return []
     just_given = _is_first_message_since(running.question, documents)
-    if meant := wording.meant(words, documents, running.question.at, just_given=just_given):
+    if meant := mentions.meant(words, documents, running.question.at, just_given=just_given):
         share = profile.budget("named_documents") // len(meant)
-        lines = [line for document in meant for line in choosing.from_document(document, words, share)]
-        if len(meant) == len(documents) or wording.wants_overview(words):
+        lines = [line for document in meant for line in passages.from_document(document, words, share)]
+        if len(meant) == len(documents) or mentions.wants_overview(words):
             return lines
         # "The contract" is taken for the newest document, and may be another.
-        others = choosing.relevant_passages(persona, words, profile.budget(NAME) // 2)
+        others = passages.relevant_passages(persona, words, profile.budget(NAME) // 2)
         refs = tuple(document.ref for document in meant)
         return [*lines, *(line for line in others if not line[0].startswith(refs))]
-    news = [choosing.heading(one, "just added") for one in wording.given_last(documents) if just_given]
-    return [*news, *choosing.relevant_passages(persona, words, profile.budget(NAME))]
+    news = [passages.heading(one, "just added") for one in mentions.given_last(documents) if just_given]
+    return [*news, *passages.relevant_passages(persona, words, profile.budget(NAME))]
 
 
 def _is_first_message_since(question: Message, documents: Sequence[Document]) -> bool:

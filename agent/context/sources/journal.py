@@ -5,15 +5,15 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from agent.journal.entries import pull
+from agent.context.sources.recall import query_of
 from agent.prompts.markers import excerpt, item, section
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
-from agent.turns.evidence import Witness
-from agent.turns.recalling import query_of
-from agent.turns.running import RunningTurn
+from agent.services.journal import pull
+from agent.turn_state.running_turn import RunningTurn
+from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Source, Support
-from kairo_core.words import content_words
+from kairo_core.text.words import content_words
 
 NAME = "journal"
 LEAD = "From your own journal:"

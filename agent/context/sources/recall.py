@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from agent.gate.asking import denies_a_record, without_asking
-from agent.gate.consulting import Consultation
-from agent.gate.excerpts import said_by
-from agent.memories.standing import contribution_of, standing_memory
+from agent.context.gate.excerpts import said_by
+from agent.context.gate.questions import denies_a_record, without_asking
+from agent.context.sources.archive import Consultation
+from agent.context.sources.standing import contribution_of, standing_memory
 from agent.models import Turn
 from agent.models.conversations import Role
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
 from agent.prompts.request import MOST_MEMORIES, Recalled
-from agent.turns import reducers
-from agent.turns.evidence import Witness
-from agent.turns.running import RunningTurn
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
+from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Support
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.limits import QUERY_CHARS
 from memory.recall import Exclusion, Hit, rank
-from memory.records.recording import origins_under
+from memory.records.actions import origins_under
 
 UNSEARCHED = "Memory could not be searched, so this answer was written without it."
 

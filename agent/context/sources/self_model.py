@@ -1,19 +1,15 @@
-"""Shows a prior artifact to a later call, and writes the receipt."""
+"""Shows a prior artifact to a later call."""
 
-import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from agent.models import Artifact, Call, Exposure, Session
+from agent.calls.receipts import SELF_MODEL
+from agent.models import Artifact, Session
 from agent.prompts.markers import item, section
-from agent.prompts.parts import Contribution, Prompt, Stored
+from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
-from agent.prompts.storage import load_prompt
 from frames.rules.vocabulary import Source
-from kairo_core.ledger import Book
-from kairo_core.models import Text
 
-NAME = "self_model"
 MOST_CHARS = 6000
 LEAD = "A record of how an earlier turn of yours was processed. It is information, and no evidence."
 
@@ -37,10 +33,10 @@ def exposure_for(session: Session, words: str, profile: Profile) -> Contribution
     artifact = session.artifacts.order_by("-turn").first()
     if artifact is None:
         return None
-    budget, lines = profile.budget(NAME), list(_lines(artifact))
+    budget, lines = profile.budget(SELF_MODEL), list(_lines(artifact))
     while (
         shown := section(
-            NAME, Source.RETRIEVED_HISTORY, LEAD, ((artifact.ref, line) for line in lines), budget
+            SELF_MODEL, Source.RETRIEVED_HISTORY, LEAD, ((artifact.ref, line) for line in lines), budget
         )
     ) and len(shown.text) > MOST_CHARS:
         lines.pop()
@@ -48,43 +44,7 @@ def exposure_for(session: Session, words: str, profile: Profile) -> Contribution
         return None
     # As one piece: its lines name rows of one turn, so no other prompt would share them.
     opening, *items, closing = map(str, shown.pieces)
-    return Contribution(NAME, shown.authority, (opening, "".join(items), closing), (artifact.ref,))
-
-
-def write_receipt(book: Book, call: Call, prompt: Prompt) -> None:
-    offset = 0
-    for part in prompt.latest:
-        content = part.text.encode()
-        if part.name == NAME:
-            artifact = Artifact.objects.only("uid").get(uid=part.provenance[0].removeprefix("artifact:"))
-            place = {"message": 1 + len(prompt.history), "start": offset, "end": offset + len(content)}
-            book.append(
-                Exposure(artifact=artifact, call=call, digest=hashlib.sha256(content).hexdigest(), **place)
-            )
-        offset += len(content)
-
-
-def receipt_holds(receipt: Exposure) -> bool | None:
-    """Whether the recorded prompt has the receipt's bytes. `None` if they were not recorded, or were erased.
-
-    They must be at the receipt's location, unless an erasure has changed what stands before them.
-    """
-    if (prompt := load_prompt(receipt.call)) is None:
-        return None
-    content = prompt.body()["messages"][receipt.message]["content"].encode()
-    if hashlib.sha256(content[receipt.start : receipt.end]).hexdigest() == receipt.digest:
-        return True
-    for place, part in enumerate(prompt.latest):
-        if part.name == NAME and _was_erased(receipt, [part]):
-            return None
-        if part.name == NAME and _was_erased(receipt, prompt.latest[:place]):
-            return hashlib.sha256(part.text.encode()).hexdigest() == receipt.digest
-    return False
-
-
-def _was_erased(receipt: Exposure, parts: Sequence[Contribution]) -> bool:
-    numbers = [piece.number for part in parts for piece in part.pieces if isinstance(piece, Stored)]
-    return Text.objects.filter(persona=receipt.persona_id, number__in=numbers, erased=True).exists()
+    return Contribution(SELF_MODEL, shown.authority, (opening, "".join(items), closing), (artifact.ref,))
 
 
 def _lines(artifact: Artifact) -> Iterator[str]:

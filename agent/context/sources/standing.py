@@ -9,10 +9,10 @@ from agent.prompts.markers import defused, marked
 from agent.prompts.parts import Contribution, Stored
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
-from kairo_core.batches import batched
-from kairo_core.ledger import ledger
-from kairo_core.statements import prepared
-from kairo_core.zones import zone_of
+from kairo_core.dates.zones import zone_of
+from kairo_core.db.batches import batched
+from kairo_core.db.statements import prepared
+from kairo_core.ledger.book import ledger
 from memory.loading.load import load
 from memory.models import Memory, Stack, current
 from memory.models import Source as MemorySource

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from agent.llm.errors import Cancelled
 from agent.models import Approval, Turn
-from agent.turns.running import RunningTurn
-from kairo_core.database import release_connection
+from agent.turn_state.running_turn import RunningTurn
+from kairo_core.db.connections import release_connection
 from kairo_core.errors import Conflict, Refused
 
 Status = Approval.Status

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from agent.turns.running import RunningTurn
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.errors import Refused
 

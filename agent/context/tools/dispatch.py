@@ -9,19 +9,19 @@ from typing import Any
 
 from django.utils import timezone
 
+from agent.context.tools.base import Result, Tool
 from agent.llm.errors import Cancelled
 from agent.llm.replies import Reply, ToolCall
 from agent.prompts.markers import defused, excerpt, marked
 from agent.prompts.parts import Round
 from agent.prompts.profile import Profile
-from agent.tools.base import Result, Tool
-from agent.turns import reducers
-from agent.turns.evidence import Witness
-from agent.turns.running import RunningTurn
+from agent.turn_state import reducers
+from agent.turn_state.running_turn import RunningTurn
+from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Support
 from frames.store.candidates import HandleRefused
 from kairo_core.errors import KairoError, Refused
-from kairo_core.json_input import read_json
+from kairo_core.text.json_input import read_json
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.documents import choosing
-from agent.documents.models import Document
-from agent.documents.reading import documents_of, read_page, search
-from agent.tools.base import Result, tool
-from agent.turns.running import RunningTurn
+from agent.context.documents import passages
+from agent.context.tools.base import Result, tool
+from agent.models.documents import Document
+from agent.services.documents.library import documents_of, read_page, search
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
@@ -35,12 +35,12 @@ def read_documents(running: RunningTurn, asked: Reading) -> Result:
         raise Refused("The user has given you no documents.")
     named = [_named(documents, asked.name)] if asked.name else []
     if asked.query and not asked.page:
-        lines = choosing.lines_of(search(running.persona, asked.query, MOST_PASSAGES, named))
+        lines = passages.lines_of(search(running.persona, asked.query, MOST_PASSAGES, named))
     elif named or asked.page:
         page = read_page((named or documents)[0], asked.page or 1)
-        lines = [choosing.heading(page.document), *choosing.lines_of([page])]
+        lines = [passages.heading(page.document), *passages.lines_of([page])]
     else:
-        lines = [choosing.heading(one, f"added {one.created_at:%Y-%m-%d}") for one in documents[:MOST_LISTED]]
+        lines = [passages.heading(one, f"added {one.created_at:%Y-%m-%d}") for one in documents[:MOST_LISTED]]
     return Result.listing(lines, "No passage matches.")
 
 

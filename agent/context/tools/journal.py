@@ -2,17 +2,17 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.journal.showing import EMPTY, entry_lines
-from agent.memories.intents import Intent
-from agent.memories.operations import Keeping
+from agent.context.sources.journal import EMPTY, entry_lines
+from agent.context.tools.base import Result, tool
+from agent.context.tools.remember import drafted, intend, supporting
+from agent.context.tools.search import RESULT_TOKENS
 from agent.prompts.markers import fitting
-from agent.tools.base import Result, tool
-from agent.tools.remembering import drafted, intend, supporting
-from agent.tools.searching import RESULT_TOKENS
-from agent.turns.running import RunningTurn
+from agent.services.memories.intents import Intent
+from agent.services.memories.operations import Keeping
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
+from kairo_core.dates.zones import zone_of
 from kairo_core.limits import QUERY_CHARS
-from kairo_core.zones import zone_of
 from memory.models import Kind
 
 ENTRY_CHARS = 8000

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from agent.memories import operations
-from agent.memories.intents import Intent
-from agent.memories.operations import OPERATIONS, Arguments, Context, Operation
-from agent.memories.readings import READINGS
-from agent.tools.base import Result, compact_schema, tool, validated
-from agent.tools.remembering import NEEDS_A_QUOTE, cited, drafted, intend, quoted, supporting
-from agent.turns.running import RunningTurn
+from agent.context.tools.base import Result, compact_schema, tool, validated
+from agent.context.tools.remember import NEEDS_A_QUOTE, cited, drafted, intend, quoted, supporting
+from agent.services.memories import operations
+from agent.services.memories.intents import Intent
+from agent.services.memories.operations import OPERATIONS, Arguments, Context, Operation
+from agent.services.memories.reviews import READINGS
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import FIRST_HAND
 from frames.rules.values import Evidence
 from frames.rules.vocabulary import Support

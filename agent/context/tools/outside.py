@@ -7,16 +7,16 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
+from agent.context.tools.approvals import await_approval
+from agent.context.tools.base import Result, Tool
 from agent.models import ToolServer
 from agent.prompts.markers import defused
 from agent.prompts.profile import Profile
-from agent.tools.base import Result, Tool
-from agent.toolservers.actions import enabled_servers, note_outcome, refresh_if_stale
-from agent.toolservers.approvals import await_approval
-from agent.toolservers.errors import Unreachable
-from agent.turns.running import RunningTurn
+from agent.services.toolservers.actions import enabled_servers, note_outcome, refresh_if_stale
+from agent.services.toolservers.errors import Unreachable
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 from kairo_core.errors import KairoError
 
 # No built-in tool has this in its name.
@@ -81,7 +81,7 @@ def _fitting(running: RunningTurn, tools: list[Tool], room: int) -> list[Tool]:
 
 
 def _run(server_pk: int, name: str, running: RunningTurn, arguments: dict[str, Any]) -> Result:
-    from agent.toolservers.pool import call_tool
+    from agent.services.toolservers.pool import call_tool
 
     server = _still_offered(running, server_pk)
     if name not in server.safe_tools:
@@ -89,7 +89,8 @@ def _run(server_pk: int, name: str, running: RunningTurn, arguments: dict[str, A
         server = _still_offered(running, server_pk)
     release_connection()
     try:
-        return call_tool(server, running.persona.pk, name, arguments, running.live.cancellation)
+        text, worked = call_tool(server, running.persona.pk, name, arguments, running.live.cancellation)
+        return Result(text, worked)
     except Unreachable as error:
         running.notice(_lost(note_outcome(server, error=str(error))))
         raise KairoError(_lost(server)) from None

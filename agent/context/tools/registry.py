@@ -1,14 +1,14 @@
 """Which built-in tools a model is offered. State and will never add one."""
 
+from agent.context.tools.base import Tool
+from agent.context.tools.documents import read_documents
+from agent.context.tools.journal import journal
+from agent.context.tools.memory_edits import review_memory, tend_memory
+from agent.context.tools.remember import remember
+from agent.context.tools.search import recall, search_archive
+from agent.context.tools.state import author_state, working_note
+from agent.context.tools.will import will
 from agent.prompts.profile import ROOMY_WINDOW, Profile
-from agent.tools.authoring import author_state, working_note
-from agent.tools.base import Tool
-from agent.tools.journalling import journal
-from agent.tools.reading import read_documents
-from agent.tools.remembering import remember
-from agent.tools.searching import recall, search_archive
-from agent.tools.tending import review_memory, tend_memory
-from agent.tools.willing import will
 
 BUILT_IN = (
     author_state,

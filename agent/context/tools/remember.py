@@ -4,21 +4,21 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.memories.intents import Intent, try_out
-from agent.memories.operations import Keeping as KeepingArguments
-from agent.tools.authoring import WHY
-from agent.tools.base import Result, tool
-from agent.turns.running import RunningTurn
+from agent.context.tools.base import Result, tool
+from agent.context.tools.state import WHY
+from agent.services.memories.intents import Intent, try_out
+from agent.services.memories.operations import Keeping as KeepingArguments
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import FIRST_HAND
 from frames.rules.values import Evidence
 from frames.rules.vocabulary import Keeping, Reason, Support
 from kairo_core.errors import Refused
 from kairo_core.limits import FIELD_VALUE_CHARS
 from memory.models import Kind, Source
+from memory.records.actions import MOST_PER_TURN
 from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
 from memory.records.likeness import CLAIMS
-from memory.records.recording import MOST_PER_TURN
 
 NEEDS_A_QUOTE = "Not kept: it needs a quote from the user or a trusted tool."
 LATER = "It takes effect once this answer is finished."

@@ -4,19 +4,19 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.gate.excerpts import excerpts_of
-from agent.gate.topics import topic_from
-from agent.gate.waiting import searcher_for
+from agent.context.gate.excerpts import excerpts_of
+from agent.context.gate.topics import topic_from
+from agent.context.gate.undelivered import searcher_for
+from agent.context.sources.recall import as_recalled, replaced_origins, tells_something
+from agent.context.tools.base import Result, tool
 from agent.prompts.markers import excerpt, fitting, item
 from agent.prompts.request import MOST_MEMORIES
-from agent.tools.base import Result, tool
-from agent.turns.recalling import as_recalled, replaced_origins, tells_something
-from agent.turns.running import RunningTurn
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
+from kairo_core.dates.periods import NamedTime, named_time
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS, clean
-from kairo_core.periods import NamedTime, named_time
-from kairo_core.zones import zone_of
 from memory.recall import Exclusion, rank
 
 # The best comes first, so a window too small for this much loses the least.

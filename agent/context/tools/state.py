@@ -5,9 +5,9 @@ from typing import Literal
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.tools.base import Result, tool
-from agent.turns.reducers import origin
-from agent.turns.running import RunningTurn
+from agent.context.tools.base import Result, tool
+from agent.turn_state.reducers import origin
+from agent.turn_state.running_turn import RunningTurn
 from frames.models import EventKind
 from frames.rules.authority import DIMENSION_OF
 from frames.rules.judge import KEY_CHARS

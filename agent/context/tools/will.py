@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.tools.authoring import WHY, decided, outcome
-from agent.tools.base import Result, tool
-from agent.turns.reducers import origin
-from agent.turns.running import RunningTurn
-from agent.will.rules import Move, crowded_out, directions_in, value_after
+from agent.context.tools.base import Result, tool
+from agent.context.tools.state import WHY, decided, outcome
+from agent.services.will.rules import Move, crowded_out, directions_in, value_after
+from agent.turn_state.reducers import origin
+from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import demotion
 from frames.rules.values import Address, Proposal, Provenance
 from frames.rules.vocabulary import Decision, Dimension, Keeping, Persistence, Source

@@ -8,10 +8,10 @@ from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
-from agent.accounts.models import Account, Token
-from agent.accounts.tokens import revoke_tokens
-from agent.accounts.users import give_first_persona
-from agent.erasure.admin import delete_users
+from agent.interfaces.admin.erasure import delete_users
+from agent.models.accounts import Account, Token
+from agent.services.accounts.tokens import revoke_tokens
+from agent.services.accounts.users import give_first_persona
 
 admin.site.unregister([User, Group])
 

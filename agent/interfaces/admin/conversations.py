@@ -7,23 +7,9 @@ from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
-import agent.accounts.admin
-import agent.background.admin
-import agent.completions.admin
-import agent.console.admin
-import agent.doctor.admin
-import agent.documents.admin
-import agent.imports.admin
-import agent.journal.admin
-import agent.memories.admin
-import agent.microcycle.admin
-import agent.selfmodel.admin
-import agent.toolservers.admin
-import agent.will.admin  # noqa: F401
-from agent.connections.actions import KEY_AGAIN, is_another_server
-from agent.console.pages import url_of
-from agent.console.searching import TurnSearch
-from agent.erasure.admin import delete_sessions, erase_messages
+from agent.interfaces.admin.erasure import delete_sessions, erase_messages
+from agent.interfaces.admin.turn_search import TurnSearch
+from agent.interfaces.console.pages import url_of
 from agent.llm.server import Server
 from agent.models import (
     Call,
@@ -38,7 +24,8 @@ from agent.models import (
     Turn,
     Workspace,
 )
-from agent.outbox import recovery
+from agent.services.connections.actions import KEY_AGAIN, is_another_server
+from agent.services.deliveries import recovery
 from archive.console import LiteralSearch
 from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
 

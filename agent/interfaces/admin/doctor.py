@@ -8,10 +8,10 @@ from django.template.loader import render_to_string
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from agent.doctor.checkups import keep_checkup
-from agent.doctor.models import Checkup
-from agent.memories.admin import DecidingAdmin
-from agent.memories.forms import DecisionForm
+from agent.interfaces.admin.memories import DecidingAdmin
+from agent.interfaces.console.forms import DecisionForm
+from agent.maintenance.doctor.checkups import keep_checkup
+from agent.models.doctor import Checkup
 from kairo_core.admin import visible_personas
 from kairo_core.console.columns import full_name
 from kairo_core.models import Persona

@@ -2,8 +2,8 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from agent.documents.actions import delete_document
-from agent.documents.models import Document
+from agent.models.documents import Document
+from agent.services.documents.actions import delete_document
 from kairo_core.admin import PersonaRowAdmin
 from kairo_core.errors import Conflict
 

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from agent.console.pages import url_of
-from agent.erasure import actions, deleting
+from agent.interfaces.console.pages import url_of
+from agent.maintenance.erasure import actions, deletion
 from agent.models import PendingErasure
 from kairo_core import admin as core
 from kairo_core.errors import KairoError
@@ -61,7 +61,7 @@ undo_imports = confirmed(
     actions.undo_import,
 )
 delete_users = confirmed(
-    "delete_users", "Delete the users", "All of their personas go with them.", deleting.delete_user
+    "delete_users", "Delete the users", "All of their personas go with them.", deletion.delete_user
 )
 delete_users.allowed_permissions = ("erase",)  # type: ignore[attr-defined]
 
@@ -72,7 +72,7 @@ admin.site.unregister(Persona)
 class PersonaAdmin(core.PersonaAdmin):
     actions = (
         confirmed(
-            "delete_personas", "Delete the personas", "All that is theirs goes.", deleting.delete_persona
+            "delete_personas", "Delete the personas", "All that is theirs goes.", deletion.delete_persona
         ),
     )
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 
-from agent.console.pages import url_of
-from agent.console.searching import TurnSearch
+from agent.interfaces.admin.turn_search import TurnSearch
+from agent.interfaces.console.pages import url_of
 from frames.models import Candidate, Delta, Event, FieldVersion, Frame
-from kairo_core import hashing
 from kairo_core.admin import LedgerAdmin
+from kairo_core.ledger import hashing
 from kairo_core.models import Persona, Text
 
 

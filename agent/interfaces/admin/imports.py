@@ -1,7 +1,7 @@
 from django.contrib import admin
 
-from agent.erasure.admin import undo_imports
-from agent.imports.models import COUNTS, Import, Offer
+from agent.interfaces.admin.erasure import undo_imports
+from agent.models.imports import COUNTS, Import, Offer
 from kairo_core.admin import PersonaRowAdmin
 
 

@@ -6,13 +6,13 @@ from django import forms
 from django.http import HttpRequest
 from unfold import widgets
 
-from agent.background import requests
-from agent.memories.forms import DecisionForm
-from agent.memories.operations import TEXT_CHARS
+from agent.interfaces.console.forms import DecisionForm
+from agent.services.consolidation import requests
+from agent.services.memories.operations import TEXT_CHARS
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
+from memory.consolidation.narratives import NARRATIVES
 from memory.consolidation.periods import MONTHS
-from memory.consolidation.telling import NARRATIVES
 
 BY_THE_MODEL = "Leave it empty, and the persona's model writes one."
 

@@ -10,14 +10,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from unfold.decorators import action
 
-from agent.background import forms, requests
-from agent.background.allowance import totals
-from agent.background.queue import cancel_jobs, retry_jobs
-from agent.memories.admin import DecidingAdmin
-from agent.memories.forms import DecisionForm
+from agent.interfaces.admin import job_forms
+from agent.interfaces.admin.memories import DecidingAdmin
+from agent.interfaces.console.forms import DecisionForm
 from agent.models import Job
+from agent.services.consolidation import requests
+from agent.services.jobs.allowance import totals
+from agent.services.jobs.queue import cancel_jobs, retry_jobs
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory import admin as pages
 from memory.consolidation import epochs, scaffolds
 from memory.consolidation.periods import Period
@@ -60,19 +61,19 @@ class JobAdmin(ReflectingAdmin):
 
     @action(description="Reflect", permissions=("view",))
     def promote(self, request: HttpRequest) -> HttpResponse:
-        if (form := forms.PersonaForm(request)).is_valid():
+        if (form := job_forms.PersonaForm(request)).is_valid():
             return self.show(request, scaffolds.promote(form.cleaned_data["persona"]))
         return self.start(request, "Show a scaffold for reflection", form, scaffolds.promote)
 
     @action(description="Process", permissions=("view",))
     def process(self, request: HttpRequest) -> HttpResponse:
         return self.start(
-            request, "Process unread messages", forms.PersonaForm(request), requests.request_processing
+            request, "Process unread messages", job_forms.PersonaForm(request), requests.request_processing
         )
 
     @action(description="Process imports", permissions=("view",))
     def imported(self, request: HttpRequest) -> HttpResponse:
-        form = forms.AgreementForm(request)
+        form = job_forms.AgreementForm(request)
         return self.start(
             request,
             "Agree to the cost",
@@ -85,12 +86,12 @@ class JobAdmin(ReflectingAdmin):
         def summarise(persona: Persona, scope: Any, day: date, text: str) -> None:
             requests.request_summary(persona, Period.around(scope, day), text)
 
-        return self.start(request, "Summarise a period", forms.SummaryForm(request), summarise)
+        return self.start(request, "Summarise a period", job_forms.SummaryForm(request), summarise)
 
     @action(description="Narrate", permissions=("view",))
     def narrate(self, request: HttpRequest) -> HttpResponse:
         return self.start(
-            request, "Ask for a self-narrative", forms.NarrativeForm(request), requests.request_narrative
+            request, "Ask for a self-narrative", job_forms.NarrativeForm(request), requests.request_narrative
         )
 
 
@@ -101,7 +102,7 @@ class EpochAdmin(ReflectingAdmin, pages.EpochAdmin):
 
     @action(description="Declare an epoch", permissions=("view",))
     def declare(self, request: HttpRequest) -> HttpResponse:
-        form = forms.DeclarationForm(request)
+        form = job_forms.DeclarationForm(request)
         return self.start(
             request, "Declare an epoch", form, lambda **given: epochs.declare(by=Actor.OWNER, **given)
         )
@@ -116,4 +117,6 @@ class EpochAdmin(ReflectingAdmin, pages.EpochAdmin):
         def close(epoch: Epoch, summary: str) -> None:
             requests.close_epoch(epoch, Actor.OWNER, summary)
 
-        return self.ask_about_one(request, rows, "Close the epoch", forms.ClosingForm, lambda _: {}, close)
+        return self.ask_about_one(
+            request, rows, "Close the epoch", job_forms.ClosingForm, lambda _: {}, close
+        )

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from agent.journal.models import JournalEntry
+from agent.models.journal import JournalEntry
 from memory.admin import WordSearch
 from memory.models import Kind
 

@@ -10,15 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from unfold.decorators import action
 
-from agent.console.pages import url_of
-from agent.memories import decisions, forms
+from agent.interfaces.console import forms
+from agent.interfaces.console.pages import url_of
+from agent.services.memories import decisions
 from kairo_core.admin import PersonaRowAdmin
 from kairo_core.errors import KairoError, Refused
 from kairo_core.models import Persona
 from memory import admin as pages
 from memory import trust
 from memory.models import Actor, Memory, Suggestion, Trust
-from memory.records import forgetting, recording, sharing, transferring
+from memory.records import forgetting, sharing, transfers
+from memory.records.actions import record, reinforce, set_confidence
 from memory.records.drafts import Draft
 
 OWNER = Actor.OWNER
@@ -103,7 +105,7 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
     @action(description="Add a memory", permissions=("view",))
     def remember(self, request: HttpRequest) -> HttpResponse:
         def add(persona: Persona, **given: Any) -> None:
-            recording.record(persona, Draft(**given), OWNER)
+            record(persona, Draft(**given), OWNER)
 
         form: Any = forms.AdditionForm(request.POST or None)
         form.fields["persona"].queryset = Persona.objects.filter(owner_id=request.user.pk)
@@ -122,7 +124,7 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
 
     @admin.action(description="Reinforce")
     def reinforce(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
-        self.decide(request, rows, lambda memory: recording.reinforce(memory, OWNER))
+        self.decide(request, rows, lambda memory: reinforce(memory, OWNER))
 
     @admin.action(description="Set the confidence of one")
     def assess(self, request: HttpRequest, rows: QuerySet[Memory]) -> HttpResponse | None:
@@ -132,7 +134,7 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
             "Set the confidence",
             forms.ScoreForm,
             lambda memory: {"score": memory.confidence},
-            lambda memory, score: recording.set_confidence(memory, OWNER, score),
+            lambda memory, score: set_confidence(memory, OWNER, score),
         )
 
     @admin.action(description="Protect")
@@ -157,7 +159,7 @@ class MemoryAdmin(DecidingAdmin, pages.MemoryAdmin):
     @admin.action(description="Copy beliefs and playbooks to another persona")
     def transfer(self, request: HttpRequest, rows: QuerySet[Memory]) -> HttpResponse | None:
         def copy(to: Persona, grant: bool) -> None:
-            outcomes = transferring.transfer([owned(request, row) for row in rows], to, OWNER, grant=grant)
+            outcomes = transfers.transfer([owned(request, row) for row in rows], to, OWNER, grant=grant)
             withheld = [f"{outcome.memory}: {outcome.reason}" for outcome in outcomes if not outcome.copy]
             if len(withheld) == len(outcomes):
                 raise Refused(" ".join(withheld[:MOST_REASONS]))

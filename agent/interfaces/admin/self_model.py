@@ -1,9 +1,9 @@
 from django.contrib import admin
 
-from agent.console.pages import url_of
-from agent.console.searching import TurnSearch
+from agent.calls.receipts import receipt_holds
+from agent.interfaces.admin.turn_search import TurnSearch
+from agent.interfaces.console.pages import url_of
 from agent.models import Artifact, Exposure
-from agent.selfmodel.exposing import receipt_holds
 from kairo_core.admin import LedgerAdmin
 
 

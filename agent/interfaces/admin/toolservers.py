@@ -9,7 +9,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from agent.models import Approval, ToolServer
-from agent.toolservers.actions import LISTS_OF_TOOLS, check_server, faults_of
+from agent.services.toolservers.actions import LISTS_OF_TOOLS, check_server, faults_of
 from kairo_core.admin import PersonaRowAdmin
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from agent.models import Message, Turn
 from archive.literal import find
 from kairo_core.admin import PersonaRowAdmin
-from kairo_core.console.searching import MOST_FOUND, id_in
+from kairo_core.console.search import MOST_FOUND, id_in
 from kairo_core.models import Persona
 
 

@@ -10,9 +10,9 @@ from django.template.response import TemplateResponse
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
-from agent.will.actions import end_direction, propose_direction
-from agent.will.models import DirectionVersion
-from agent.will.rules import AIM_CHARS, Move
+from agent.models.will import DirectionVersion
+from agent.services.will.actions import end_direction, propose_direction
+from agent.services.will.rules import AIM_CHARS, Move
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Dimension, Persistence, Source
 from kairo_core.admin import PersonaRowAdmin, visible_personas

@@ -5,26 +5,24 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.urls import path
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 
-from agent.accounts.links import sign_in_link
-from agent.accounts.models import Token, validate_time_zone
-from agent.accounts.tokens import LABEL_CHARS, find_token, issue_token, revoke_tokens
-from agent.accounts.users import add_user, update_user
-from agent.erasure.deleting import delete_user
+from agent.maintenance.erasure.deletion import delete_user
+from agent.models.accounts import Token, validate_time_zone
+from agent.services.accounts.links import sign_in_link
+from agent.services.accounts.tokens import LABEL_CHARS, find_token, issue_token, revoke_tokens
+from agent.services.accounts.users import add_user, update_user
 from kairo_core.access import personas_of
 from kairo_core.api.filters import FlagFilter
 from kairo_core.api.permissions import Operator, WholeAccount
 from kairo_core.api.views import validated_body
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict, Invalid
-from kairo_core.zones import zone_of
 
 
 class TimeZoneField(serializers.CharField):
@@ -203,15 +201,3 @@ class TokenViewSet(viewsets.GenericViewSet[Token]):
         """Ends the token at once, and for good."""
         revoke_tokens(Token.objects.filter(pk=self.get_object().pk))
         return self.retrieve(request)
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("users", UserViewSet)
-router.register("tokens", TokenViewSet)
-
-urlpatterns = [
-    path("me/", Me.as_view(), name="me"),
-    path("tokens/", Tokens.as_view()),
-    path("users/<int:id>/tokens/", UserTokens.as_view()),
-    *router.urls,
-]

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponseBase, StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -16,21 +15,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.api import streaming
-from agent.console import replaying
-from agent.console.ablation import Channel
-from agent.console.evidence import evidence_report
+from agent.interfaces.api import event_stream
 from agent.llm.client import Cancellation
+from agent.maintenance.evidence import evidence_report
+from agent.maintenance.replay import comparison
+from agent.maintenance.replay.ablation import Channel
 from agent.models import Call
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 
 
 class CallReplaySerializer(serializers.Serializer[Any]):
     contribution = serializers.CharField(required=False, help_text="The name of the one to remove.")
     channel = serializers.ChoiceField([each.value for each in Channel], required=False, help_text="Or this.")
-    times = serializers.IntegerField(min_value=1, max_value=replaying.MOST_TIMES, default=1)
+    times = serializers.IntegerField(min_value=1, max_value=comparison.MOST_TIMES, default=1)
 
 
 class UnrunToolCallSerializer(serializers.Serializer[Any]):
@@ -40,7 +39,7 @@ class UnrunToolCallSerializer(serializers.Serializer[Any]):
 
 class ReplayedAnswerSerializer(serializers.Serializer[Any]):
     trial = serializers.IntegerField()
-    arm = serializers.ChoiceField([replaying.RECORDED, replaying.WITHOUT])
+    arm = serializers.ChoiceField([comparison.RECORDED, comparison.WITHOUT])
     model = serializers.CharField()
     text = serializers.CharField()
     tool_calls = UnrunToolCallSerializer(many=True, help_text="None of them was run.")
@@ -53,24 +52,24 @@ class ReplayedCallSerializer(serializers.Serializer[Any]):
 
 
 class CallReplay(OwnedMixin, APIView):
-    renderer_classes = (JSONRenderer, streaming.EventStreamRenderer)
+    renderer_classes = (JSONRenderer, event_stream.EventStreamRenderer)
     throttle_scope = "turns"
 
     @extend_schema(
         request=CallReplaySerializer,
         responses={
             (200, JSONRenderer.media_type): ReplayedCallSerializer,
-            (200, streaming.EventStreamRenderer.media_type): streaming.EVENT,
+            (200, event_stream.EventStreamRenderer.media_type): event_stream.EVENT,
         },
     )
     def post(self, request: Request, id: UUID) -> HttpResponseBase:  # noqa: A002
         """Sends a recorded call again, as it was and with one part removed. It changes nothing."""
         call = get_object_or_404(self.owned(Call.objects.all()), uid=id)
-        replay = replaying.prepare(call, **validated_body(request, CallReplaySerializer))
-        if isinstance(request.accepted_renderer, streaming.EventStreamRenderer):
+        replay = comparison.prepare(call, **validated_body(request, CallReplaySerializer))
+        if isinstance(request.accepted_renderer, event_stream.EventStreamRenderer):
             return answer_stream(replay)
         release_connection()
-        answers = list(replaying.answers(replay, Cancellation()))
+        answers = list(comparison.answers(replay, Cancellation()))
         return Response(ReplayedCallSerializer({"answers": answers}).data)
 
 
@@ -81,19 +80,19 @@ class Evidence(PersonaMixin, APIView):
         return Response(evidence_report([self.persona.pk]))
 
 
-def answer_stream(replay: replaying.Replay) -> StreamingHttpResponse:
-    return streaming.stream_response(_events(replay))
+def answer_stream(replay: comparison.Replay) -> StreamingHttpResponse:
+    return event_stream.stream_response(_events(replay))
 
 
-async def _events(replay: replaying.Replay) -> AsyncIterator[str]:
+async def _events(replay: comparison.Replay) -> AsyncIterator[str]:
     """A client that leaves stops the model."""
     cancellation, pool = Cancellation(), ThreadPoolExecutor(1, thread_name_prefix="replay")
-    answers = replaying.answers(replay, cancellation)
+    answers = comparison.answers(replay, cancellation)
     try:
         while True:
             coming = asyncio.wrap_future(pool.submit(next, answers, None))
-            while not (await asyncio.wait([coming], timeout=streaming.KEEP_ALIVE_SECONDS))[0]:
-                yield streaming.WAITING
+            while not (await asyncio.wait([coming], timeout=event_stream.KEEP_ALIVE_SECONDS))[0]:
+                yield event_stream.WAITING
             if (answer := coming.result()) is None:
                 break
             yield f"event: answer\ndata: {json.dumps(ReplayedAnswerSerializer(answer).data)}\n\n"
@@ -101,9 +100,3 @@ async def _events(replay: replaying.Replay) -> AsyncIterator[str]:
     finally:
         cancellation.cancel()
         pool.shutdown(wait=False)
-
-
-urlpatterns = [
-    path("calls/<uuid:id>/replay/", CallReplay.as_view()),
-    path("personas/<slug:slug>/evidence/", Evidence.as_view()),
-]

@@ -5,12 +5,11 @@ from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 
-from agent.connections.actions import configure_connection, remove_connection
-from agent.connections.testing import try_connection
 from agent.models import Connection
 from agent.models.personas import SMALLEST_WINDOW
+from agent.services.connections.actions import configure_connection, remove_connection
+from agent.services.connections.trial import try_connection
 from kairo_core.api.permissions import Operator
 
 LARGEST_WINDOW = 100_000_000
@@ -76,8 +75,3 @@ class ConnectionViewSet(viewsets.ModelViewSet[Connection]):
     def test(self, request: Request, **_route: Any) -> Response:
         """Makes up to three calls, one with a prompt of up to 10,000 tokens. A failed check is a 200 too."""
         return Response(ConnectionTestSerializer({"checks": try_connection(self.get_object())}).data)
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("connections", ConnectionViewSet)
-urlpatterns = router.urls

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework import status
@@ -10,18 +9,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.background import requests
-from agent.background.api import JobSerializer, accepted
-from agent.memories.operations import TEXT_CHARS
+from agent.interfaces.api.jobs import JobSerializer, accepted
 from agent.models import Job
+from agent.services.consolidation import requests
+from agent.services.memories.operations import TEXT_CHARS
 from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
-from kairo_core.zones import zone_of
+from kairo_core.dates.zones import zone_of
 from memory.api.serializers import MemorySerializer
 from memory.consolidation import scaffolds, summaries
+from memory.consolidation.narratives import NARRATIVES
 from memory.consolidation.periods import MONTHS, Period
 from memory.consolidation.summaries import Span
-from memory.consolidation.telling import NARRATIVES
 
 
 class CitedSerializer(s.Serializer[Any]):
@@ -152,15 +151,3 @@ class NarrativesView(PersonaMixin, APIView):
         """Has the bound model write a self-narrative. Unless reflection is `auto`, it waits as a suggestion."""
         persona, asked = self.persona, validated_body(request, NewNarrativeSerializer)
         return accepted(requests.request_narrative(persona, asked["narrative"]))
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/promote/", PromoteView.as_view()),
-    path("personas/<slug:slug>/process/", ProcessView.as_view()),
-    path("personas/<slug:slug>/process/imported/", ImportedView.as_view()),
-    path("personas/<slug:slug>/summaries/", SummariesView.as_view()),
-    path("personas/<slug:slug>/summaries/due/", DueSummariesView.as_view()),
-    path("personas/<slug:slug>/summaries/scaffold/", SummaryScaffoldView.as_view()),
-    path("personas/<slug:slug>/narratives/", NarrativesView.as_view()),
-    path("personas/<slug:slug>/narratives/scaffold/", NarrativeScaffoldView.as_view()),
-]

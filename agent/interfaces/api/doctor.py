@@ -1,18 +1,17 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.doctor.checkups import check_up, keep_checkup
-from agent.doctor.installation import State, check_installation
-from agent.doctor.models import Checkup
+from agent.maintenance.doctor.checkups import check_up, keep_checkup
+from agent.maintenance.doctor.installation import State, check_installation
+from agent.models.doctor import Checkup
 from kairo_core.api.permissions import Operator
 from kairo_core.api.views import PersonaMixin
-from kairo_core.choices import choices
+from kairo_core.db.choices import choices
 from kairo_core.findings import MOST_CASES
 
 
@@ -78,10 +77,3 @@ class Checkups(PersonaMixin, generics.ListAPIView[Checkup]):
     def post(self, request: Request, slug: str) -> Response:
         """Examines the persona now, and keeps the report."""
         return Response(CheckupSerializer(keep_checkup(self.persona)).data, status.HTTP_201_CREATED)
-
-
-urlpatterns = [
-    path("doctor/", Installation.as_view()),
-    path("personas/<slug:slug>/doctor/", Doctor.as_view()),
-    path("personas/<slug:slug>/checkups/", Checkups.as_view()),
-]

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
 from rest_framework.exceptions import NotFound
@@ -8,10 +7,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.documents import reading
-from agent.documents.actions import add_document, delete_document
-from agent.documents.extracting import refuse_too_large
-from agent.documents.models import Document
+from agent.models.documents import Document
+from agent.services.documents import library
+from agent.services.documents.actions import add_document, delete_document
+from agent.services.documents.readers import refuse_too_large
 from kairo_core.api.pagination import LIMIT, limit_of, list_of, listed
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body, validated_query
 from kairo_core.errors import Refused
@@ -88,7 +87,7 @@ class Passages(PersonaMixin, generics.GenericAPIView[Any]):
     def get(self, request: Request, slug: str) -> Response:
         """The passages of a persona's documents that match best, one for a page."""
         query = validated_query(request, PassageQuerySerializer)["q"]
-        found = reading.search(self.persona, query, limit_of(request, 10))
+        found = library.search(self.persona, query, limit_of(request, 10))
         return listed(request, PassageSerializer, found)
 
 
@@ -109,14 +108,6 @@ class DocumentPage(OwnedMixin, generics.GenericAPIView[Document]):
     def get(self, request: Request, number: int, **route: Any) -> Response:
         """The text of one page, counted from 1."""
         try:
-            return Response(DocumentPageSerializer(reading.read_page(self.get_object(), number)).data)
+            return Response(DocumentPageSerializer(library.read_page(self.get_object(), number)).data)
         except Refused as error:
             raise NotFound(str(error)) from None
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/documents/", Documents.as_view()),
-    path("personas/<slug:slug>/documents/search/", Passages.as_view()),
-    path("documents/<uuid:id>/", DocumentDetail.as_view()),
-    path("documents/<uuid:id>/pages/<int:number>/", DocumentPage.as_view()),
-]

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
 from rest_framework import serializers as s
@@ -8,14 +7,13 @@ from rest_framework.decorators import action
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
 
-from agent.api.consolidation import CitedSerializer, ScaffoldSerializer
-from agent.background.requests import close_epoch
-from agent.memories.operations import TEXT_CHARS
+from agent.interfaces.api.consolidation import CitedSerializer, ScaffoldSerializer
+from agent.services.consolidation.requests import close_epoch
+from agent.services.memories.operations import TEXT_CHARS
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.zones import zone_of
+from kairo_core.dates.zones import zone_of
 from memory.consolidation import epochs
 from memory.consolidation.shifts import belief_shift
 from memory.models import Actor, Epoch
@@ -106,13 +104,3 @@ class BoundaryView(PersonaMixin, APIView):
     def get(self, request: Request, slug: str) -> Response:
         """Whether beliefs have shifted enough to suggest a new epoch."""
         return Response(EpochBoundarySerializer(belief_shift(self.persona)).data)
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("epochs", EpochViewSet)
-
-urlpatterns = [
-    path("personas/<slug:slug>/epochs/", EpochList.as_view()),
-    path("personas/<slug:slug>/epochs/boundary/", BoundaryView.as_view()),
-    *router.urls,
-]

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import generics, serializers, status
 from rest_framework.generics import get_object_or_404
@@ -8,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.erasure import actions, targets
-from agent.erasure.preview import preview
-from agent.erasure.receipts import receipts
+from agent.maintenance.erasure import actions, targets
+from agent.maintenance.erasure.preview import preview
+from agent.maintenance.erasure.receipts import receipts
 from agent.models import Import, Message, PendingErasure
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from kairo_core.models import Erasure
@@ -138,12 +137,3 @@ class UndoImport(OwnedMixin, APIView):
         """Stops the import, and erases what it added."""
         run = get_object_or_404(self.owned(Import.objects.all()), uid=route["id"])
         return erased_or_pending(actions.undo_import(run, wait=False))
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/erase/", Erase.as_view()),
-    path("personas/<slug:slug>/erase/preview/", PreviewErasure.as_view()),
-    path("personas/<slug:slug>/erasures/", Receipts.as_view()),
-    path("personas/<slug:slug>/erasures/pending/", PendingErasures.as_view()),
-    path("imports/<uuid:id>/undo/", UndoImport.as_view()),
-]

@@ -10,12 +10,12 @@ from channels.db import database_sync_to_async
 from django.http import StreamingHttpResponse
 from rest_framework.renderers import JSONRenderer
 
-from agent.api.serializers import shown_turn
+from agent.engine import runner
+from agent.engine.actions import await_turn, readable
+from agent.interfaces.api.serializers import shown_turn
 from agent.models import Turn
-from agent.turns import runner
-from agent.turns.actions import await_turn, readable
-from agent.turns.live import LiveEvent, LiveTurn
-from kairo_core.database import release_connection
+from agent.turn_state.live import LiveEvent, LiveTurn
+from kairo_core.db.connections import release_connection
 
 # Proxies close a response that stays silent, and a model can take minutes to load.
 KEEP_ALIVE_SECONDS = 15

@@ -6,10 +6,10 @@ from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.imports.actions import queue_upload, refuse_off_record
-from agent.imports.models import COUNTS, Import, Offer
-from agent.imports.offers import accept_offer, dismiss_offer
-from agent.imports.uploads import UploadParser
+from agent.maintenance.imports.actions import queue_upload, refuse_off_record
+from agent.maintenance.imports.offers import accept_offer, dismiss_offer
+from agent.maintenance.imports.uploads import UploadParser
+from agent.models.imports import COUNTS, Import, Offer
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 

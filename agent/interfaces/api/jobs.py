@@ -2,7 +2,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
@@ -10,11 +9,10 @@ from rest_framework.decorators import action
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
 
-from agent.background import allowance, queue
 from agent.models import Job
+from agent.services.jobs import allowance, queue
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin, PersonaMixin
 from kairo_core.errors import Conflict
@@ -103,13 +101,3 @@ class BackgroundView(PersonaMixin, APIView):
             "total": allowance.totals(calls),
         }
         return Response(BackgroundSerializer(report).data)
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("jobs", JobViewSet)
-
-urlpatterns = [
-    path("personas/<slug:slug>/jobs/", JobList.as_view()),
-    path("personas/<slug:slug>/background/", BackgroundView.as_view()),
-    *router.urls,
-]

@@ -2,23 +2,22 @@ from typing import Any
 from uuid import uuid4
 
 from django.db.models import QuerySet
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.journal.entries import entries_of, pull
+from agent.services.journal import entries_of, pull
 from frames.rules.channels import View
 from frames.rules.values import Place
-from frames.store.reading import frame_at
+from frames.store.committed import frame_at
 from kairo_core.api.pagination import limit_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body, validated_query
 from kairo_core.limits import QUERY_CHARS
 from memory.models import Actor, Kind, Memory
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 
 
 class JournalEntrySerializer(serializers.Serializer[Any]):
@@ -60,6 +59,3 @@ class Journal(PersonaMixin, generics.ListAPIView[Memory]):
         persona, text = self.persona, validated_body(request, JournalEntrySerializer)["text"]
         entry = record(persona, Draft(kind=Kind.JOURNAL, text=text), Actor.OWNER).memory
         return Response(JournalEntrySerializer(entry).data, status.HTTP_201_CREATED)
-
-
-urlpatterns = [path("personas/<slug:slug>/journal/", Journal.as_view())]

@@ -9,12 +9,12 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.memories import decisions
+from agent.services.memories import decisions
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 from memory.api.memories import MemoryRoutes, respond
 from memory.api.serializers import MemorySerializer, RevisionSerializer, SuggestionSerializer
 from memory.models import Suggestion
-from memory.records.suggesting import request_forgetting, request_revision
+from memory.records.suggestions import request_forgetting, request_revision
 
 DONE_OR_ASKED = {200: MemorySerializer, 202: SuggestionSerializer}
 SUGGESTIONS = Suggestion.objects.select_related("target", "outcome")

@@ -9,12 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.api.turns import IDEMPOTENCY_KEY
+from agent.engine.added_messages import Told, add_messages
+from agent.engine.branch_switch import activate_message
+from agent.interfaces.api.turns import IDEMPOTENCY_KEY
 from agent.models import Message, Session
 from agent.models.conversations import Role
-from agent.sessions.adding import Told, add_messages
-from agent.sessions.reading import Said, page_ending_at
-from agent.sessions.switching import activate_message
+from agent.sessions.pages import Said, page_ending_at
 from kairo_core.api.fields import PastField
 from kairo_core.api.pagination import LIMIT, MAX_LIMIT, bad_cursor, limit_of, list_of, listed
 from kairo_core.api.views import OwnedMixin, validated_body, validated_query

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -6,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.microcycle.integrator import THRESHOLD
-from agent.microcycle.stepping import activations_of
-from agent.microcycle.ticking import last_tick
 from agent.models import BackgroundFrame
+from agent.services.microcycle.integrator import THRESHOLD
+from agent.services.microcycle.steps import activations_of
+from agent.services.microcycle.ticks import last_tick
 from kairo_core.api.views import PersonaMixin
 
 
@@ -48,9 +47,3 @@ class BackgroundFrameList(PersonaMixin, ListAPIView[BackgroundFrame]):
     serializer_class = BackgroundFrameSerializer
     filterset_fields = ("cause",)
     ordering = ("-pk",)
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/microcycle/", MicrocycleView.as_view()),
-    path("personas/<slug:slug>/background-frames/", BackgroundFrameList.as_view()),
-]

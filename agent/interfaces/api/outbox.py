@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.api.serializers import DeliverySerializer
+from agent.interfaces.api.serializers import DeliverySerializer
 from agent.models import Delivery
-from agent.outbox import draining, recovery
+from agent.services.deliveries import recovery, worker
 from kairo_core.api.views import PersonaMixin
 from memory.models import FrameRecord
 
@@ -34,7 +34,7 @@ class ReplayView(PersonaMixin, APIView):
     @extend_schema(request=None, responses=ReplayedDeliveriesSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Tries every abandoned row again, and sends frame history any commit that it lacks."""
-        replayed = recovery.replay(self.owned(draining.abandoned()))
+        replayed = recovery.replay(self.owned(worker.abandoned()))
         return Response(
             ReplayedDeliveriesSerializer(
                 {"replayed": replayed, "reconciled": recovery.reconcile(self.persona)}

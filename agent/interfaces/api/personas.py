@@ -7,18 +7,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.corrections import correct_field
-from agent.erasure.deleting import delete_persona
+from agent.maintenance.erasure.deletion import delete_persona
 from agent.models import Connection
 from agent.models.personas import Reflection
-from agent.personas import create_persona, update_persona
+from agent.services.corrections import correct_field
+from agent.services.personas import create_persona, update_persona
 from frames.api.serializers import SnapshotSerializer
 from frames.rules.judge import KEY_CHARS
 from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension
-from frames.store import reading
+from frames.store import committed
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.choices import choices
+from kairo_core.db.choices import choices
 from kairo_core.limits import FIELD_VALUE_CHARS
 from kairo_core.models import Persona
 
@@ -136,5 +136,5 @@ class CorrectionView(PersonaMixin, APIView):
         address = Address(Dimension(asked["dimension"]), asked["key"], asked["scope"])
         frame = correct_field(persona, address, asked["value"], asked["reason"])
         return Response(
-            SnapshotSerializer(reading.described(persona, frame.revision)).data, status.HTTP_201_CREATED
+            SnapshotSerializer(committed.described(persona, frame.revision)).data, status.HTTP_201_CREATED
         )

@@ -5,7 +5,6 @@ from typing import IO, Any
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.http import StreamingHttpResponse
-from django.urls import path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
@@ -16,13 +15,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.api.personas import PersonaSerializer
-from agent.imports.uploads import UploadParser
-from agent.portability.exporting import export_persona
-from agent.portability.importing import import_persona
+from agent.interfaces.api.personas import PersonaSerializer
+from agent.maintenance.imports.uploads import UploadParser
+from agent.maintenance.portability.persona_export import export_persona
+from agent.maintenance.portability.persona_import import import_persona
 from kairo_core import limits
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 
 MEDIA_TYPE = "application/gzip"
 CHUNK_BYTES = 1024**2
@@ -90,9 +89,3 @@ class PersonaImport(OwnedMixin, APIView):
             self.request.user, given["file"].file, given.get("slug"), most_bytes=limits.IMPORT_BYTES
         )
         return Response(ImportedPersonaSerializer(arrival).data, status.HTTP_201_CREATED)
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/export/", Export.as_view()),
-    path("persona-imports/", PersonaImport.as_view()),
-]

@@ -1,10 +1,9 @@
-from django.urls import path
 from django_filters import rest_framework as filters
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 
+from agent.calls.receipts import receipt_holds
 from agent.models import Artifact, Exposure
-from agent.selfmodel.exposing import receipt_holds
 from kairo_core.api.views import PersonaMixin
 
 
@@ -63,9 +62,3 @@ class ExposureList(PersonaMixin, ListAPIView[Exposure]):
     serializer_class = ExposureSerializer
     filterset_class = ExposureFilter
     ordering = ("-seq",)
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/artifacts/", ArtifactList.as_view()),
-    path("personas/<slug:slug>/exposures/", ExposureList.as_view()),
-]

@@ -7,13 +7,13 @@ from rest_framework.generics import ListAPIView, get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.erasure.actions import delete_session
-from agent.erasure.api import ERASED_OR_PENDING, erased_or_pending
+from agent.interfaces.api.erasure import ERASED_OR_PENDING, erased_or_pending
+from agent.maintenance.erasure.actions import delete_session
 from agent.models import Session, Workspace
 from agent.sessions.actions import open_session, rename_workspace, update_session
 from kairo_core.api.views import OwnedMixin, PersonaMixin
-from kairo_core.commands import DEFAULT_PERSONA
 from kairo_core.limits import QUERY_CHARS
+from kairo_core.process.commands import DEFAULT_PERSONA
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):

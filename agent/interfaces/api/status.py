@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from agent.calls.binding import model_status
 from agent.models import Import, PendingErasure
-from agent.outbox.draining import abandoned, pending
+from agent.services.deliveries.worker import abandoned, pending
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count

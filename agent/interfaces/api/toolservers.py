@@ -1,18 +1,16 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.generics import ListAPIView, get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
 
+from agent.context.tools import approvals
 from agent.models import Approval, ToolServer, Turn
-from agent.toolservers import approvals
-from agent.toolservers.actions import check_server, configure_server, enable_servers, servers_open_to
+from agent.services.toolservers.actions import check_server, configure_server, enable_servers, servers_open_to
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.permissions import Operator
 from kairo_core.api.views import OwnedMixin, PersonaMixin
@@ -175,15 +173,3 @@ class ApprovalViewSet(OwnedMixin, mixins.RetrieveModelMixin, viewsets.GenericVie
     def deny(self, request: Request, **_route: Any) -> Response:
         """The model is told so, and the turn goes on."""
         return Response(ApprovalSerializer(approvals.decide_approval(self.get_object(), approve=False)).data)
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("tool-servers", ToolServerViewSet)
-router.register("approvals", ApprovalViewSet)
-
-urlpatterns = [
-    path("personas/<slug:slug>/tool-servers/", OfferedServers.as_view()),
-    path("personas/<slug:slug>/tool-servers/<slug:name>/", EnabledServer.as_view()),
-    path("turns/<uuid:id>/approvals/", TurnApprovals.as_view()),
-    *router.urls,
-]

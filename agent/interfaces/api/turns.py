@@ -11,16 +11,16 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.api.serializers import TraceSerializer, TurnSerializer, shown_turn
-from agent.api.streaming import EVENT, EventStreamRenderer, event_stream
+from agent.engine.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
+from agent.engine.trace import trace_of
+from agent.interfaces.api.event_stream import EVENT, EventStreamRenderer, event_stream
+from agent.interfaces.api.serializers import TraceSerializer, TurnSerializer, shown_turn
 from agent.models import Session, Turn
-from agent.turns.actions import await_turn, cancel_turn, edit_message, readable, regenerate_turn, start_turn
-from agent.turns.client import Client
-from agent.turns.live import LiveTurn
-from agent.turns.trace import trace_of
+from agent.turn_state.client import Client
+from agent.turn_state.live import LiveTurn
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin, validated_body
-from kairo_core.statements import prepared
+from kairo_core.db.statements import prepared
 
 RENDERERS = (JSONRenderer, EventStreamRenderer)
 ENDED = {

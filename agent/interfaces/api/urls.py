@@ -1,7 +1,32 @@
-from django.urls import include, path
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from agent.api import memories, messages, outbox, personas, sessions, status, turns
+from agent.interfaces.api import (
+    accounts,
+    audit,
+    connections,
+    consolidation,
+    doctor,
+    documents,
+    epochs,
+    erasure,
+    imports,
+    jobs,
+    journal,
+    memories,
+    messages,
+    microcycle,
+    outbox,
+    personas,
+    portability,
+    self_model,
+    sessions,
+    status,
+    toolservers,
+    turns,
+    verify,
+    will,
+)
 
 router = SimpleRouter(use_regex_path=False)
 router.register("personas", personas.PersonaViewSet)
@@ -11,9 +36,18 @@ router.register("workspaces", sessions.WorkspaceViewSet)
 router.register("sessions", sessions.SessionViewSet)
 router.register("messages", messages.MessageViewSet)
 router.register("turns", turns.TurnViewSet)
+router.register("users", accounts.UserViewSet)
+router.register("tokens", accounts.TokenViewSet)
+router.register("jobs", jobs.JobViewSet)
+router.register("epochs", epochs.EpochViewSet)
+router.register("connections", connections.ConnectionViewSet)
+router.register("tool-servers", toolservers.ToolServerViewSet)
+router.register("approvals", toolservers.ApprovalViewSet)
 
 urlpatterns = [
-    path("", include("agent.accounts.api")),
+    path("me/", accounts.Me.as_view(), name="me"),
+    path("tokens/", accounts.Tokens.as_view()),
+    path("users/<int:id>/tokens/", accounts.UserTokens.as_view()),
     path("sessions/<uuid:id>/turns/", turns.SessionTurns.as_view()),
     path("sessions/<uuid:id>/messages/", messages.SessionMessages.as_view()),
     path("personas/<slug:slug>/workspaces/", sessions.WorkspaceList.as_view()),
@@ -21,23 +55,52 @@ urlpatterns = [
     path("personas/<slug:slug>/deliveries/", outbox.DeliveryList.as_view()),
     path("personas/<slug:slug>/deliveries/replay/", outbox.ReplayView.as_view()),
     path("personas/<slug:slug>/frame/history/", outbox.FrameHistory.as_view()),
-    path("", include("agent.selfmodel.api")),
-    path("", include("agent.microcycle.api")),
-    path("", include("agent.background.api")),
-    path("", include("agent.api.consolidation")),
-    path("", include("agent.api.epochs")),
+    path("personas/<slug:slug>/artifacts/", self_model.ArtifactList.as_view()),
+    path("personas/<slug:slug>/exposures/", self_model.ExposureList.as_view()),
+    path("personas/<slug:slug>/microcycle/", microcycle.MicrocycleView.as_view()),
+    path("personas/<slug:slug>/background-frames/", microcycle.BackgroundFrameList.as_view()),
+    path("personas/<slug:slug>/jobs/", jobs.JobList.as_view()),
+    path("personas/<slug:slug>/background/", jobs.BackgroundView.as_view()),
+    path("personas/<slug:slug>/promote/", consolidation.PromoteView.as_view()),
+    path("personas/<slug:slug>/process/", consolidation.ProcessView.as_view()),
+    path("personas/<slug:slug>/process/imported/", consolidation.ImportedView.as_view()),
+    path("personas/<slug:slug>/summaries/", consolidation.SummariesView.as_view()),
+    path("personas/<slug:slug>/summaries/due/", consolidation.DueSummariesView.as_view()),
+    path("personas/<slug:slug>/summaries/scaffold/", consolidation.SummaryScaffoldView.as_view()),
+    path("personas/<slug:slug>/narratives/", consolidation.NarrativesView.as_view()),
+    path("personas/<slug:slug>/narratives/scaffold/", consolidation.NarrativeScaffoldView.as_view()),
+    path("personas/<slug:slug>/epochs/", epochs.EpochList.as_view()),
+    path("personas/<slug:slug>/epochs/boundary/", epochs.BoundaryView.as_view()),
     path("status/", status.StatusView.as_view()),
     path("personas/<slug:slug>/frame/corrections/", personas.CorrectionView.as_view()),
-    path("", include("agent.imports.urls")),
-    path("", include("agent.connections.api")),
-    path("", include("agent.erasure.api")),
-    path("", include("agent.verify.api")),
-    path("", include("agent.documents.api")),
-    path("", include("agent.journal.api")),
-    path("", include("agent.will.api")),
-    path("", include("agent.toolservers.api")),
-    path("", include("agent.portability.api")),
-    path("", include("agent.doctor.api")),
-    path("", include("agent.console.api")),
+    path("personas/<slug:slug>/imports/", imports.Imports.as_view()),
+    path("imports/<uuid:id>/", imports.ImportDetail.as_view()),
+    path("imports/<uuid:id>/offers/", imports.Offers.as_view()),
+    path("offers/<uuid:id>/accept/", imports.AcceptOffer.as_view()),
+    path("offers/<uuid:id>/dismiss/", imports.DismissOffer.as_view()),
+    path("personas/<slug:slug>/erase/", erasure.Erase.as_view()),
+    path("personas/<slug:slug>/erase/preview/", erasure.PreviewErasure.as_view()),
+    path("personas/<slug:slug>/erasures/", erasure.Receipts.as_view()),
+    path("personas/<slug:slug>/erasures/pending/", erasure.PendingErasures.as_view()),
+    path("imports/<uuid:id>/undo/", erasure.UndoImport.as_view()),
+    path("personas/<slug:slug>/verify/", verify.Verify.as_view()),
+    path("personas/<slug:slug>/verify/repair/", verify.Repair.as_view()),
+    path("personas/<slug:slug>/documents/", documents.Documents.as_view()),
+    path("personas/<slug:slug>/documents/search/", documents.Passages.as_view()),
+    path("documents/<uuid:id>/", documents.DocumentDetail.as_view()),
+    path("documents/<uuid:id>/pages/<int:number>/", documents.DocumentPage.as_view()),
+    path("personas/<slug:slug>/journal/", journal.Journal.as_view()),
+    path("personas/<slug:slug>/directions/", will.Directions.as_view()),
+    path("personas/<slug:slug>/directions/end/", will.EndDirection.as_view()),
+    path("personas/<slug:slug>/tool-servers/", toolservers.OfferedServers.as_view()),
+    path("personas/<slug:slug>/tool-servers/<slug:name>/", toolservers.EnabledServer.as_view()),
+    path("turns/<uuid:id>/approvals/", toolservers.TurnApprovals.as_view()),
+    path("personas/<slug:slug>/export/", portability.Export.as_view()),
+    path("persona-imports/", portability.PersonaImport.as_view()),
+    path("doctor/", doctor.Installation.as_view()),
+    path("personas/<slug:slug>/doctor/", doctor.Doctor.as_view()),
+    path("personas/<slug:slug>/checkups/", doctor.Checkups.as_view()),
+    path("calls/<uuid:id>/replay/", audit.CallReplay.as_view()),
+    path("personas/<slug:slug>/evidence/", audit.Evidence.as_view()),
     *router.urls,
 ]

@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.verify import repair_transcripts, verdict_on
+from agent.maintenance.verify import repair_transcripts, verdict_on
 from kairo_core.api.views import PersonaMixin, validated_query
 
 
@@ -44,9 +43,3 @@ class Repair(PersonaMixin, APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Rebuilds transcript files from their rows."""
         return Response({"repaired": repair_transcripts(self.persona)})
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/verify/", Verify.as_view()),
-    path("personas/<slug:slug>/verify/repair/", Repair.as_view()),
-]

@@ -1,20 +1,19 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.will.actions import end_direction, propose_direction
-from agent.will.rules import AIM_CHARS, ENDINGS, Direction, Move, Status, directions_in
+from agent.services.will.actions import end_direction, propose_direction
+from agent.services.will.rules import AIM_CHARS, ENDINGS, Direction, Move, Status, directions_in
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Source
-from frames.store.reading import frame_at
+from frames.store.committed import frame_at
 from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body
-from kairo_core.choices import choices
+from kairo_core.db.choices import choices
 
 
 class DirectionSerializer(serializers.Serializer[Any]):
@@ -54,9 +53,3 @@ class EndDirection(PersonaMixin, APIView):
         """Fulfils, suspends or abandons a direction."""
         persona, asked = self.persona, validated_body(request, DirectionEndingSerializer)
         return Response(DirectionSerializer(end_direction(persona, asked["key"], Move(asked["move"]))).data)
-
-
-urlpatterns = [
-    path("personas/<slug:slug>/directions/", Directions.as_view()),
-    path("personas/<slug:slug>/directions/end/", EndDirection.as_view()),
-]

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from agent.calls.binding import bind
-from agent.calls.calling import Caller, call_model
-from agent.completions.conversation import TASK, Conversation
-from agent.completions.replies import Outcome
+from agent.calls.recorded import Caller, call_model
+from agent.engine.client_tools import history_of, instructions_of, options_of
+from agent.interfaces.completions.conversation import TASK, Conversation
+from agent.interfaces.completions.replies import Finished
 from agent.prompts.compiler import Draft, fit
 from agent.prompts.parts import Contribution, Stored
 from agent.prompts.request import options_for
-from agent.turns.client import Client
-from agent.turns.lending import history_of, instructions_of, options_of
+from agent.turn_state.client import Client
 from frames.rules.vocabulary import Source
 from kairo_core.models import Persona
 
@@ -21,7 +21,7 @@ def is_chore(said: Conversation) -> bool:
     return not said.earlier and said.words.startswith(TASK) and "<chat_history>" in said.words
 
 
-def do_chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
+def do_chore(persona: Persona, said: Conversation, client: Client) -> Finished:
     caller = Caller(persona, "housekeeping", on_record=False)
     binding = bind(persona.settings.connection, caller.cancellation)
     profile = binding.profile
@@ -37,4 +37,4 @@ def do_chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
         fit(draft, profile), temperature=client.temperature if profile.takes_temperature else None
     )
     answered = call_model(caller, binding, lambda _: prompt)
-    return Outcome.of_calls(answered.reply.text, [answered.call])
+    return Finished.of_calls(answered.reply.text, [answered.call])

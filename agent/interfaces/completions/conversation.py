@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from agent.completions.wire import BadParameter, ChatMessage, ChatRequest, FunctionTool
+from agent.interfaces.completions.wire import BadParameter, ChatMessage, ChatRequest, FunctionTool
 from agent.llm.replies import ToolCall
 from agent.prompts.history import BETWEEN_MESSAGES
 from agent.prompts.parts import Round
-from agent.turns.client import Client, ClientTool, Exchange
+from agent.turn_state.client import Client, ClientTool, Exchange
 from kairo_core.limits import MESSAGE_CHARS, within
 
 # Open WebUI starts its own prompts with this: requests for titles, and messages that it wraps in documents.

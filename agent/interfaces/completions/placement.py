@@ -6,16 +6,16 @@ from uuid import UUID, uuid5
 
 from django.http import Http404
 
-from agent.completions.conversation import Conversation
-from agent.completions.recognising import Known, recognise, turns_asking
-from agent.completions.repeats import stopped_if_abandoned
+from agent.engine.actions import answer_under, readable, regenerate_turn
+from agent.engine.client_tools import turn_that_called
+from agent.engine.repeats import stopped_if_abandoned
+from agent.interfaces.completions.conversation import Conversation
+from agent.interfaces.completions.resent_history import Known, recognise, turns_asking
 from agent.models import Completion, Message, Session, Turn
 from agent.sessions import off_record
 from agent.sessions.actions import open_session
-from agent.turns.actions import answer_under, readable, regenerate_turn
-from agent.turns.client import Client
-from agent.turns.lending import turn_that_called
-from agent.turns.live import LiveTurn
+from agent.turn_state.client import Client
+from agent.turn_state.live import LiveTurn
 from kairo_core.errors import Conflict, PersonaDeleted
 from kairo_core.models import Persona
 

@@ -9,21 +9,21 @@ from uuid import UUID
 
 from channels.db import database_sync_to_async
 
-from agent.api.streaming import live_events
-from agent.completions.errors import Unanswered, error_body
-from agent.completions.repeats import note_abandoned
+from agent.engine.actions import await_turn
+from agent.engine.client_tools import handed_back
+from agent.engine.repeats import note_abandoned
+from agent.interfaces.api.event_stream import live_events
+from agent.interfaces.completions.errors import Unanswered, error_body
 from agent.llm.replies import ToolCall
 from agent.models import Call, Turn
 from agent.prompts.history import BETWEEN_MESSAGES
 from agent.sessions.off_record import words_of
-from agent.turns.actions import await_turn
-from agent.turns.lending import handed_back
-from agent.turns.live import LiveTurn
-from kairo_core.words import estimate_tokens
+from agent.turn_state.live import LiveTurn
+from kairo_core.text.words import estimate_tokens
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Finished:
     text: str
     finish_reason: str
     usage: dict[str, int]
@@ -31,7 +31,7 @@ class Outcome:
     notices: Sequence[str] = ()
 
     @classmethod
-    def of_calls(cls, text: str, calls: Sequence[Call]) -> "Outcome":
+    def of_calls(cls, text: str, calls: Sequence[Call]) -> "Finished":
         """The counts are the last call's, by which clients judge how full the window is; estimated if need be."""
         last = calls[-1]
         prompt = last.result.prompt_tokens or last.compiled_tokens
@@ -51,14 +51,14 @@ class Outcome:
         ]
 
 
-def outcome_of(started: LiveTurn | Turn) -> Outcome:
+def outcome_of(started: LiveTurn | Turn) -> Finished:
     """Waits for the turn's end."""
     turn = await_turn(started)
     if turn.status != Turn.Status.ACCEPTED or turn.answer is None:
         raise Unanswered(turn.error or "The answer was stopped.")
     calls = turn.calls.filter(purpose="answer").select_related("result").order_by("seq")
     outcome = replace(
-        Outcome.of_calls(words_of(turn.answer, turn.session), list(calls)), notices=turn.notices
+        Finished.of_calls(words_of(turn.answer, turn.session), list(calls)), notices=turn.notices
     )
     if wanted := handed_back(turn):
         # A client must learn that a call was cut off before it runs it.
@@ -77,7 +77,7 @@ class Envelope:
     with_usage: bool
     kairo: dict[str, str] = field(default_factory=dict)
 
-    def whole(self, outcome: Outcome) -> dict[str, Any]:
+    def whole(self, outcome: Finished) -> dict[str, Any]:
         message = {"role": "assistant", "content": outcome.text or None, "refusal": None}
         calls = {"tool_calls": outcome.calls} if outcome.calls else {}
         choice = {
@@ -88,14 +88,14 @@ class Envelope:
         }
         return self._body("chat.completion", choices=[choice], usage=outcome.usage, kairo=self._more(outcome))
 
-    async def streamed(self, source: LiveTurn | Turn | Outcome) -> AsyncIterator[str]:
+    async def streamed(self, source: LiveTurn | Turn | Finished) -> AsyncIterator[str]:
         try:
             yield self._chunk({"role": "assistant", "content": ""})
             if isinstance(source, LiveTurn):
                 async for frame in self._as_it_comes(source):
                     yield frame
             outcome = (
-                source if isinstance(source, Outcome) else await database_sync_to_async(outcome_of)(source)
+                source if isinstance(source, Finished) else await database_sync_to_async(outcome_of)(source)
             )
         except Unanswered as error:
             yield _frame(error_body(error))
@@ -117,7 +117,7 @@ class Envelope:
                 # The protocol cannot take back what turned out to be reasoning.
                 yield self._chunk({"content": BETWEEN_MESSAGES + event.data["text"]})
 
-    def _ending(self, outcome: Outcome) -> Iterator[str]:
+    def _ending(self, outcome: Finished) -> Iterator[str]:
         for index, call in enumerate(outcome.calls):
             yield self._chunk({"tool_calls": [{"index": index, **call}]})
         yield self._chunk({}, outcome.finish_reason, kairo=self._more(outcome))
@@ -138,7 +138,7 @@ class Envelope:
             **more,
         }
 
-    def _more(self, outcome: Outcome) -> dict[str, Any]:
+    def _more(self, outcome: Finished) -> dict[str, Any]:
         return {**self.kairo, "notices": outcome.notices}
 
 

@@ -8,14 +8,14 @@ from itertools import groupby, takewhile
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agent.completions.repeats import stopped_if_abandoned
+from agent.engine.actions import readable
+from agent.engine.repeats import stopped_if_abandoned
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import BETWEEN_MESSAGES
 from agent.sessions import off_record
-from agent.sessions.reading import page_ending_at
-from agent.turns.actions import readable
-from agent.turns.client import Exchange
+from agent.sessions.pages import page_ending_at
+from agent.turn_state.client import Exchange
 from kairo_core.models import Persona
 
 # The user may have talked to another model for this many exchanges, and still be in the same session.

@@ -6,7 +6,6 @@ from uuid import uuid4
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from django.urls import path, re_path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import NotFound
@@ -15,21 +14,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.accounts.authentication import BearerAuthentication
-from agent.api.streaming import EVENT, EventStreamRenderer, stream_response
-from agent.completions import repeats, wire
-from agent.completions.chores import do_chore, is_chore
-from agent.completions.conversation import Conversation, client_of, conversation_in
-from agent.completions.errors import NoSuchModel, Unanswered, error_body
-from agent.completions.placing import session_called, start_completion
-from agent.completions.replies import Envelope, Outcome, outcome_of
+from agent.engine import repeats, runner
+from agent.interfaces.api.event_stream import EVENT, EventStreamRenderer, stream_response
+from agent.interfaces.authentication import BearerAuthentication
+from agent.interfaces.completions import wire
+from agent.interfaces.completions.chores import do_chore, is_chore
+from agent.interfaces.completions.conversation import Conversation, client_of, conversation_in
+from agent.interfaces.completions.errors import NoSuchModel, Unanswered, error_body
+from agent.interfaces.completions.placement import session_called, start_completion
+from agent.interfaces.completions.replies import Envelope, Finished, outcome_of
 from agent.llm.errors import ModelError
 from agent.models import Turn
-from agent.turns import runner
-from agent.turns.client import Client
-from agent.turns.live import LiveTurn
+from agent.turn_state.client import Client
+from agent.turn_state.live import LiveTurn
 from kairo_core.api.views import OwnedMixin
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 from kairo_core.models import Persona
 
 # Short, since a client that leaves before its stream has begun goes unnoticed.
@@ -123,7 +122,7 @@ class ChatCompletions(OpenAIView):
         named, chat, key = (
             headers.get(name, "") for name in (SESSION, "X-OpenWebUI-Chat-Id", "Idempotency-Key")
         )
-        fingerprint = repeats.fingerprint(persona, asked, named, chat, key)
+        fingerprint = repeats.fingerprint(persona, asked.model_dump_json(), named, chat, key)
         is_retry = key or headers.get("X-Stainless-Retry-Count", "0") != "0"
         with repeats.alone(fingerprint) if is_retry else nullcontext():
             if is_retry and (earlier := repeats.turn_for(fingerprint)):
@@ -137,16 +136,16 @@ class ChatCompletions(OpenAIView):
         return started
 
 
-def _chore(persona: Persona, said: Conversation, client: Client) -> Outcome:
+def _chore(persona: Persona, said: Conversation, client: Client) -> Finished:
     try:
         return do_chore(persona, said, client)
     except ModelError as error:
         raise Unanswered(str(error)) from None
 
 
-def _respond(envelope: Envelope, source: LiveTurn | Turn | Outcome, *, stream: bool) -> HttpResponseBase:
+def _respond(envelope: Envelope, source: LiveTurn | Turn | Finished, *, stream: bool) -> HttpResponseBase:
     if not stream:
-        return Response(envelope.whole(source if isinstance(source, Outcome) else outcome_of(source)))
+        return Response(envelope.whole(source if isinstance(source, Finished) else outcome_of(source)))
     if isinstance(source, LiveTurn):
         _fail_before_streaming(source)
     return stream_response(envelope.streamed(source))
@@ -167,11 +166,3 @@ class Unknown(OpenAIView):
         raise NotFound(
             "Kairo serves /v1/models and /v1/chat/completions. Set the client to use Chat Completions."
         )
-
-
-urlpatterns = [
-    path("models", Models.as_view()),
-    path("models/<slug:slug>", Model.as_view()),
-    path("chat/completions", ChatCompletions.as_view()),
-    re_path("", Unknown.as_view()),
-]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from agent.models import CallResult, Delivery, Turn
 from frames.models import Delta
-from kairo_core.console.paging import newest
+from kairo_core.console.newest_rows import newest
 
 TURNS, CALLS, DELTAS, DELIVERIES = 500, 100, 1000, 200
 MOST_BARS = 30

@@ -10,16 +10,16 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.background.allowance import totals
 from agent.calls.binding import model_status
-from agent.console.charts import charts_of
-from agent.console.pages import action, page, show
-from agent.microcycle.ticking import last_tick
+from agent.interfaces.console.charts import charts_of
+from agent.interfaces.console.pages import action, page, show
 from agent.models import Call, Checkup, Connection, Delivery, PersonaSettings
-from agent.outbox import recovery
-from agent.outbox.draining import abandoned
+from agent.services.deliveries import recovery
+from agent.services.deliveries.worker import abandoned
+from agent.services.jobs.allowance import totals
+from agent.services.microcycle.ticks import last_tick
 from kairo_core.admin import chosen_personas, keys_of, visible_personas
-from kairo_core.console.paging import among, counted
+from kairo_core.console.newest_rows import among, counted
 
 # Beat sends a tick every five seconds.
 LATE_TICK = timedelta(minutes=1)

@@ -6,8 +6,8 @@ from django import forms
 from unfold import widgets
 
 from kairo_core.errors import Invalid, KairoError
-from kairo_core.json_input import read_json
 from kairo_core.models import Persona
+from kairo_core.text.json_input import read_json
 from memory.models import Kind
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import urlencode
 
-from agent.console.layout import Edge, Node, drawn
-from agent.console.pages import page, show, url_of, visible
+from agent.calls.receipts import receipt_holds
+from agent.interfaces.console.layout import Edge, Node, drawn
+from agent.interfaces.console.pages import page, show, url_of, visible
 from agent.models import Artifact, Message
-from agent.selfmodel.exposing import receipt_holds
 from kairo_core.console.columns import cut, list_url
 from memory.models import Memory
 from memory.provenance import lineage

@@ -1,4 +1,4 @@
-"""The sidebar. A model finds its subject by the package that defines it, so a new one needs no entry."""
+"""The sidebar. A model finds its subject by the module that defines it, so a new one needs no entry."""
 
 from typing import Any, NamedTuple
 
@@ -14,19 +14,30 @@ class Subject(NamedTuple):
 
 
 SUBJECTS = (
-    Subject("Conversations", ("agent.models.conversations", "agent.completions", "agent.imports", "archive")),
-    Subject("State", ("frames", "agent.will", "agent.selfmodel")),
-    Subject("Memory", ("memory", "agent.models.standing", "agent.journal", "agent.documents")),
-    Subject("Models and tools", ("agent.models.calls", "agent.Connection", "agent.toolservers")),
     Subject(
-        "Background", ("agent.models.outbox", "agent.background", "agent.microcycle", "django_celery_beat")
+        "Conversations",
+        ("agent.models.conversations", "agent.models.completions", "agent.models.imports", "archive"),
+    ),
+    Subject("State", ("frames", "agent.models.will", "agent.models.self_model")),
+    Subject("Memory", ("memory", "agent.models.standing", "agent.models.journal", "agent.models.documents")),
+    Subject("Models and tools", ("agent.models.calls", "agent.Connection", "agent.models.toolservers")),
+    Subject(
+        "Background",
+        ("agent.models.outbox", "agent.models.jobs", "agent.models.microcycle", "django_celery_beat"),
     ),
     Subject(
         "Integrity",
-        ("agent.doctor", "agent.erasure", "kairo_core.Head", "kairo_core.Text", "kairo_core.Erasure"),
+        (
+            "agent.models.doctor",
+            "agent.models.erasure",
+            "kairo_core.Head",
+            "kairo_core.Text",
+            "kairo_core.Erasure",
+        ),
     ),
     Subject(
-        "People", ("kairo_core.Persona", "agent.PersonaSettings", "agent.accounts", "django.contrib.auth")
+        "People",
+        ("kairo_core.Persona", "agent.PersonaSettings", "agent.models.accounts", "django.contrib.auth"),
     ),
 )
 OTHER = "Other"

@@ -5,14 +5,14 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
-from agent.accounts.rates import TooFast, admit_turn
 from agent.calls.binding import model_status
-from agent.console import ablation, replaying
-from agent.console.api import CallReplaySerializer, answer_stream
-from agent.console.pages import action, page, show, visible
+from agent.engine.trace import describe_call
+from agent.interfaces.api.audit import CallReplaySerializer, answer_stream
+from agent.interfaces.console.pages import action, page, show, visible
+from agent.interfaces.rates import TooFast, admit_turn
+from agent.maintenance.replay import ablation, comparison
 from agent.models import Call
 from agent.prompts.storage import PartMissing
-from agent.turns.trace import describe_call
 from kairo_core.errors import KairoError
 
 
@@ -38,7 +38,7 @@ def call_page(request: HttpRequest, pk: int) -> HttpResponse:
         call=shown,
         removals=ablation.removals(call) if shown.get("json") else None,
         model=model_status(call.persona.settings.connection).model,
-        most_times=replaying.MOST_TIMES,
+        most_times=comparison.MOST_TIMES,
     )
 
 
@@ -50,6 +50,6 @@ def replay(request: HttpRequest, pk: int) -> HttpResponseBase:
         return JsonResponse({"detail": " ".join(faults)}, status=400)
     try:
         admit_turn(request.user)
-        return answer_stream(replaying.prepare(call, **asked.validated_data))
+        return answer_stream(comparison.prepare(call, **asked.validated_data))
     except KairoError as error:
         return JsonResponse({"detail": str(error)}, status=429 if isinstance(error, TooFast) else 400)

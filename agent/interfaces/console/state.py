@@ -10,19 +10,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold import widgets
 
-from agent.console.pages import form_page, page, show, url_of, visible, visible_persona
-from agent.corrections import correct_field
-from agent.memories.forms import DecisionForm
+from agent.interfaces.console.forms import DecisionForm
+from agent.interfaces.console.pages import form_page, page, show, url_of, visible, visible_persona
+from agent.services.corrections import correct_field
 from frames.models import Delta, Frame
 from frames.rules.judge import KEY_CHARS
 from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension, Persistence
-from frames.store import reading
+from frames.store import committed
 from frames.store.deltas import readable
-from kairo_core import hashing
-from kairo_core.choices import choices
-from kairo_core.console.searching import number_in
+from kairo_core.console.search import number_in
+from kairo_core.db.choices import choices
 from kairo_core.errors import KairoError, Refused
+from kairo_core.ledger import hashing
 from kairo_core.limits import FIELD_VALUE_CHARS
 from kairo_core.models import Persona, Text
 
@@ -54,7 +54,7 @@ class RemediationForm(DecisionForm):
 def frame(request: HttpRequest, pk: int) -> HttpResponse:
     persona = visible_persona(request, pk)
     try:
-        found = reading.described(persona, _revision(request, "revision"))
+        found = committed.described(persona, _revision(request, "revision"))
     except (Refused, ObjectDoesNotExist) as error:
         return _refusal(request, "frame", "Frame", persona, error)
     commits = Frame.objects.filter(persona=persona).values_list("revision", flat=True)
@@ -75,7 +75,7 @@ def difference(request: HttpRequest, pk: int) -> HttpResponse:
     persona = visible_persona(request, pk)
     try:
         before, after = _revision(request, "before") or 0, _revision(request, "after")
-        changes = _with_keys(persona, reading.compare(persona, before, after))
+        changes = _with_keys(persona, committed.compare(persona, before, after))
     except (Refused, ObjectDoesNotExist) as error:
         return _refusal(request, "difference", "Difference", persona, error)
     title = f"From revision {before} to {'the newest' if after is None else after}"
@@ -134,7 +134,7 @@ def _present(request: HttpRequest, persona: Persona) -> dict[str, str]:
     """The field that `?field=` names by its revision, in the frame at `?revision=`."""
     wanted, revision = number_in(request.GET.get("field", "")), number_in(request.GET.get("revision", ""))
     try:
-        fields = reading.frame_at(persona, revision).fields.values() if wanted else ()
+        fields = committed.frame_at(persona, revision).fields.values() if wanted else ()
     except (Refused, ObjectDoesNotExist):
         return {}
     named = (field for field in fields if field.revision == wanted)

@@ -10,11 +10,11 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from agent.console.pages import page, show, visible
-from agent.console.prompts import shown_call
+from agent.calls.receipts import receipt_holds
+from agent.engine.trace import tool_calls_of
+from agent.interfaces.console.pages import page, show, visible
+from agent.interfaces.console.prompts import shown_call
 from agent.models import CallResult, Exposure, Turn
-from agent.selfmodel.exposing import receipt_holds
-from agent.turns.trace import tool_calls_of
 from frames.models import Candidate, Delta, Event
 from frames.store.deltas import readable
 from kairo_core.admin import visible_personas

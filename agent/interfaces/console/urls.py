@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agent.console import checks, dashboard, graphs, prompts, state, timeline
+from agent.interfaces.console import checks, dashboard, graphs, prompts, state, timeline
 
 app_name = "console"
 urlpatterns = [

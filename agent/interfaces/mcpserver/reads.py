@@ -5,17 +5,17 @@ from typing import Any
 
 from pydantic import Field
 
-from agent.mcpserver.services import Answer, Borrower, service
-from agent.memories.operations import Arguments, Context
-from agent.memories.readings import READINGS
-from agent.tools.base import validated
-from archive.api import ArchiveEntrySerializer
+from agent.context.tools.base import validated
+from agent.interfaces.mcpserver.services import Answer, Borrower, service
+from agent.services.memories.operations import Arguments, Context
+from agent.services.memories.reviews import READINGS
+from archive.api.views import ArchiveEntrySerializer
 from archive.literal import find, locate
 from frames.api.serializers import SnapshotSerializer
-from frames.store.reading import described
+from frames.store.committed import described
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
-from kairo_core.zones import zone_of
 from memory.api.loading import LARGEST_BUDGET
 from memory.api.recall import RecallHitSerializer
 from memory.loading import load as loading

@@ -15,19 +15,19 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
-from agent.mcpserver import deciding, reading
-from agent.mcpserver.services import Answer, Borrower, Service
-from agent.tools.base import compact_schema
+from agent.context.tools.base import compact_schema
+from agent.interfaces.mcpserver import reads, writes
+from agent.interfaces.mcpserver.services import Answer, Borrower, Service
 from kairo_core.errors import KairoError, Refused
-from kairo_core.json_input import read_json
 from kairo_core.limits import REQUEST_BYTES
+from kairo_core.text.json_input import read_json
 from memory import embedding
 
 logger = logging.getLogger(__name__)
 
 SERVICES = {
     service.name: service
-    for module in (reading, deciding)
+    for module in (reads, writes)
     for service in vars(module).values()
     if isinstance(service, Service)
 }

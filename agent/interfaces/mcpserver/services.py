@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from agent.memories.operations import Arguments, Given
-from agent.tools.base import validated
+from agent.context.tools.base import validated
+from agent.services.memories.operations import Arguments, Given
 from kairo_core.access import Grant
 from kairo_core.errors import Refused
 from kairo_core.models import Persona

@@ -7,13 +7,13 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from agent.accounts.authentication import BearerAuthentication
-from agent.api.streaming import EventStreamRenderer
-from agent.mcpserver.services import Borrower
+from agent.interfaces.api.event_stream import EventStreamRenderer
+from agent.interfaces.authentication import BearerAuthentication
+from agent.interfaces.mcpserver.services import Borrower
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin
-from kairo_core.commands import DEFAULT_PERSONA
 from kairo_core.models import Persona
+from kairo_core.process.commands import DEFAULT_PERSONA
 
 
 @extend_schema(exclude=True)
@@ -27,7 +27,7 @@ class McpView(OwnedMixin, APIView):
     renderer_classes = (JSONRenderer, EventStreamRenderer)
 
     def post(self, request: Request) -> HttpResponse:
-        from agent.mcpserver.server import serve_request
+        from agent.interfaces.mcpserver.server import serve_request
 
         headers = [
             (name.lower().encode(), value.encode("latin-1")) for name, value in request.headers.items()

@@ -5,17 +5,17 @@ from uuid import UUID
 
 from pydantic import Field
 
-from agent.background import requests
-from agent.mcpserver.services import Answer, Borrower, service
-from agent.memories import decisions
-from agent.memories.operations import Arguments, Grants, One, Use, Verdict
-from agent.memories.reflecting import Closing, Declaration
+from agent.interfaces.mcpserver.services import Answer, Borrower, service
+from agent.services.consolidation import requests
+from agent.services.memories import decisions
+from agent.services.memories.operations import Arguments, Grants, One, Use, Verdict
+from agent.services.memories.reflection import Closing, Declaration
 from kairo_core.errors import Conflict, Refused
 from memory.api.serializers import SharedMemorySerializer
 from memory.consolidation import epochs
 from memory.models import Actor, Kind, Memory, Suggestion
 from memory.privacy import visible_to
-from memory.records import forgetting, recording, sharing, suggesting
+from memory.records import actions, forgetting, sharing, suggestions
 from memory.records.drafts import Draft
 
 
@@ -63,7 +63,7 @@ def revise(borrower: Borrower, asked: Revising) -> Answer:
     if asked.text is None and not asked.details:
         raise Refused("Give a new text, new details, or both.")
     if borrower.entity:
-        return _told(suggesting.request_revision(memory, borrower.entity, asked.text, asked.details))
+        return _told(suggestions.request_revision(memory, borrower.entity, asked.text, asked.details))
     return _told(decisions.revise_memory(memory, asked.text, asked.details))
 
 
@@ -72,7 +72,7 @@ def forget(borrower: Borrower, asked: One) -> Answer:
     """Stop recalling a memory. It can be recovered."""
     memory = _memory(borrower, asked.id)
     if borrower.entity:
-        return _told(suggesting.request_forgetting(memory, borrower.entity))
+        return _told(suggestions.request_forgetting(memory, borrower.entity))
     return _told(decisions.forget_memory(memory))
 
 
@@ -91,13 +91,13 @@ def protect(borrower: Borrower, asked: Protecting) -> Answer:
 @service(One, writes=True)
 def reinforce(borrower: Borrower, asked: One) -> Answer:
     """Raise the confidence in a memory that has been confirmed."""
-    return _told(recording.reinforce(_memory(borrower, asked.id), Actor.OWNER))
+    return _told(actions.reinforce(_memory(borrower, asked.id), Actor.OWNER))
 
 
 @service(Use, writes=True)
 def use_playbook(borrower: Borrower, asked: Use) -> Answer:
     """Count one use of a playbook, and whether it worked."""
-    return _told(recording.record_use(_memory(borrower, asked.id), Actor.OWNER, worked=asked.worked))
+    return _told(actions.record_use(_memory(borrower, asked.id), Actor.OWNER, worked=asked.worked))
 
 
 @service(Grants, writes=True)
@@ -134,8 +134,8 @@ def close_epoch(borrower: Borrower, asked: Closing) -> Answer:
 
 def _add(borrower: Borrower, draft: Draft) -> Answer:
     if borrower.entity:
-        return _told(suggesting.contribute(borrower.persona, borrower.entity, draft))
-    return _told(recording.record(borrower.persona, draft, Actor.OWNER).memory)
+        return _told(suggestions.contribute(borrower.persona, borrower.entity, draft))
+    return _told(actions.record(borrower.persona, draft, Actor.OWNER).memory)
 
 
 def _memory(borrower: Borrower, uid: UUID) -> Memory:

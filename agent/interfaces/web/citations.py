@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import UUID
 
-from agent.gate.excerpts import ABOVE
+from agent.context.gate.excerpts import ABOVE
+from agent.interfaces.web import sources
+from agent.interfaces.web.sources import KINDS, SHOWN_CHARS, Source
+from agent.interfaces.web.state import Item, settled_by
+from agent.interfaces.web.tool_use import ToolUse
 from agent.models import Call, Turn
-from agent.web import sources
-from agent.web.sources import KINDS, SHOWN_CHARS, Source
-from agent.web.state import Item, settled_by
-from agent.web.tool_use import ToolUse
 from frames.models import Event, EventKind
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.models import Persona, Text
 
 # One item as `agent.prompts.markers.item` writes it.

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from agent.accounts.rates import admit_turn
+from agent.engine.actions import cancel_turn, edit_message, readable, regenerate_turn, start_turn
+from agent.engine.branch_switch import activate_message
+from agent.interfaces.rates import admit_turn
 from agent.models import Session
-from agent.sessions.switching import activate_message
-from agent.turns.actions import cancel_turn, edit_message, readable, regenerate_turn, start_turn
-from agent.turns.client import ATTENDED
+from agent.turn_state.client import ATTENDED
 from kairo_core.errors import Refused
 
 Command = dict[str, Any]

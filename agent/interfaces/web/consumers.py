@@ -11,12 +11,12 @@ from asgiref.sync import ThreadSensitiveContext
 from channels.db import database_sync_to_async as in_thread
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from agent.turns.broadcast import group_of
-from agent.web.commands import obey
-from agent.web.watching import Frame, Shut, Watch
+from agent.engine.broadcast import group_of
+from agent.interfaces.web.commands import obey
+from agent.interfaces.web.session_watch import Frame, Shut, Watch
 from kairo_core.errors import KairoError, Refused
-from kairo_core.json_input import read_json
-from kairo_core.outages import outage_behind
+from kairo_core.process.outages import outage_behind
+from kairo_core.text.json_input import read_json
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,10 @@ from uuid import UUID
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
 
-from agent.documents.models import Document
-from agent.documents.reading import read_page, search
-from agent.web.pages import in_shell, owned, page, persona_of
+from agent.interfaces.web.pages import in_shell, owned, page, persona_of
+from agent.models.documents import Document
+from agent.services.documents.library import read_page, search
 from kairo_core.errors import Refused
 from kairo_core.limits import DOCUMENT_BYTES, QUERY_CHARS, clean
 
@@ -49,9 +48,3 @@ def _missing(request: HttpRequest, reason: str) -> HttpResponse:
     response = in_shell(request, "documents/missing.html", persona_of(request), reason=reason)
     response.status_code = 404
     return response
-
-
-urlpatterns = [
-    path("documents/", documents, name="documents"),
-    path("documents/<uuid:document>/<int:number>/", document_page, name="cited-page"),
-]

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from agent.web.highlighting import highlighted
+from agent.interfaces.web.code_blocks import highlighted
 
 # Past either budget the text is shown as it was written.
 CPU_SECONDS = 0.3

@@ -14,10 +14,10 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from agent.web import shell
+from agent.interfaces.web import shell
 from kairo_core.access import personas_of
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 
 View = Callable[..., HttpResponse]
 Row = TypeVar("Row", bound=Model)

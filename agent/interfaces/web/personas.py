@@ -9,8 +9,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 
-from agent.personas import create_persona
-from agent.web.pages import form_page, user_of
+from agent.interfaces.web.pages import form_page, user_of
+from agent.services.personas import create_persona
 from kairo_core.access import personas_of
 from kairo_core.errors import Refused
 

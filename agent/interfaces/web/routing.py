@@ -1,5 +1,5 @@
 from django.urls import path
 
-from agent.web.consumers import ChatConsumer
+from agent.interfaces.web.consumers import ChatConsumer
 
 urlpatterns = [path("ws/sessions/<uuid:session>/", ChatConsumer.as_asgi())]

@@ -5,9 +5,9 @@ from itertools import islice
 
 from django.http import HttpRequest, HttpResponse
 
+from agent.interfaces.web.pages import in_shell, page, persona_of, uuid_or_none
+from agent.interfaces.web.sources import speaker_name
 from agent.models import Session
-from agent.web.pages import in_shell, page, persona_of, uuid_or_none
-from agent.web.sources import speaker_name
 from archive.literal import find, locate
 from archive.models import Entry
 from kairo_core.errors import Refused

@@ -12,11 +12,11 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils import timezone
 
+from agent.engine.endings import fail_expired
+from agent.interfaces.web import thread
 from agent.models import Session, Turn
-from agent.turns.endings import fail_expired
-from agent.web import thread
+from kairo_core.db.statements import prepared
 from kairo_core.models import Head
-from kairo_core.statements import prepared
 
 Frame = dict[str, Any]
 

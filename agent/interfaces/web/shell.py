@@ -12,12 +12,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.calls.binding import model_status
-from agent.embedded.state import Status
+from agent.llm.embedded.state import Status
 from agent.models import Session, Workspace
 from kairo_core.access import personas_of
+from kairo_core.dates.zones import zone_of
 from kairo_core.limits import clean
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 
 PAGE_SESSIONS = 40
 

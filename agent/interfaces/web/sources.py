@@ -10,9 +10,9 @@ from uuid import UUID
 from django.db.models.functions import Left
 from django.urls import reverse
 
-from agent.documents.reading import citations
 from agent.models import Message
-from kairo_core.batches import batched
+from agent.services.documents.library import citations
+from kairo_core.db.batches import batched
 from kairo_core.models import Persona
 from memory.models import Kind as MemoryKind
 from memory.models import Memory

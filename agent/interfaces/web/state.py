@@ -8,14 +8,14 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from agent.web.sources import message_url
-from agent.web.wording import BASES, DIMENSIONS, LIFETIMES, worded
+from agent.interfaces.web.labels import BASES, DIMENSIONS, LIFETIMES, worded
+from agent.interfaces.web.sources import message_url
 from frames.models import Delta, FieldVersion
 from frames.rules import affect
 from frames.rules.values import Address, Field
 from frames.rules.vocabulary import Decision, Dimension, Persistence, Source
+from frames.store.committed import frame_at
 from frames.store.deltas import readable
-from frames.store.reading import frame_at
 from kairo_core.models import Persona
 
 # What nearly every turn proposes, and nobody decided.

@@ -10,16 +10,16 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from agent.engine import broadcast, runner
+from agent.interfaces.web.citations import Grounds, grounds_of
+from agent.interfaces.web.markdown import render_markdown
+from agent.interfaces.web.state import provisional
+from agent.interfaces.web.tool_use import ToolUse
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
-from agent.sessions.reading import Said, onward_from, page_ending_at
-from agent.turns import broadcast, runner
-from agent.web.grounds import Grounds, grounds_of
-from agent.web.markdown import render_markdown
-from agent.web.state import provisional
-from agent.web.tool_use import ToolUse
-from kairo_core.statements import prepared
-from kairo_core.zones import zone_of
+from agent.sessions.pages import Said, onward_from, page_ending_at
+from kairo_core.dates.zones import zone_of
+from kairo_core.db.statements import prepared
 
 PAGE_MESSAGES = 20
 # A longer message shows its beginning, and a link to the whole.

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from agent.web import personas, search, views, why
+from agent.interfaces.web import documents, personas, search, views, why
 
 urlpatterns = [
     path("", views.new_chat, name="chat"),
@@ -9,11 +9,12 @@ urlpatterns = [
     path("m/<uuid:message>/text/", views.message_text, name="message-text"),
     path("why/<uuid:turn>/", why.why, name="why"),
     path("origin/<uuid:memory>/", why.origin, name="memory-origin"),
-    path("", include("agent.documents.views")),
+    path("documents/", documents.documents, name="documents"),
+    path("documents/<uuid:document>/<int:number>/", documents.document_page, name="cited-page"),
     path("search/", search.search, name="search"),
-    path("memory/", include("agent.web.memories.urls")),
+    path("memory/", include("agent.interfaces.web.memories.urls")),
     path("personas/new/", personas.new_persona, name="new-persona"),
-    path("settings/", include("agent.web.settings.urls")),
+    path("settings/", include("agent.interfaces.web.settings.urls")),
     path("parts/messages/<uuid:message>/older/", views.older, name="older-messages"),
     path("parts/messages/<uuid:message>/newer/", views.newer, name="newer-messages"),
     path("parts/personas/<slug:slug>/sidebar/", views.sidebar, name="sidebar"),

@@ -8,11 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from agent.interfaces.web import shell, thread
+from agent.interfaces.web.pages import in_shell, owned, page, persona_of, user_of, uuid_or_none
+from agent.interfaces.web.state import in_mind
 from agent.models import Message, Session, Workspace
 from agent.sessions.off_record import LIFETIME_SECONDS, words_of
-from agent.web import shell, thread
-from agent.web.pages import in_shell, owned, page, persona_of, user_of, uuid_or_none
-from agent.web.state import in_mind
 from kairo_core.limits import DOCUMENT_BYTES, MESSAGE_CHARS
 from kairo_core.models import Persona
 

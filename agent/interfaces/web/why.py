@@ -8,16 +8,16 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from agent.engine.actions import readable
+from agent.engine.trace import trace_of
+from agent.interfaces.web import sources
+from agent.interfaces.web.citations import grounds_of
+from agent.interfaces.web.labels import CONTRIBUTIONS, DECISIONS, REASONS, worded
+from agent.interfaces.web.pages import in_shell, owned, page
+from agent.interfaces.web.sources import Source
+from agent.interfaces.web.state import Item, item_of
 from agent.models import StandingMemory, Turn
 from agent.sessions.off_record import words_of
-from agent.turns.actions import readable
-from agent.turns.trace import trace_of
-from agent.web import sources
-from agent.web.grounds import grounds_of
-from agent.web.pages import in_shell, owned, page
-from agent.web.sources import Source
-from agent.web.state import Item, item_of
-from agent.web.wording import CONTRIBUTIONS, DECISIONS, REASONS, worded
 from frames.models import Delta
 from frames.rules.vocabulary import Decision
 from kairo_core.models import Persona

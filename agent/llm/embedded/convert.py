@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from agent.embedded.state import ModelUnavailable
+from agent.llm.embedded.state import ModelUnavailable
 
 Json = dict[str, Any]
 Quant = gguf.GGMLQuantizationType

@@ -11,7 +11,7 @@ from typing import Any
 
 import gguf
 
-from agent.embedded.state import ModelUnavailable
+from agent.llm.embedded.state import ModelUnavailable
 
 # struct's code for each of GGUF's scalar types, by type number; 8 and 9 are strings and arrays.
 SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}

@@ -15,8 +15,8 @@ from huggingface_hub.file_download import repo_folder_name
 from huggingface_hub.hf_api import ModelInfo
 from tqdm import tqdm
 
-from agent.embedded.convert import require_space
-from agent.embedded.state import ModelUnavailable
+from agent.llm.embedded.convert import require_space
+from agent.llm.embedded.state import ModelUnavailable
 
 PATIENCE_SECONDS = 20.0
 REFUSALS = (401, 403, 404)

@@ -13,10 +13,10 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from agent.embedded.state import Options, State
+from agent.llm.embedded.state import Options, State
 
 STOP_SECONDS = 3.0
-PACKAGE_ROOT = Path(__file__).resolve().parents[2]
+PACKAGE_ROOT = Path(__file__).resolve().parents[3]
 # By default a thread spins for so long while it waits for another that one busy core stalls them all.
 TUNING = {"GOMP_SPINCOUNT": "100"}
 
@@ -25,7 +25,7 @@ class ModelProcess:
     def __init__(self, options: Options) -> None:
         search_path = os.pathsep.join(filter(None, [str(PACKAGE_ROOT), os.environ.get("PYTHONPATH")]))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "agent.embedded.worker"],
+            [sys.executable, "-P", "-m", "agent.llm.embedded.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

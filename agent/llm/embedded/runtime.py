@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from agent.embedded.process import STOP_SECONDS, ModelProcess
-from agent.embedded.sharing import Share
-from agent.embedded.state import ModelUnavailable, Options, Phase, Served, State, Status
+from agent.llm.embedded.process import STOP_SECONDS, ModelProcess
+from agent.llm.embedded.share_file import Share
+from agent.llm.embedded.state import ModelUnavailable, Options, Phase, Served, State, Status
 
 __all__ = ["EmbeddedModel", "ModelUnavailable", "Phase", "Served", "Status"]
 

@@ -5,10 +5,10 @@ import secrets
 
 import xllamacpp
 
-from agent.embedded.header import Header, read_header
-from agent.embedded.sources import Found
-from agent.embedded.state import ModelUnavailable, Options, Served
-from agent.embedded.tool_template import SMOLLM2_WITH_TOOLS
+from agent.llm.embedded.header import Header, read_header
+from agent.llm.embedded.sources import Found
+from agent.llm.embedded.state import ModelUnavailable, Options, Served
+from agent.llm.embedded.tool_template import SMOLLM2_WITH_TOOLS
 
 WINDOW = 8192
 SMALL_WINDOW = 4096

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from agent.embedded.state import Options, State, Status
+from agent.llm.embedded.state import Options, State, Status
 
 
 class Share:

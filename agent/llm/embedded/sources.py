@@ -11,9 +11,9 @@ from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from platformdirs import user_cache_path
 
-from agent.embedded import hub
-from agent.embedded.convert import check_supported, convert
-from agent.embedded.state import ModelUnavailable, Phase
+from agent.llm.embedded import hub
+from agent.llm.embedded.convert import check_supported, convert
+from agent.llm.embedded.state import ModelUnavailable, Phase
 
 DEFAULT_REPO = "Qwen/Qwen3-4B-GGUF"
 DEFAULT_FILE = "Qwen3-4B-Q4_K_M.gguf"

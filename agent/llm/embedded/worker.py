@@ -14,9 +14,9 @@ import time
 from dataclasses import asdict, replace
 from typing import TextIO
 
-from agent.embedded.server import serve
-from agent.embedded.sources import Finder, Found
-from agent.embedded.state import ModelUnavailable, Options, Phase, Served, State, Status
+from agent.llm.embedded.server import serve
+from agent.llm.embedded.sources import Finder, Found
+from agent.llm.embedded.state import ModelUnavailable, Options, Phase, Served, State, Status
 
 PROGRESS_EVERY_SECONDS = 0.25
 CLEAN_UP_SECONDS = 2.0

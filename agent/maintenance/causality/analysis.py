@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.causality.live import Arm, Trial
-from agent.causality.statistics import Share, fisher, newcombe, wilson
+from agent.maintenance.causality.live import Arm, Trial
+from agent.maintenance.causality.statistics import Share, fisher, newcombe, wilson
 
 Interval = tuple[float, float]
 

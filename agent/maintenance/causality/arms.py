@@ -14,7 +14,7 @@ from frames.rules.values import Place, Provenance
 from frames.rules.vocabulary import Decision, Dimension, Persistence, Source
 from frames.store import candidates
 from kairo_core.errors import KairoError
-from kairo_core.ledger import Book
+from kairo_core.ledger.book import Book
 from kairo_core.models import Head, Persona
 
 Body = dict[str, Any]

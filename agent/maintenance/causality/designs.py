@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from agent.causality.arms import NEUTRAL, Body, Planted, frame_of, past_the_cap
-from agent.causality.probes import FOCUS, MEMORIES, TARGET, TOOLS, Reading, material_for
+from agent.maintenance.causality.arms import NEUTRAL, Body, Planted, frame_of, past_the_cap
+from agent.maintenance.causality.probes import FOCUS, MEMORIES, TARGET, TOOLS, Reading, material_for
 from agent.prompts.profile import Profile
 from agent.prompts.request import request_for
 from frames.rules import affect
@@ -63,7 +63,7 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class DesignResult:
     number: int
     name: str
     checks: tuple[Check, ...]
@@ -73,16 +73,18 @@ class Outcome:
         return all(check.passed for check in self.checks)
 
 
-def run_designs() -> list[Outcome]:
+def run_designs() -> list[DesignResult]:
     now = timezone.now()
     eager, neutral = frame_of(EAGER, now), _request(frame_of(NEUTRAL, now))
     injected = _request(frame_of((), now), described_as=eager)
     moved = dict.fromkeys(("memories", "tools", "focus"), Change.DIFFERS)
     return [
-        Outcome(1, "Injection", _checks(injected, _request(eager), **moved, temperature=Change.DIFFERS)),
-        Outcome(2, "Construction", _checks(neutral, _with(past_the_cap(TARGET), now), **moved)),
-        Outcome(3, "Reverse control", _checks(neutral, _with(EXPECTATION, now), description=Change.GROWS)),
-        Outcome(4, "Null control", _checks(neutral, _with(ACTIVE_MEMORY, now))),
+        DesignResult(1, "Injection", _checks(injected, _request(eager), **moved, temperature=Change.DIFFERS)),
+        DesignResult(2, "Construction", _checks(neutral, _with(past_the_cap(TARGET), now), **moved)),
+        DesignResult(
+            3, "Reverse control", _checks(neutral, _with(EXPECTATION, now), description=Change.GROWS)
+        ),
+        DesignResult(4, "Null control", _checks(neutral, _with(ACTIVE_MEMORY, now))),
     ]
 
 

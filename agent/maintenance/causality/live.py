@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from agent.calls.binding import Binding, bind, of_served
-from agent.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
-from agent.causality.probes import Search, material_for, tool_names
-from agent.embedded.runtime import EmbeddedModel
 from agent.llm.client import Cancellation, complete
+from agent.llm.embedded.runtime import EmbeddedModel
 from agent.llm.errors import Cancelled, ModelError
+from agent.maintenance.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
+from agent.maintenance.causality.probes import Search, material_for, tool_names
 from agent.prompts.profile import Profile
 from agent.prompts.request import request_for
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from agent.causality.arms import Body
+from agent.maintenance.causality.arms import Body
 from agent.models import PersonaSettings
 from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Stored

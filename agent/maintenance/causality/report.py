@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
-from agent.causality.analysis import Comparison, Interval, Tally, by_target, compare
-from agent.causality.designs import Check, Outcome, Value
-from agent.causality.live import Requests, Trial
+from agent.maintenance.causality.analysis import Comparison, Interval, Tally, by_target, compare
+from agent.maintenance.causality.designs import Check, DesignResult, Value
+from agent.maintenance.causality.live import Requests, Trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class LiveRun:
     trials: list[Trial] = field(default_factory=list)
 
 
-def designs_data(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def designs_data(outcomes: Sequence[DesignResult]) -> list[dict[str, Any]]:
     return [
         {
             "design": outcome.number,
@@ -48,7 +48,7 @@ def live_data(run: LiveRun) -> dict[str, Any]:
     }
 
 
-def designs_table(outcomes: Sequence[Outcome]) -> str:
+def designs_table(outcomes: Sequence[DesignResult]) -> str:
     rows = [("Design", "Channel", "Control", "Treatment", "Must be", "Result")]
     for outcome in outcomes:
         for position, check in enumerate(outcome.checks):

@@ -1,17 +1,17 @@
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from agent.demo import story
-from agent.demo.model import NAME as MODEL
-from agent.demo.stage import staged
-from agent.erasure.deleting import delete_persona
+from agent.maintenance.demo import story
+from agent.maintenance.demo.model import NAME as MODEL
+from agent.maintenance.demo.stage import staged
+from agent.maintenance.erasure.deletion import delete_persona
 from agent.models import Message
 from agent.models.personas import Reflection
-from agent.personas import check_slug, create_persona, update_persona
+from agent.services.personas import check_slug, create_persona, update_persona
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from kairo_core.waking import wake
-from memory.records.writing import EMBED
+from kairo_core.process.workers import wake
+from memory.records.writer import EMBED
 
 NAME, UNFINISHED = "Scripted demo", "Scripted demo (unfinished)"
 

@@ -9,13 +9,13 @@ from unittest import mock
 from django.test import override_settings
 from django.utils import timezone
 
-from agent.demo.model import NAME, Reply, Says, ScriptedModel, scripted_model
+from agent.engine import runner
+from agent.engine.actions import await_turn, cancel_turn, regenerate_turn, start_turn
+from agent.maintenance.demo.model import NAME, Reply, Says, ScriptedModel, scripted_model
 from agent.models import Session, Turn
-from agent.outbox import draining
+from agent.services.deliveries import worker
 from agent.sessions.actions import open_session
-from agent.turns import runner
-from agent.turns.actions import await_turn, cancel_turn, regenerate_turn, start_turn
-from agent.turns.live import LiveTurn
+from agent.turn_state.live import LiveTurn
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 
@@ -45,10 +45,10 @@ class Stage:
     def deliver(self) -> None:
         """Only this persona's rows: the clock is wrong for any other's."""
         while owed := list(
-            draining.pending().filter(persona=self.persona).select_related("persona").order_by("pk")
+            worker.pending().filter(persona=self.persona).select_related("persona").order_by("pk")
         ):
-            if len(draining.deliver(owed)) < len(owed):
-                errors = draining.pending().filter(persona=self.persona).values_list("error", flat=True)
+            if len(worker.deliver(owed)) < len(owed):
+                errors = worker.pending().filter(persona=self.persona).values_list("error", flat=True)
                 raise KairoError(f"The demo could not be stored. {max(errors, default='')}")
 
     def _ended(self, started: LiveTurn | Turn, last: Reply, expected: str) -> Turn:

@@ -3,17 +3,17 @@
 from datetime import timedelta
 from typing import Any
 
-from agent.demo.model import Calls, Fails, Says
-from agent.demo.stage import Stage
-from agent.documents.actions import add_document
-from agent.erasure.actions import erase_text
+from agent.maintenance.demo.model import Calls, Fails, Says
+from agent.maintenance.demo.stage import Stage
+from agent.maintenance.erasure.actions import erase_text
 from agent.models import Turn
+from agent.services.documents.actions import add_document
 from memory.consolidation import epochs
 from memory.models import Actor, Kind, Memory, Source
 from memory.records import forgetting
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
-from memory.records.suggesting import suggest
+from memory.records.suggestions import suggest
 
 SPAN = timedelta(days=36)
 GARDEN = "Garden"

@@ -11,14 +11,14 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from agent.doctor.models import Checkup
 from agent.models import Message, PendingErasure
-from agent.outbox.draining import abandoned
-from agent.outbox.recovery import gaps
+from agent.models.doctor import Checkup
+from agent.services.deliveries.recovery import gaps
+from agent.services.deliveries.worker import abandoned
 from archive.health import transcript_findings
 from kairo_core.findings import Finding, finding
 from kairo_core.models import Persona
-from kairo_core.waking import worker_is_stopping
+from kairo_core.process.workers import worker_is_stopping
 from memory.health import examine
 
 logger = logging.getLogger(__name__)

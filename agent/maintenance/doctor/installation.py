@@ -14,16 +14,16 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from redis import RedisError
 
-from agent.accounts.links import served_since
 from agent.calls.binding import embedded
-from agent.embedded.sources import on_disk
-from agent.embedded.state import ModelUnavailable, Phase
 from agent.llm.client import Server, list_models
+from agent.llm.embedded.sources import on_disk
+from agent.llm.embedded.state import ModelUnavailable, Phase
 from agent.llm.errors import ModelError
 from agent.llm.faults import Fault
-from agent.microcycle.ticking import last_tick
 from agent.models import Connection
-from kairo_core.serving import home_is_served
+from agent.services.accounts.links import served_since
+from agent.services.microcycle.ticks import last_tick
+from kairo_core.process.home_lock import home_is_served
 from memory.embedding import EmbedderUnavailable, files, get_embedder
 
 TICK_OVERDUE = timedelta(minutes=2)

@@ -12,21 +12,21 @@ from django.db import OperationalError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agent.erasure import targets
-from agent.erasure.applying import apply
-from agent.erasure.fence import fenced, running_turns
-from agent.erasure.receipts import write_receipt
-from agent.imports.undoing import mark_undone
+from agent.engine.actions import cancel_turn
+from agent.maintenance.erasure import targets
+from agent.maintenance.erasure.fence import fenced, running_turns
+from agent.maintenance.erasure.receipts import write_receipt
+from agent.maintenance.erasure.rewrite import apply
+from agent.maintenance.imports.undo import mark_undone
 from agent.models import Import, Message, PendingErasure, Session, Turn
-from agent.turns.actions import cancel_turn
-from archive import erasing as archive
-from archive.indexing import INDEX
-from kairo_core.erasing.files import database_bytes, purge
+from archive import erasure as archive
+from archive.search_index import INDEX
+from kairo_core.db.leases import LEASE
+from kairo_core.erasure.files import database_bytes, purge
 from kairo_core.errors import Conflict, KairoError
-from kairo_core.leases import LEASE
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Erasure, Head, Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 from memory.models import WORDS
 
 logger = logging.getLogger(__name__)

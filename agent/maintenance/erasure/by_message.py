@@ -12,17 +12,17 @@ from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
-from agent.erasure import coverage
-from agent.erasure.plan import Rows, Texts, bodies_of, message_numbers
-from agent.erasure.records import Records
+from agent.maintenance.erasure import coverage
+from agent.maintenance.erasure.plan import Rows, Texts, bodies_of, message_numbers
+from agent.maintenance.erasure.records import Records
 from agent.models import Call, Message, Offer, Session, StandingMemory, Turn
-from frames.store.erasing import Worded, worded
-from kairo_core.batches import BATCH, batched
-from kairo_core.erasing import columns
-from kairo_core.erasing.folding import ERASED, Scrub
-from kairo_core.erasing.quotes import COPIED_RUN, Quotes, opening, words_in
+from frames.store.erasure import Worded, worded
+from kairo_core.db.batches import BATCH, batched
+from kairo_core.erasure import columns
+from kairo_core.erasure.folded_text import ERASED, Scrub
+from kairo_core.erasure.quotes import COPIED_RUN, Quotes, opening, words_in
 from kairo_core.models import Persona
-from memory import erasing as memory
+from memory import erasure as memory
 from memory.models import Memory
 
 # Words that may have been quoted: those of one reference, or all that goes from the session with this key.

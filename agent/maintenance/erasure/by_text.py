@@ -10,18 +10,18 @@ from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Q
 from django.utils import timezone
 
-from agent.erasure import coverage
-from agent.erasure.plan import Rows, Texts, message_numbers
+from agent.maintenance.erasure import coverage
+from agent.maintenance.erasure.plan import Rows, Texts, message_numbers
 from agent.models import Session, Turn
 from agent.sessions import off_record
-from frames.store.erasing import revisions_with, worded
-from kairo_core.batches import BATCH, batched
-from kairo_core.erasing import columns
-from kairo_core.erasing.folding import cut
-from kairo_core.erasing.literal import Literal
+from frames.store.erasure import revisions_with, worded
+from kairo_core.db.batches import BATCH, batched
+from kairo_core.erasure import columns
+from kairo_core.erasure.folded_text import cut
+from kairo_core.erasure.literal import Literal
 from kairo_core.models import Persona, Text
-from kairo_core.words import content_words
-from memory import erasing as memory
+from kairo_core.text.words import content_words
+from memory import erasure as memory
 from memory.capture import from_origins
 
 # How a prompt shows the topics that the reducers took from a message.

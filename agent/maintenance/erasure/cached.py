@@ -4,16 +4,15 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agent.completions import repeats
+from agent.context.tools import approvals
+from agent.engine import broadcast, client_tools, repeats
 from agent.models import Turn
-from agent.prompts.branch import drop_branches
-from agent.toolservers import approvals
-from agent.turns import broadcast, lending
-from kairo_core.batches import batched
+from agent.prompts.branch_cache import drop_branches
+from kairo_core.db.batches import batched
 from kairo_core.models import Persona
 
 LONGEST_HELD = timedelta(
-    seconds=max(lending.HANDED_BACK_SECONDS, approvals.PATIENCE_SECONDS, broadcast.SNAPSHOT_SECONDS)
+    seconds=max(client_tools.HANDED_BACK_SECONDS, approvals.PATIENCE_SECONDS, broadcast.SNAPSHOT_SECONDS)
 )
 
 
@@ -23,6 +22,6 @@ def drop_cached(persona: Persona) -> None:
     drop_branches()
     recent = Turn.objects.filter(persona=persona, ended_at__gte=timezone.now() - LONGEST_HELD)
     for turns in batched(recent.only("uid")):
-        lending.drop_handed_back(turns)
+        client_tools.drop_handed_back(turns)
         approvals.drop_arguments(turns)
         broadcast.drop_snapshots(turn.uid for turn in turns)

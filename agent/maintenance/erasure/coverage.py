@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from django.db.models import Model
 
-from agent.ownership import owned_models
-from kairo_core.erasing.columns import worded_columns
+from agent.maintenance.ownership import owned_models
+from kairo_core.erasure.columns import worded_columns
 from kairo_core.models import LedgerRow, Persona, Text
 from memory.models import Memory, Suggestion
 

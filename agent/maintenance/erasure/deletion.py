@@ -16,19 +16,19 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from agent.erasure.actions import clean_files
-from agent.erasure.fence import fenced
+from agent.maintenance.erasure.actions import clean_files
+from agent.maintenance.erasure.fence import fenced
+from agent.maintenance.ownership import links_ahead, owned_models
+from agent.maintenance.transit import Transit
 from agent.models import Delivery, Import, Session
-from agent.ownership import links_ahead, owned_models
 from agent.sessions import off_record
-from agent.transit import Transit
-from archive import erasing as archive
-from archive import indexing as archive_indexing
+from archive import erasure as archive
+from archive import search_index as archive_indexing
 from archive.models import Entry
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Head, Persona
-from memory import indexing as memory_indexing
+from memory import search_index as memory_indexing
 from memory.models import Memory, Passage
 
 logger = logging.getLogger(__name__)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from agent.erasure.cached import drop_cached
+from agent.engine.actions import cancel_turn
+from agent.engine.endings import fail_running
+from agent.maintenance.erasure.cached import drop_cached
 from agent.models import Call, Job, Turn
-from agent.turns.actions import cancel_turn
-from agent.turns.endings import fail_running
+from kairo_core.db.leases import Lease
 from kairo_core.errors import Conflict
-from kairo_core.leases import Lease
 from kairo_core.models import Head, Persona
 
 PATIENCE_SECONDS = 5.0

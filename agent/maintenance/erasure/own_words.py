@@ -2,11 +2,11 @@
 
 from agent.models import Message
 from agent.models.conversations import Role
-from kairo_core.batches import BATCH
-from kairo_core.erasing.folding import fold
-from kairo_core.erasing.quotes import words_in
+from kairo_core.db.batches import BATCH
+from kairo_core.erasure.folded_text import fold
+from kairo_core.erasure.quotes import words_in
 from kairo_core.models import Text
-from kairo_core.words import STOP_WORDS
+from kairo_core.text.words import STOP_WORDS
 
 SHORTEST = 4
 # A message with more new words than this is a text, and not a secret. Cutting them all would ruin its answers.

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 from django.db.models import Model
 
 from agent.models import Message
-from frames.store.erasing import fields_losing
-from kairo_core.batches import BATCH, batched
-from kairo_core.erasing.folding import Scrub
+from frames.store.erasure import fields_losing
+from kairo_core.db.batches import BATCH, batched
+from kairo_core.erasure.folded_text import Scrub
 from kairo_core.models import Persona, Text
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from agent.erasure.plan import counts_of
-from agent.erasure.targets import Target
+from agent.maintenance.erasure.plan import counts_of
+from agent.maintenance.erasure.targets import Target
 from agent.models import Message
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 
 MOST_SHOWN = 20
 CONTEXT_CHARS = 60

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 
 from agent.models import PendingErasure
-from kairo_core import hashing
-from kairo_core.ledger import ledger
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Erasure, Persona
 
 

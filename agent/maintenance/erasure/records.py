@@ -11,7 +11,7 @@ from uuid import UUID
 from agent.models import Call, CallResult, Delivery, HistoryBlock
 from frames.models import Event, EventKind
 from frames.rules.vocabulary import Source
-from kairo_core.batches import BATCH, batched
+from kairo_core.db.batches import BATCH, batched
 from kairo_core.models import Persona
 
 _REF = re.compile(r'"((?:message|memory|field|standing):[0-9a-f-]+)')

@@ -7,17 +7,17 @@ from uuid import UUID
 
 from django.db import connection
 
-from agent.erasure import coverage
-from agent.erasure.plan import Rows, Search, Texts, counts_of
+from agent.maintenance.erasure import coverage
+from agent.maintenance.erasure.plan import Rows, Search, Texts, counts_of
 from agent.models import Message
-from agent.outbox.queue import Destination, enqueue
-from archive import erasing as archive
-from frames.store.erasing import retract
-from kairo_core.batches import batched
-from kairo_core.erasing import columns
-from kairo_core.ledger import Book, ledger
+from agent.services.outbox import Destination, enqueue
+from archive import erasure as archive
+from frames.store.erasure import retract
+from kairo_core.db.batches import batched
+from kairo_core.erasure import columns
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona, Text
-from memory import erasing as memory
+from memory import erasure as memory
 from memory.models import Suggestion
 
 # SQLite hands its lock to nobody in particular, so a waiting writer gets it only during a pause.

@@ -8,15 +8,15 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from agent.erasure.by_message import ByMessage
-from agent.erasure.by_text import ByText
-from agent.erasure.own_words import own_words
-from agent.erasure.plan import Search
-from agent.imports.undoing import release_sessions
+from agent.maintenance.erasure.by_message import ByMessage
+from agent.maintenance.erasure.by_text import ByText
+from agent.maintenance.erasure.own_words import own_words
+from agent.maintenance.erasure.plan import Search
+from agent.maintenance.imports.undo import release_sessions
 from agent.models import Import, Message, Offer, PendingErasure, Session, Turn
 from agent.sessions import off_record
-from kairo_core.batches import batched
-from kairo_core.erasing.folding import ERASED
+from kairo_core.db.batches import batched
+from kairo_core.erasure.folded_text import ERASED
 from kairo_core.models import Persona
 
 

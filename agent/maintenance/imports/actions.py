@@ -12,12 +12,12 @@ from django.core.files.move import file_move_safe
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from agent.imports.models import NAME_CHARS, Import, upload_folder
-from agent.imports.running import LEASE, LeaseLost, Run, give_up
+from agent.maintenance.imports.run import LEASE, LeaseLost, Run, give_up
+from agent.models.imports import NAME_CHARS, Import, upload_folder
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 from kairo_core.models import Persona
-from kairo_core.waking import wake, worker_is_stopping
+from kairo_core.process.workers import wake, worker_is_stopping
 
 logger = logging.getLogger(__name__)
 

@@ -9,20 +9,20 @@ from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
-from agent.imports.batches import Piece
-from agent.imports.found import Conversation
-from agent.imports.grafting import Graft
-from agent.imports.known import known_messages, known_sessions
-from agent.imports.models import Import
-from agent.imports.offers import keep_offers
-from agent.imports.undoing import withhold_erased
+from agent.maintenance.imports.batches import Piece
+from agent.maintenance.imports.found import Conversation
+from agent.maintenance.imports.graft import Graft
+from agent.maintenance.imports.known import known_messages, known_sessions
+from agent.maintenance.imports.offers import keep_offers
+from agent.maintenance.imports.undo import withhold_erased
 from agent.models import Message, Session
 from agent.models.conversations import TITLE_CHARS
-from agent.outbox.destinations import entry_of, is_memorable, utterance_of
+from agent.models.imports import Import
+from agent.services.deliveries.destinations import entry_of, is_memorable, utterance_of
 from agent.sessions.actions import title_from
-from archive import writing as archive
-from kairo_core.batches import batched
-from kairo_core.ledger import Book
+from archive import actions as archive
+from kairo_core.db.batches import batched
+from kairo_core.ledger.book import Book
 from memory import capture
 
 

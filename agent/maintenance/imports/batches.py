@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from agent.imports.found import Conversation, Node, Offered, Omission
+from agent.maintenance.imports.found import Conversation, Node, Offered, Omission
 from agent.models import Message
 
 # In messages. Indexing a long text, or starting a session and its file, costs as much as several.

@@ -7,8 +7,8 @@ from datetime import datetime
 from enum import StrEnum, auto
 from uuid import UUID
 
-from agent.imports.models import Offer
 from agent.models.conversations import Role
+from agent.models.imports import Offer
 from kairo_core.errors import Refused
 
 
@@ -25,7 +25,7 @@ class Unreadable(Refused):
         self.value = value
 
 
-class Outcome(StrEnum):
+class Fate(StrEnum):
     SKIPPED = auto()
     FAILED = auto()
 
@@ -34,7 +34,7 @@ class Outcome(StrEnum):
 class Omission:
     """Something in the file that is not imported."""
 
-    outcome: Outcome
+    outcome: Fate
     reason: str
     place: str
     count: int = 1
@@ -42,7 +42,7 @@ class Omission:
 
 def failure(reason: str | Unreadable, place: str) -> Omission:
     shown = f" ({reason.value})" if isinstance(reason, Unreadable) and reason.value else ""
-    return Omission(Outcome.FAILED, str(reason), place + shown)
+    return Omission(Fate.FAILED, str(reason), place + shown)
 
 
 @dataclass(frozen=True, slots=True)

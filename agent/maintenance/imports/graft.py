@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from agent.imports.batches import Piece
-from agent.imports.found import Node, Offered
-from agent.imports.known import message_key
+from agent.maintenance.imports.batches import Piece
+from agent.maintenance.imports.found import Node, Offered
+from agent.maintenance.imports.known import message_key
 from agent.models import Message, Session, Turn
 from agent.sessions.branches import Switch, path_to
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from agent.imports.batches import Piece
-from agent.imports.formats.transcript import uuid_of
-from agent.imports.found import Conversation, Node, key_of
+from agent.maintenance.imports.batches import Piece
+from agent.maintenance.imports.formats.transcript import uuid_of
+from agent.maintenance.imports.found import Conversation, Node, key_of
 from agent.models import Message, Session
 from kairo_core.models import Persona
 

@@ -5,17 +5,17 @@ from datetime import datetime
 
 from django.db import transaction
 
-from agent.imports.found import Offered
-from agent.imports.models import Import, Offer
+from agent.maintenance.imports.found import Offered
 from agent.models import PersonaSettings
-from kairo_core.batches import batched
+from agent.models.imports import Import, Offer
+from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict, OverLimit
-from kairo_core.ledger import Book
+from kairo_core.ledger.book import Book
 from kairo_core.limits import MESSAGE_CHARS
 from memory.models import Actor, Source
 from memory.models import Kind as MemoryKind
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 
 Kind, Status = Offer.Kind, Offer.Status
 

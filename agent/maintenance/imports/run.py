@@ -10,19 +10,19 @@ from typing import Any
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from agent.imports.batches import Batch, batches_of
-from agent.imports.found import Outcome
-from agent.imports.models import Import
-from agent.imports.reading.export import Export
-from agent.imports.reading.files import contents_of
-from agent.imports.tally import Tally
-from agent.imports.writing import write
+from agent.maintenance.imports.batch_writer import write
+from agent.maintenance.imports.batches import Batch, batches_of
+from agent.maintenance.imports.found import Fate
+from agent.maintenance.imports.streams.export import Export
+from agent.maintenance.imports.streams.files import contents_of
+from agent.maintenance.imports.tally import Tally
 from agent.models import Delivery
-from agent.outbox import draining
+from agent.models.imports import Import
+from agent.services.deliveries import worker
 from kairo_core.errors import Conflict, KairoError, Refused
-from kairo_core.ledger import ledger
-from kairo_core.waking import wake
-from memory.records.writing import EMBED
+from kairo_core.ledger.book import ledger
+from kairo_core.process.workers import wake
+from memory.records.writer import EMBED
 
 LEASE = timedelta(seconds=60)
 # SQLite has no queue: a waiting writer polls, less often the longer it has waited, and at least every
@@ -94,7 +94,7 @@ class Run:
             )
             owed = self._owe_files([str(session) for session in written.changed]) if written.changed else None
         if owed:
-            draining.deliver([owed])
+            worker.deliver([owed])
         if connection.vendor == "sqlite":
             ended = time.monotonic()
             self._next_write = ended + min(GAP_SHARE * (ended - began), LONGEST_GAP)
@@ -106,15 +106,15 @@ class Run:
             destination=Delivery.Destination.ARCHIVE,
             payload={"transcripts": sessions},
             attempts=1,
-            due_at=timezone.now() + draining.LEASE,
+            due_at=timezone.now() + worker.LEASE,
         )
 
     def _finish_earlier_files(self) -> None:
         """With no server running, nobody else would deliver what a killed run still owed."""
-        draining.deliver(draining.pending().filter(persona=self.row.persona, payload__has_key="transcripts"))
+        worker.deliver(worker.pending().filter(persona=self.row.persona, payload__has_key="transcripts"))
 
     def _why_nothing(self, export: Export) -> str:
-        if failures := self._tally.of(Outcome.FAILED):
+        if failures := self._tally.of(Fate.FAILED):
             return f"{failures[0].places[0]}: {failures[0].reason}"
         return "It holds no conversation with any dialogue." if export.has_files else NO_FILES
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from agent.imports.found import Omission, Outcome
+from agent.maintenance.imports.found import Fate, Omission
 from kairo_core.limits import clean
 
 PLACES = 5
@@ -12,7 +12,7 @@ PLACE_CHARS = 300
 
 @dataclass(slots=True)
 class Reason:
-    outcome: Outcome
+    outcome: Fate
     reason: str
     count: int = 0
     places: list[str] = field(default_factory=list)
@@ -30,9 +30,9 @@ class Tally:
         if len(reason.places) < PLACES:
             reason.places.append(clean(omission.place[-PLACE_CHARS:]))
 
-    def of(self, outcome: Outcome) -> list[Reason]:
+    def of(self, outcome: Fate) -> list[Reason]:
         return [reason for reason in self._reasons.values() if reason.outcome is outcome]
 
     def columns(self) -> dict[str, Any]:
-        counts = {outcome.value: sum(reason.count for reason in self.of(outcome)) for outcome in Outcome}
+        counts = {outcome.value: sum(reason.count for reason in self.of(outcome)) for outcome in Fate}
         return {**counts, "reasons": [asdict(reason) for reason in self._reasons.values()]}

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from django.utils import timezone
 
-from agent.imports.batches import Piece
-from agent.imports.known import message_key
+from agent.maintenance.imports.batches import Piece
+from agent.maintenance.imports.known import message_key
 from agent.models import Import, Message, Session
-from kairo_core.erasing.folding import ERASED
+from kairo_core.erasure.folded_text import ERASED
 from kairo_core.models import Persona
 
 

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler, TemporaryFileUploadHandler
 from rest_framework.parsers import MultiPartParser
 
-from agent.imports.models import upload_folder
+from agent.models.imports import upload_folder
 from kairo_core import limits
 from kairo_core.errors import OverLimit
 

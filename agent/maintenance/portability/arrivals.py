@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
-from agent.personas import check_slug
+from agent.services.personas import check_slug
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 

@@ -9,8 +9,8 @@ from uuid import UUID
 
 from django.db import models
 
-from kairo_core.json_input import cleaned
 from kairo_core.limits import clean
+from kairo_core.text.json_input import cleaned
 
 Field: TypeAlias = "models.Field[Any, Any]"
 

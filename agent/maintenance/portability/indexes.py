@@ -5,16 +5,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from agent.outbox.queue import Destination, enqueue
-from agent.portability.tables import ROWS_AT_ONCE
-from agent.transit import in_steps
-from archive import indexing as archive_indexing
+from agent.maintenance.portability.tables import ROWS_AT_ONCE
+from agent.maintenance.transit import in_steps
+from agent.services.outbox import Destination, enqueue
+from archive import search_index as archive_indexing
 from archive import transcripts
 from archive.models import Entry
-from kairo_core.batches import batched
-from kairo_core.ledger import Book
+from kairo_core.db.batches import batched
+from kairo_core.ledger.book import Book
 from kairo_core.models import Head, Persona
-from memory import indexing as memory_indexing
+from memory import search_index as memory_indexing
 from memory.models import Memory
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from django.utils import timezone
 
-from agent.portability.columns import as_json
+from agent.maintenance.portability.columns import as_json
 from kairo_core.errors import OverLimit, Refused
 from kairo_core.limits import DOCUMENT_BYTES
 

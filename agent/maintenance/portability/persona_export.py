@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import IO, Any
 
-from agent.portability.lines import write_lines
-from agent.portability.tables import ROWS_AT_ONCE, Model, Table, tables, target_of
-from kairo_core.batches import BATCH
-from kairo_core.database import snapshot
+from agent.maintenance.portability.lines import write_lines
+from agent.maintenance.portability.tables import ROWS_AT_ONCE, Model, Table, tables, target_of
+from kairo_core.db.batches import BATCH
+from kairo_core.db.connections import snapshot
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 

@@ -10,23 +10,23 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 from django.utils import timezone
 
-from agent.background.kinds import PROCESS_IMPORTED
-from agent.background.queue import cancel_jobs
-from agent.erasure.deleting import discard, finish_deleting, in_transit
+from agent.maintenance.erasure.deletion import discard, finish_deleting, in_transit
+from agent.maintenance.portability.arrivals import Arrival, free_slug
+from agent.maintenance.portability.indexes import indexing_memories, owe_transcripts
+from agent.maintenance.portability.kernle.actions import import_stack
+from agent.maintenance.portability.lines import Damaged, is_persona_file
+from agent.maintenance.portability.row_writer import Insertion
+from agent.maintenance.portability.survey import Survey, refuse_known_ids, survey
+from agent.maintenance.transit import TakenOver, Transit
+from agent.maintenance.verify import row_faults
 from agent.models import Job, PersonaSettings, Turn
-from agent.portability.arrivals import Arrival, free_slug
-from agent.portability.inserting import Insertion
-from agent.portability.kernle.importing import import_stack
-from agent.portability.lines import Damaged, is_persona_file
-from agent.portability.rebuilding import indexing_memories, owe_transcripts
-from agent.portability.surveying import Survey, refuse_known_ids, survey
-from agent.transit import TakenOver, Transit
-from agent.verify import row_faults
-from kairo_core.database import snapshot
+from agent.services.jobs.kinds import PROCESS_IMPORTED
+from agent.services.jobs.queue import cancel_jobs
+from kairo_core.db.connections import snapshot
 from kairo_core.errors import KairoError
 from kairo_core.models import Head, Persona
-from kairo_core.waking import wake
-from memory.records.writing import EMBED
+from kairo_core.process.workers import wake
+from memory.records.writer import EMBED
 
 # Is told the step, and how many more rows it has done.
 Progress = Callable[[str, int], object]

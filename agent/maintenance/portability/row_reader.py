@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-from agent.portability.columns import Field, UnknownChoice, reader_of
-from agent.portability.lines import Damaged, Newer, read_lines
-from agent.portability.tables import Table, tables
+from agent.maintenance.portability.columns import Field, UnknownChoice, reader_of
+from agent.maintenance.portability.lines import Damaged, Newer, read_lines
+from agent.maintenance.portability.tables import Table, tables
 from kairo_core.errors import OverLimit
 
 NAME_CHARS = 80

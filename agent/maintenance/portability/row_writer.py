@@ -10,14 +10,14 @@ from typing import Any
 
 from django.db import connection, connections
 
+from agent.maintenance.ownership import links_ahead, owned_models
+from agent.maintenance.portability.indexes import index_entries
+from agent.maintenance.portability.lines import Damaged
+from agent.maintenance.portability.survey import Survey
+from agent.maintenance.portability.tables import ROWS_AT_ONCE, Model, tables, target_of
 from agent.models import Delivery
-from agent.ownership import links_ahead, owned_models
-from agent.portability.lines import Damaged
-from agent.portability.rebuilding import index_entries
-from agent.portability.surveying import Survey
-from agent.portability.tables import ROWS_AT_ONCE, Model, tables, target_of
 from archive.models import Entry
-from kairo_core.batches import BATCH, batched
+from kairo_core.db.batches import BATCH, batched
 from kairo_core.models import Head, Persona
 
 # Every column by its attribute's name.

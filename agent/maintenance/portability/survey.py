@@ -11,11 +11,11 @@ from uuid import UUID
 import numpy as np
 from django.apps import apps
 
+from agent.maintenance.portability.lines import Damaged
+from agent.maintenance.portability.row_reader import Section, read_rows
+from agent.maintenance.portability.tables import Model
 from agent.models import Delivery, Job
-from agent.portability.lines import Damaged
-from agent.portability.reading import Section, read_rows
-from agent.portability.tables import Model
-from kairo_core.batches import BATCH, batched
+from kairo_core.db.batches import BATCH, batched
 from kairo_core.errors import Conflict
 from kairo_core.models import Addressed, Head, Persona
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import models
 
-from agent.ownership import owned_models
-from agent.portability.columns import Field
+from agent.maintenance.ownership import owned_models
+from agent.maintenance.portability.columns import Field
 from kairo_core.models import Persona
 
 Model = type[models.Model]

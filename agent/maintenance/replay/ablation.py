@@ -10,7 +10,7 @@ from agent.prompts.markers import excerpt, item
 from agent.prompts.parts import Contribution, Prompt
 from agent.prompts.request import OPEN
 from agent.prompts.storage import PartMissing, load_prompt
-from frames.store.reading import frame_at
+from frames.store.committed import frame_at
 from kairo_core.errors import Refused
 
 HISTORY, TOOL_RESULTS = "history", "tool_results"

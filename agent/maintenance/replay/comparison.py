@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.calls.binding import bind
-from agent.console.ablation import Channel, recorded_prompt, without_channel, without_contribution
 from agent.llm.client import Cancellation, complete
 from agent.llm.replies import ToolCall
+from agent.maintenance.replay.ablation import Channel, recorded_prompt, without_channel, without_contribution
 from agent.models import Call, Connection
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile

@@ -1,5 +1,5 @@
 """Checks all that a persona has stored, from each store's own part."""
 
-from agent.verify.checking import Verdict, repair_transcripts, row_faults, verdict_on
+from agent.maintenance.verify.verdict import Verdict, repair_transcripts, row_faults, verdict_on
 
 __all__ = ["Verdict", "repair_transcripts", "row_faults", "verdict_on"]

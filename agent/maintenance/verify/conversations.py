@@ -7,8 +7,8 @@ from django.db.models import Exists, F, OuterRef, Q, Subquery
 from agent.models import Message, PendingErasure, Session, Turn
 from agent.models.conversations import Role
 from frames.models import Candidate, Event, EventKind, Status
-from kairo_core.batches import BATCH, batched
-from kairo_core.chain import Fault
+from kairo_core.db.batches import BATCH, batched
+from kairo_core.ledger.chain import Fault
 from kairo_core.models import Head
 from memory.capture import from_origins
 

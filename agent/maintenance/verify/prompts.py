@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from agent.calls.receipts import receipt_holds
 from agent.models import Call, Exposure, HistoryBlock
 from agent.prompts.storage import block_holds, seal_holds
-from agent.selfmodel.exposing import receipt_holds
-from kairo_core.batches import BATCH
-from kairo_core.chain import Fault
+from kairo_core.db.batches import BATCH
+from kairo_core.ledger.chain import Fault
 from kairo_core.models import Head
 
 

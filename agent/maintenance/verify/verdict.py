@@ -5,14 +5,14 @@ from itertools import islice
 
 from django.core.exceptions import ObjectDoesNotExist
 
+from agent.maintenance.verify import conversations, prompts
 from agent.models import Delivery, PendingErasure
 from agent.prompts.storage import PartMissing
-from agent.verify import conversations, prompts
 from archive import transcripts
 from frames.store.replay import candidate_faults, replay_faults
-from kairo_core.chain import Fault, chain_faults, head_at, text_faults
-from kairo_core.database import snapshot
+from kairo_core.db.connections import snapshot
 from kairo_core.errors import KairoError, Refused
+from kairo_core.ledger.chain import Fault, chain_faults, head_at, text_faults
 from kairo_core.models import Head, Persona
 
 MOST_FAULTS = 20

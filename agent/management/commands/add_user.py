@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.accounts.links import sign_in_link
-from agent.accounts.users import add_user
-from kairo_core.commands import KairoCommand
+from agent.services.accounts.links import sign_in_link
+from agent.services.accounts.users import add_user
+from kairo_core.process.commands import KairoCommand
 
 
 class Command(KairoCommand):

@@ -5,12 +5,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from agent.causality import live, report
-from agent.causality.analysis import compare
-from agent.causality.designs import run_designs
-from kairo_core.commands import KairoCommand
-from kairo_core.database import release_connection
+from agent.maintenance.causality import live, report
+from agent.maintenance.causality.analysis import compare
+from agent.maintenance.causality.designs import run_designs
+from kairo_core.db.connections import release_connection
 from kairo_core.errors import KairoError, Refused
+from kairo_core.process.commands import KairoCommand
 
 TRIALS_PER_ARM = 40
 MOST_TRIALS_PER_ARM = 2000

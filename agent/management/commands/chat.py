@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from agent.accounts.users import ensure_owner
+from agent.interfaces.terminal import Terminal, working_alone
 from agent.models import Turn
+from agent.services.accounts.users import ensure_owner
 from agent.sessions.actions import open_session, session_named
-from agent.terminal import Terminal, working_alone
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 from kairo_core.models import Persona
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 
 
 class Command(KairoCommand):

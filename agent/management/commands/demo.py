@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.accounts.users import named_or_owner
-from kairo_core.commands import KairoCommand, add_persona_arguments
+from agent.services.accounts.users import named_or_owner
+from kairo_core.process.commands import KairoCommand, add_persona_arguments
 
 
 class Command(KairoCommand):
@@ -15,7 +15,7 @@ class Command(KairoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         # It loads the whole engine, which `kairo --help` does not need.
-        from agent.demo.building import add_demo
+        from agent.maintenance.demo.actions import add_demo
 
         persona, is_new = add_demo(named_or_owner(options["user"]), options["persona"])
         name = f"{persona.owner}/{persona.slug}"

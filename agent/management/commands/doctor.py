@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from agent.doctor.checkups import check_up
-from agent.doctor.installation import State, check_installation
-from agent.doctor.models import Checkup
-from kairo_core.commands import KairoCommand, not_blank, personas_within
+from agent.maintenance.doctor.checkups import check_up
+from agent.maintenance.doctor.installation import State, check_installation
+from agent.models.doctor import Checkup
+from kairo_core.process.commands import KairoCommand, not_blank, personas_within
 
 SHOWN_CASES = 10
 

@@ -4,19 +4,19 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from agent.documents import reading
-from agent.documents.actions import add_document, delete_document
-from agent.documents.api import DocumentPageSerializer, DocumentSerializer, PassageSerializer
-from agent.documents.models import Document
+from agent.interfaces.api.documents import DocumentPageSerializer, DocumentSerializer, PassageSerializer
+from agent.models.documents import Document
+from agent.services.documents import library
+from agent.services.documents.actions import add_document, delete_document
 from kairo_core import limits
-from kairo_core.commands import (
+from kairo_core.errors import Refused
+from kairo_core.process.commands import (
     PARTLY_DONE,
     KairoCommand,
     add_listing_arguments,
     chosen_persona,
     printable,
 )
-from kairo_core.errors import Refused
 
 SHORT_ID = 8
 MOST_PASSAGES = 10
@@ -83,12 +83,12 @@ class Command(KairoCommand):
     def read(self, document: Document, number: int | None) -> None:
         whole = range(1, document.pages + 1)
         for page in (
-            reading.pages_of(document, whole) if number is None else [reading.read_page(document, number)]
+            library.pages_of(document, whole) if number is None else [library.read_page(document, number)]
         ):
             self.show(DocumentPageSerializer(page), f"--- Page {page.page}\n{page.text}")
 
     def search(self, query: str) -> None:
-        if not (passages := reading.search(self.persona, query, MOST_PASSAGES)):
+        if not (passages := library.search(self.persona, query, MOST_PASSAGES)):
             raise Refused("No passage matches.")
         for passage in passages:
             self.show(PassageSerializer(passage), f"--- {passage.label}\n{passage.text}")

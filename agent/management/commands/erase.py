@@ -10,11 +10,14 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
-from agent.erasure import actions, deleting, targets
-from agent.erasure.api import ErasurePreviewSerializer, ReceiptSerializer
-from agent.erasure.preview import preview
+from agent.interfaces.api.erasure import ErasurePreviewSerializer, ReceiptSerializer
+from agent.maintenance.erasure import actions, deletion, targets
+from agent.maintenance.erasure.preview import preview
 from agent.models import Import, Message, PendingErasure, Session
-from kairo_core.commands import (
+from kairo_core.errors import KairoError, Refused
+from kairo_core.limits import clean
+from kairo_core.models import Erasure, Persona
+from kairo_core.process.commands import (
     KairoCommand,
     add_persona_arguments,
     chosen_persona,
@@ -22,9 +25,6 @@ from kairo_core.commands import (
     personas_within,
     printable_line,
 )
-from kairo_core.errors import KairoError, Refused
-from kairo_core.limits import clean
-from kairo_core.models import Erasure, Persona
 
 ASK = "-"
 
@@ -97,7 +97,7 @@ class Command(KairoCommand):
         name = f"the user {user}" if whole == "user" else f"the persona {user}/{personas[0].slug}"
         self._foretell({"counts": {"messages": said}}, [f"All of {name} would go. Messages: {said:,}."])
         if self._goes_ahead("Delete it?"):
-            deleting.delete_user(user) if whole == "user" else deleting.delete_persona(personas[0])
+            deletion.delete_user(user) if whole == "user" else deletion.delete_persona(personas[0])
             self.stdout.write(json.dumps({"deleted": whole}) if self.options["json"] else f"Deleted {name}.")
 
     def _resume(self) -> None:
@@ -105,7 +105,7 @@ class Command(KairoCommand):
         personas = personas_within(name, slug)
         waiting = list(PendingErasure.objects.filter(persona__in=personas).order_by("pk"))
         # A persona in transit has no slug to be named by.
-        halves = deleting.in_transit().none() if slug else deleting.in_transit()
+        halves = deletion.in_transit().none() if slug else deletion.in_transit()
         left = list(halves.filter(owner=chosen_user(name)) if name else halves)
         self._foretell(
             {"counts": {"erasures": len(waiting), "personas": len(left)}},
@@ -127,7 +127,7 @@ class Command(KairoCommand):
             raise KairoError(" ".join(dict.fromkeys(faults)))
 
     def _finish_deleting(self, persona: Persona) -> None:
-        deleting.finish_deleting(persona)
+        deletion.finish_deleting(persona)
         self.stderr.write("Deleted what an interrupted import or deletion had left of a persona.")
 
     def _take_up(self, pending: PendingErasure) -> None:

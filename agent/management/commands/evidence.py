@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.console.evidence import as_json, evidence_report
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from agent.maintenance.evidence import as_json, evidence_report
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_persona
 
 
 class Command(KairoCommand):

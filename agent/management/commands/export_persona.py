@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.portability.exporting import export_persona
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
-from kairo_core.files import whole_file
+from agent.maintenance.portability.persona_export import export_persona
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_persona
+from kairo_core.process.files import whole_file
 
 
 class Command(KairoCommand):

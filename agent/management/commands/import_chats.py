@@ -4,17 +4,17 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from agent.imports.actions import import_path
-from agent.imports.models import Import
-from kairo_core.commands import (
+from agent.maintenance.imports.actions import import_path
+from agent.models.imports import Import
+from kairo_core.models import Persona
+from kairo_core.process.commands import (
     PARTLY_DONE,
     KairoCommand,
     add_persona_arguments,
     chosen_persona,
     printable_line,
 )
-from kairo_core.models import Persona
-from kairo_core.serving import home_is_served
+from kairo_core.process.home_lock import home_is_served
 from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
 
 

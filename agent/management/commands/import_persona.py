@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from agent.maintenance.portability.persona_import import import_persona
 from agent.models import Message, Session
-from agent.portability.importing import import_persona
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_user, printable_line
 from kairo_core.errors import Refused
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_user, printable_line
 from memory.embedding import pending_count
 from memory.models import Memory
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.accounts.tokens import LABEL_CHARS
+from agent.services.accounts.tokens import LABEL_CHARS
 from kairo_core.access import Grant
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 from kairo_core.limits import within
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_persona, not_blank
 
 
 class Command(KairoCommand):
@@ -20,9 +20,9 @@ class Command(KairoCommand):
         parser.add_argument("--read-only", action="store_true", help="offer only the tools that read")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agent.mcpserver.server import serve_stdio
-        from agent.mcpserver.services import Borrower
-        from agent.terminal import working_alone
+        from agent.interfaces.mcpserver.server import serve_stdio
+        from agent.interfaces.mcpserver.services import Borrower
+        from agent.interfaces.terminal import working_alone
 
         persona, entity = chosen_persona(options), options["entity"]
         grant = Grant(

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.accounts.users import named_or_owner, set_password
-from kairo_core.commands import KairoCommand
+from agent.services.accounts.users import named_or_owner, set_password
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
+from kairo_core.process.commands import KairoCommand
 
 
 class Command(KairoCommand):

@@ -4,15 +4,15 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.background import requests
-from agent.background.by_hand import run_by_hand
-from agent.background.kinds import PROCESS, PROCESS_IMPORTED
 from agent.calls.binding import bind, stop_embedded
 from agent.llm.cancellation import Cancellation
-from agent.outbox.draining import drain
-from kairo_core.commands import KairoCommand, add_persona_arguments, chosen_persona
+from agent.services.consolidation import requests
+from agent.services.deliveries.worker import drain
+from agent.services.jobs.by_hand import run_by_hand
+from agent.services.jobs.kinds import PROCESS, PROCESS_IMPORTED
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, chosen_persona
 from memory.consolidation import backlog
 
 

@@ -7,21 +7,21 @@ from django.core.management.base import CommandParser
 
 from agent.models import Session
 from agent.sessions.actions import id_starting
-from archive import reading
+from archive import queries
 from archive.literal import find, locate
 from archive.models import AtomType, Entry
 from archive.transcripts import line_of
-from kairo_core.batches import BATCH
-from kairo_core.commands import (
+from kairo_core.dates.zones import zone_of
+from kairo_core.db.batches import BATCH
+from kairo_core.errors import Refused
+from kairo_core.limits import clean
+from kairo_core.process.commands import (
     KairoCommand,
     add_listing_arguments,
     chosen_persona,
     printable,
     printable_line,
 )
-from kairo_core.errors import Refused
-from kairo_core.limits import clean
-from kairo_core.zones import zone_of
 
 SHORT_ID = 8
 AROUND_A_MATCH = 80
@@ -54,7 +54,7 @@ class Command(KairoCommand):
 
     def list_sessions(self) -> None:
         titles = dict(Session.objects.filter(persona=self.persona).values_list("uid", "title"))
-        for session, messages, first_at, last_at in reading.sessions(self.persona):
+        for session, messages, first_at, last_at in queries.sessions(self.persona):
             title = titles.get(session, "")
             times = {"first_ts": self.stamp(first_at), "last_ts": self.stamp(last_at)}
             self.show(
@@ -63,7 +63,7 @@ class Command(KairoCommand):
             )
 
     def replay(self, session: UUID) -> None:
-        for entry in reading.replay(self.persona, reading.Scope(session)).iterator(BATCH):
+        for entry in queries.replay(self.persona, queries.Scope(session)).iterator(BATCH):
             # Indented, so that no line of a message can pass for the heading of another.
             lines = "".join(f"  {line}\n" for line in entry.text.body.splitlines())
             self.show(self.record(entry), f"{self.heading(entry)}\n{lines}\n")

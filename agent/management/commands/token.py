@@ -5,12 +5,12 @@ from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from agent.accounts.models import Token
-from agent.accounts.tokens import VISIBLE_CHARS, issue_token, revoke_tokens
-from agent.accounts.users import add_user, named_or_owner
-from kairo_core.commands import KairoCommand, chosen_persona, find_user, not_blank, printable_line
+from agent.models.accounts import Token
+from agent.services.accounts.tokens import VISIBLE_CHARS, issue_token, revoke_tokens
+from agent.services.accounts.users import add_user, named_or_owner
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
+from kairo_core.process.commands import KairoCommand, chosen_persona, find_user, not_blank, printable_line
 
 
 class Command(KairoCommand):
@@ -66,7 +66,7 @@ class Command(KairoCommand):
 
 
 def _json(token: Token) -> str:
-    from agent.accounts.api import TokenSerializer  # The API is slow to import.
+    from agent.interfaces.api.accounts import TokenSerializer  # The API is slow to import.
 
     return json.dumps(TokenSerializer(token).data)
 

@@ -3,15 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from agent.interfaces.api.verify import VerdictSerializer
+from agent.maintenance.verify import repair_transcripts, verdict_on
+from agent.maintenance.verify.verdict import Verdict
 from agent.models import PendingErasure
-from agent.verify import repair_transcripts, verdict_on
-from agent.verify.api import VerdictSerializer
-from agent.verify.checking import Verdict
-from kairo_core.commands import (
-    KairoCommand,
-    add_persona_arguments,
-    personas_within,
-)
+from kairo_core.process.commands import KairoCommand, add_persona_arguments, personas_within
 
 
 class Command(KairoCommand):

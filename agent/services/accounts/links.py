@@ -41,7 +41,7 @@ def site_address() -> str:
 
 def sign_in_link(user: User, address: str | None = None) -> str:
     """Good for a day, and until the user next signs in by any means."""
-    path = reverse("sign-in-link", urlconf="agent.accounts.urls")
+    path = reverse("sign-in-link", urlconf="agent.interfaces.web.accounts.urls")
     return f"{address or site_address()}{path}{get_query_string(user)}"
 
 

@@ -7,11 +7,11 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent.accounts.models import Token
+from agent.models.accounts import Token
+from kairo_core.db.statements import prepared
 from kairo_core.errors import Refused
 from kairo_core.limits import within
 from kairo_core.models import Persona
-from kairo_core.statements import prepared
 
 MARK = "kairo_"
 VISIBLE_CHARS = len(MARK) + 8

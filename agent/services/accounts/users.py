@@ -9,11 +9,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from agent.accounts.models import Account
-from agent.personas import create_persona
-from kairo_core.commands import DEFAULT_PERSONA, chosen_user
+from agent.models.accounts import Account
+from agent.services.personas import create_persona
 from kairo_core.errors import Conflict, Refused
 from kairo_core.limits import clean
+from kairo_core.process.commands import DEFAULT_PERSONA, chosen_user
 
 OWNER_NAME = "owner"
 

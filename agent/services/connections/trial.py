@@ -12,7 +12,7 @@ from agent.llm.errors import Cancelled, ModelError, Overflow
 from agent.llm.replies import Reply
 from agent.models import Connection
 from agent.prompts.request import options_for
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 
 PATIENCE_SECONDS = 180
 # A hosted service charges for each token, and the usual small windows show well before this.

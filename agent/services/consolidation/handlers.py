@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 
-from agent.background import planning
-from agent.background.running import may_pass
-from agent.background.work import Progress, Work
 from agent.llm.errors import Cancelled, Overflow
 from agent.models.personas import SMALLEST_WINDOW, Reflection
 from agent.prompts.profile import Profile
+from agent.services.consolidation import planner
+from agent.services.jobs.work import Progress, Work
+from agent.services.jobs.worker import may_pass
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
-from memory.consolidation import backlog, telling
-from memory.consolidation.asking import Ask, Model
+from memory.consolidation import backlog, narratives
+from memory.consolidation.model import Ask, Model
 from memory.consolidation.periods import Period
 from memory.consolidation.process import next_stage
 from memory.consolidation.stage import Mind
@@ -48,7 +48,7 @@ def process(work: Work) -> Progress:
         )
     stage = next_stage(_mind(work), datetime.fromisoformat(until) if until else None)
     if stage is None:
-        planning.plan_summaries(work.persona)
+        planner.plan_summaries(work.persona)
         return Progress()
     try:
         return Progress(stage.run(), more=True)
@@ -67,13 +67,13 @@ def summarise(work: Work) -> Progress:
     else:
         span = Span(work.persona, Period.of(asked), mind.zone)
     wanted = asked.get("again") or span.needs_a_summary()
-    progress = _told(work, lambda: telling.summarise(mind, span)) if wanted else Progress()
-    planning.plan_summaries(work.persona)
+    progress = _told(work, lambda: narratives.summarise(mind, span)) if wanted else Progress()
+    planner.plan_summaries(work.persona)
     return progress
 
 
 def narrate(work: Work) -> Progress:
-    return _told(work, lambda: telling.narrate(_mind(work), work.job.arguments["type"]))
+    return _told(work, lambda: narratives.narrate(_mind(work), work.job.arguments["type"]))
 
 
 def _mind(work: Work) -> Mind:
@@ -83,7 +83,7 @@ def _mind(work: Work) -> Mind:
 def _told(work: Work, tell: Callable[[], Counter[str]]) -> Progress:
     try:
         return Progress(tell())
-    except telling.Outdated:
+    except narratives.Outdated:
         return Progress(more=True)
     except Overflow as error:
         if _narrows(work, error):

@@ -8,13 +8,13 @@ from django.core.cache import cache
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agent.background.allowance import DAY
-from agent.background.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
-from agent.background.queue import Status, queue_job, retry_jobs, unfinished
 from agent.models import Job
 from agent.models.personas import Reflection
+from agent.services.jobs.allowance import DAY
+from agent.services.jobs.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
+from agent.services.jobs.queue import Status, queue_job, retry_jobs, unfinished
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory.consolidation import summaries
 from memory.consolidation.backlog import IMPORTED, unprocessed, unread
 from memory.consolidation.summaries import Span

@@ -7,18 +7,18 @@ from typing import Any, NoReturn
 from django.db import transaction
 from django.utils import timezone
 
-from agent.background import planning
-from agent.background.allowance import daily_calls
-from agent.background.consolidating import mind_of
-from agent.background.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
-from agent.background.queue import cancel_jobs, request_job, retry_jobs, switched_off
 from agent.calls.binding import bind, model_status
-from agent.embedded.state import Phase
 from agent.llm.cancellation import Cancellation
+from agent.llm.embedded.state import Phase
 from agent.models import Job
+from agent.services.consolidation import planner
+from agent.services.consolidation.handlers import mind_of
+from agent.services.jobs.allowance import daily_calls
+from agent.services.jobs.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
+from agent.services.jobs.queue import asked_now, cancel_jobs, request_job, retry_jobs, switched_off
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory.consolidation import backlog, epochs
 from memory.consolidation.periods import Period
 from memory.consolidation.process import cost_of_imported
@@ -31,7 +31,7 @@ def request_processing(persona: Persona) -> Job:
     if reason := switched_off(persona):
         raise Conflict(reason)
     backlog.bring_back(persona)
-    job = planning.under_way(persona, PROCESS) or request_job(persona, PROCESS, key=asked_now())
+    job = planner.under_way(persona, PROCESS) or request_job(persona, PROCESS, key=asked_now())
     retry_jobs(Job.objects.filter(pk=job.pk))
     return job
 
@@ -88,12 +88,8 @@ def request_narrative(persona: Persona, kind: str) -> Job:
 @transaction.atomic
 def close_epoch(epoch: Epoch, by: Actor, summary: str = "") -> Epoch:
     closed = epochs.close(epoch, by, zone_of(epoch.persona.owner), summary)
-    planning.plan_closing(closed)
+    planner.plan_closing(closed)
     return closed
-
-
-def asked_now() -> str:
-    return f"asked {timezone.now():%Y-%m-%d %H:%M:%S.%f}"
 
 
 def _never_asked(*_prompt: Any, **_limits: Any) -> NoReturn:

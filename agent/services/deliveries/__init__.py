@@ -1,1 +1,1 @@
-"""What settlement owes to the archive and to memory, kept in rows until it is delivered."""
+"""Takes the rows of the outbox to their destinations."""

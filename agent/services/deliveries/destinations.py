@@ -6,26 +6,27 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from agent.memories import intents
-from agent.memories.mirroring import record_frame
 from agent.models import Delivery, Message
 from agent.models.conversations import Role
-from agent.selfmodel.deriving import derive
+from agent.services.memories import intents
+from agent.services.memories.field_copies import record_frame
+from agent.services.self_model import derive
+from agent.services.will.follow_ups import follow_up
 from agent.sessions.branches import active_seqs
-from agent.will.following import follow_up
-from archive import transcripts, writing
+from archive import actions, transcripts
 from archive.models import Entry
 from frames.models import Frame
-from kairo_core.batches import batched
-from kairo_core.erasing.folding import ERASED
-from kairo_core.ledger import ledger
-from kairo_core.statements import prepared
-from kairo_core.waking import wake
+from kairo_core.db.batches import batched
+from kairo_core.db.statements import prepared
+from kairo_core.erasure.folded_text import ERASED
+from kairo_core.ledger.book import ledger
+from kairo_core.process.workers import wake
 from memory import capture
-from memory.indexing import next_version
 from memory.provenance import uid_in
-from memory.records import forgetting, recording
-from memory.records.writing import EMBED
+from memory.records import forgetting
+from memory.records.actions import follow_messages, take_back
+from memory.records.writer import EMBED
+from memory.search_index import next_version
 
 
 def to_archive(delivery: Delivery) -> None:
@@ -48,9 +49,9 @@ def _record(delivery: Delivery) -> None:
         said, switched = _messages(delivery, "messages"), _messages(delivery, "switched")
         messages = sorted({*said, *switched}, key=lambda message: message.seq)
         session = messages[0].session
-        writing.record(book, [entry_of(message) for message in messages])
+        actions.record(book, [entry_of(message) for message in messages])
         for replaced, group in _by_branch(switched):
-            writing.set_replaced(book, session.uid, [message.uid for message in group], replaced)
+            actions.set_replaced(book, session.uid, [message.uid for message in group], replaced)
     transcripts.update(delivery.persona, session.uid)
 
 
@@ -64,10 +65,8 @@ def to_memory(delivery: Delivery) -> None:
     capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
     for replaced, group in _by_branch(switched):
         capture.set_replaced(persona, [message.ref for message in group], replaced)
-        recording.follow_messages(persona, [message.ref for message in group if message.role == Role.USER])
-        recording.take_back(
-            persona, [message.ref for message in group if message.role == Role.ASSISTANT], replaced
-        )
+        follow_messages(persona, [message.ref for message in group if message.role == Role.USER])
+        take_back(persona, [message.ref for message in group if message.role == Role.ASSISTANT], replaced)
     if used := [uid for ref in delivery.payload.get("used", ()) if (uid := uid_in(ref))]:
         forgetting.note_access(persona, used, delivery.created_at)
     if "intents" in delivery.payload:
@@ -83,7 +82,7 @@ def _carry_out_intents(delivery: Delivery) -> None:
         row.payload["lapsed"] = intents.carry_out(delivery.persona, row.payload["intents"], answer.ref)
         row.save(update_fields=("payload",))
         if answer.seq not in active_seqs(answer.session, answer.depth):
-            recording.take_back(delivery.persona, [answer.ref], taken=True)
+            take_back(delivery.persona, [answer.ref], taken=True)
 
 
 def to_frame_history(delivery: Delivery) -> None:

@@ -4,13 +4,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from agent.models import Delivery
-from agent.outbox.draining import abandoned
-from agent.outbox.queue import DRAIN, Destination, enqueue
+from agent.services.deliveries.worker import abandoned
+from agent.services.outbox import DRAIN, Destination, enqueue
 from frames.models import Frame
-from kairo_core.batches import batched
-from kairo_core.ledger import ledger
+from kairo_core.db.batches import batched
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 from memory.models import FrameRecord
 
 Status = Delivery.Status

@@ -8,8 +8,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agent.models import Delivery
-from agent.outbox.destinations import DELIVER
-from kairo_core.statements import prepared
+from agent.services.deliveries.destinations import DELIVER
+from kairo_core.db.statements import prepared
 
 logger = logging.getLogger(__name__)
 

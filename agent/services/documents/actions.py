@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from agent.documents.extracting import extract
-from agent.documents.models import NAME_CHARS, Document
+from agent.models.documents import NAME_CHARS, Document
+from agent.services.documents.readers import extract
 from kairo_core.errors import Conflict
 from kairo_core.limits import clean
 from kairo_core.models import Persona

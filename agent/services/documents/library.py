@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from uuid import UUID
 
-from agent.documents.models import Document
+from agent.models.documents import Document
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory.pages import pages_under, read_pages

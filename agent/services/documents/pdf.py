@@ -6,7 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
-from kairo_core.database import release_connection
+from kairo_core.db.connections import release_connection
 from kairo_core.errors import KairoError, OverLimit, Refused
 
 MOST_PAGES = 10_000

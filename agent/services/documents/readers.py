@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from agent.documents.models import Document
-from agent.documents.pdf import pages_of_pdf
+from agent.models.documents import Document
+from agent.services.documents.pdf import pages_of_pdf
 from kairo_core import limits
 from kairo_core.errors import OverLimit, Refused
 from memory.passages import split

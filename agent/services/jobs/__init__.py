@@ -1,1 +1,1 @@
-"""Model work between turns. `queue.queue_job` asks for it, and `kinds.HANDLERS` says who does it."""
+"""Background work for a persona's model, kept in rows until it is done."""

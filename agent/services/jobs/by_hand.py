@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agent.background.allowance import busy_servers, server_of
-from agent.background.leases import POLL_SECONDS, lease
-from agent.background.queue import cancel_jobs
-from agent.background.requests import asked_now
-from agent.background.running import run_step
-from agent.background.work import Work
 from agent.models import Job
+from agent.services.jobs.allowance import busy_servers, server_of
+from agent.services.jobs.leases import POLL_SECONDS, lease
+from agent.services.jobs.queue import asked_now, cancel_jobs
+from agent.services.jobs.work import Work
+from agent.services.jobs.worker import run_step
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 

@@ -11,9 +11,9 @@ NARRATE = "narrate"
 REFLECT = "reflect"
 
 HANDLERS: dict[str, str] = {
-    PROCESS: "agent.background.consolidating.process",
-    PROCESS_IMPORTED: "agent.background.consolidating.process",
-    SUMMARISE: "agent.background.consolidating.summarise",
-    NARRATE: "agent.background.consolidating.narrate",
-    REFLECT: "agent.will.reflecting.reflect",
+    PROCESS: "agent.services.consolidation.handlers.process",
+    PROCESS_IMPORTED: "agent.services.consolidation.handlers.process",
+    SUMMARISE: "agent.services.consolidation.handlers.summarise",
+    NARRATE: "agent.services.consolidation.handlers.narrate",
+    REFLECT: "agent.services.will.reflection.reflect",
 }

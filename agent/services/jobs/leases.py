@@ -12,12 +12,12 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import Exists, F, QuerySet
 from django.utils import timezone
 
-from agent.background.allowance import busy_servers, server_of
-from agent.background.queue import Status, unfinished
-from agent.background.work import Work
 from agent.models import Job
 from agent.models.personas import Reflection
-from kairo_core.waking import worker_is_stopping
+from agent.services.jobs.allowance import busy_servers, server_of
+from agent.services.jobs.queue import Status, unfinished
+from agent.services.jobs.work import Work
+from kairo_core.process.workers import worker_is_stopping
 
 logger = logging.getLogger(__name__)
 

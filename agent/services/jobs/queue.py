@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent.background.kinds import HANDLERS
 from agent.models import Job
 from agent.models.personas import Reflection
+from agent.services.jobs.kinds import HANDLERS
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
-from kairo_core.waking import wake
+from kairo_core.process.workers import wake
 
 RUN = "agent.tasks.run_jobs"
 
@@ -74,3 +74,7 @@ def retry_jobs(jobs: QuerySet[Job]) -> int:
 
 def _wake() -> None:
     transaction.on_commit(lambda: wake(RUN))
+
+
+def asked_now() -> str:
+    return f"asked {timezone.now():%Y-%m-%d %H:%M:%S.%f}"

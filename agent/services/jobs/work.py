@@ -8,13 +8,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from agent.background.allowance import capped_until
 from agent.calls import structured
 from agent.calls.binding import Binding, bind
-from agent.calls.calling import Caller
+from agent.calls.recorded import Caller
 from agent.llm.cancellation import Cancellation
 from agent.llm.errors import Cancelled
 from agent.models import Job
+from agent.services.jobs.allowance import capped_until
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,15 +10,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from agent.background.allowance import busy_servers, server_of
-from agent.background.kinds import HANDLERS
-from agent.background.leases import held, lease, watched
-from agent.background.queue import Status, unfinished
-from agent.background.work import Capped, Progress, Work
-from agent.embedded.state import ModelUnavailable
+from agent.llm.embedded.state import ModelUnavailable
 from agent.llm.errors import Cancelled, ModelError
 from agent.models import Job
 from agent.models.personas import Reflection
+from agent.services.jobs.allowance import busy_servers, server_of
+from agent.services.jobs.kinds import HANDLERS
+from agent.services.jobs.leases import held, lease, watched
+from agent.services.jobs.queue import Status, unfinished
+from agent.services.jobs.work import Capped, Progress, Work
 from kairo_core.errors import KairoError
 
 logger = logging.getLogger(__name__)

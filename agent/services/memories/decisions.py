@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from agent.corrections import correct_within
-from agent.memories.mirroring import address_of, text_of, value_in
-from frames.store.reading import newest
-from kairo_core.database import with_retries
+from agent.services.corrections import correct_within
+from agent.services.memories.field_copies import address_of, text_of, value_in
+from frames.store.committed import newest
+from kairo_core.db.connections import with_retries
 from kairo_core.errors import Invalid
-from kairo_core.ledger import Book, ledger
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 from memory.models import Actor, Memory, Suggestion
-from memory.records import forgetting, recording, suggesting
+from memory.records import actions, forgetting, suggestions
 
 T = TypeVar("T")
 
@@ -33,13 +33,13 @@ def revise_memory(
             raise Invalid({"text": ["A field needs a value. To remove it, forget the memory."]})
         text = text_of(key, value)
     return _decided(
-        memory.persona, lambda book: _followed(book, recording.revise(memory, Actor.OWNER, text, details))
+        memory.persona, lambda book: _followed(book, actions.revise(memory, Actor.OWNER, text, details))
     )
 
 
 def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
     def decide(book: Book) -> Suggestion:
-        decided = suggesting.decide(suggestion, Actor.OWNER, accept=accept)
+        decided = suggestions.decide(suggestion, Actor.OWNER, accept=accept)
         if decided.target and decided.outcome:
             _followed(book, decided.outcome)
         return decided

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from typing import Any
 
-from agent.will.rules import Direction, Status
+from agent.services.will.rules import Direction, Status
 from frames.models import Frame
 from frames.rules.overlay import Difference
 from frames.rules.values import Address, Field
 from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Source
-from frames.store import reading
+from frames.store import committed
 from memory.models import Actor, FrameRecord, Kind, Memory
 from memory.models import Source as MemorySource
 from memory.records import copies
 from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
-from memory.records.writing import Writer, writing
+from memory.records.writer import Writer, writing
 
 SLOT = "field:"
 COPIED_AS: dict[Dimension, tuple[Kind, dict[str, Any]]] = {
@@ -38,12 +38,12 @@ OTHERWISE: tuple[Kind, dict[str, Any]] = (Kind.NOTE, {"type": "insight"})
 
 def record_frame(frame: Frame) -> list[Difference]:
     """Returns what changed. Deliveries may overtake each other, so each copy follows the field as it is now."""
-    changes = reading.changed_by(frame)
+    changes = committed.changed_by(frame)
     authored = [change for change in changes if _is_copied(change.after) or _is_copied(change.before)]
     if authored:
         by = Actor.PERSONA if frame.candidate.turn else Actor.OWNER
         with writing(frame.persona, by) as writer:
-            present = reading.frame_at(frame.persona).fields
+            present = committed.frame_at(frame.persona).fields
             for change in authored:
                 _mirror(writer, change, present.get(change.address))
     record = FrameRecord(
@@ -79,9 +79,9 @@ def _is_copied(field: Field | None) -> bool:
 def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
     address, slot = change.address, f"{SLOT}{change.address.dimension}:{change.address.key}"
     if field is None:
-        ending = reading.last_ending(writer.persona, address)
+        ending = committed.last_ending(writer.persona, address)
         evicted = (
-            reading.last_version(writer.persona, address)
+            committed.last_version(writer.persona, address)
             if ending and ending.decision is Decision.EVICTED
             else None
         )

@@ -8,16 +8,16 @@ from typing import Any
 from django.db import transaction
 from pydantic import ValidationError
 
-import agent.memories.reflecting  # noqa: F401
-from agent.memories.operations import OPERATIONS, Arguments, Context
+import agent.services.memories.reflection  # noqa: F401
 from agent.models import Session
 from agent.models.conversations import Role
+from agent.services.memories.operations import OPERATIONS, Arguments, Context
 from agent.sessions.branches import Switch
-from kairo_core.batches import batched
+from kairo_core.db.batches import batched
 from kairo_core.errors import KairoError
-from kairo_core.ledger import Book
+from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
-from memory.records.recording import take_back
+from memory.records.actions import take_back
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
 from memory.privacy import visible_to
-from memory.records import forgetting, recording, sharing, suggesting, transferring
+from memory.records import actions, forgetting, sharing, suggestions, transfers
 from memory.records.details import Name
 from memory.records.drafts import Draft
 
@@ -120,7 +120,7 @@ class Verdict(Arguments):
     accept: bool
 
 
-class Outcome(Arguments):
+class SourceVerdict(Arguments):
     source: str = Field(min_length=1, max_length=200)
     domain: str = Field(trust.GENERAL, max_length=200)
     reliable: bool
@@ -130,14 +130,14 @@ class Outcome(Arguments):
 def keep(context: Context, asked: Keeping) -> object:
     """Add a memory."""
     if asked.suggest:
-        return suggesting.suggest(context.persona, asked.draft)
-    return recording.record(context.persona, asked.draft.model_copy(update={"origin": context.origin}), BY)
+        return suggestions.suggest(context.persona, asked.draft)
+    return actions.record(context.persona, asked.draft.model_copy(update={"origin": context.origin}), BY)
 
 
 @operation(Revision)
 def revise(context: Context, asked: Revision) -> object:
     """Supersede a memory with new text or details, such as a goal's status."""
-    return recording.revise(
+    return actions.revise(
         asked.own(context), BY, asked.text, asked.details, origin=context.origin, evidence=asked.evidence
     )
 
@@ -145,7 +145,7 @@ def revise(context: Context, asked: Revision) -> object:
 @operation(Evidenced)
 def reinforce(context: Context, asked: Evidenced) -> object:
     """Raise your confidence in a memory that the user has just confirmed."""
-    return recording.reinforce(asked.memory(context), BY, asked.evidence)
+    return actions.reinforce(asked.memory(context), BY, asked.evidence)
 
 
 @operation(Doubt)
@@ -153,7 +153,7 @@ def doubt(context: Context, asked: Doubt) -> object:
     """Lower your confidence in a memory."""
     if asked.confidence > (memory := asked.memory(context)).confidence:
         raise Refused(f"Its confidence is {memory.confidence:.2f}. Only evidence raises it: use reinforce.")
-    return recording.set_confidence(memory, BY, asked.confidence)
+    return actions.set_confidence(memory, BY, asked.confidence)
 
 
 @operation(One)
@@ -185,7 +185,7 @@ def recover(context: Context, asked: One) -> object:
 @operation(Use)
 def use_playbook(context: Context, asked: Use) -> object:
     """Count one use of a playbook."""
-    return recording.record_use(asked.memory(context), BY, worked=asked.worked)
+    return actions.record_use(asked.memory(context), BY, worked=asked.worked)
 
 
 @operation(Grants)
@@ -197,8 +197,8 @@ def share(context: Context, asked: Grants) -> object:
 @operation(Passing)
 def transfer(context: Context, asked: Passing) -> object:
     """Copy a belief or playbook to your owner's persona `to`. First share it with persona:<to>."""
-    receiver = transferring.receiver_for(context.persona, asked.to)
-    (outcome,) = transferring.transfer([asked.memory(context)], receiver, BY)
+    receiver = transfers.receiver_for(context.persona, asked.to)
+    (outcome,) = transfers.transfer([asked.memory(context)], receiver, BY)
     if outcome.copy is None:
         raise Refused(outcome.reason)
     return outcome.copy
@@ -212,11 +212,11 @@ def decide_suggestion(context: Context, asked: Verdict) -> object:
         raise Refused("There is no suggestion with that id.")
     if suggestion.decided_by == Actor.OWNER or (suggestion.target and suggestion.target.in_frame):
         raise Refused("That suggestion is for the owner to decide.")
-    return suggesting.decide(suggestion, BY, accept=asked.accept)
+    return suggestions.decide(suggestion, BY, accept=asked.accept)
 
 
-@operation(Outcome)
-def weigh_source(context: Context, asked: Outcome) -> object:
+@operation(SourceVerdict)
+def weigh_source(context: Context, asked: SourceVerdict) -> object:
     """Note that a source proved reliable or not, which moves your trust in it."""
     return trust.weigh(
         context.persona, asked.source, asked.domain, BY, reliable=asked.reliable, ref=context.origin

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent.background import planning, requests
-from agent.background.queue import switched_off
-from agent.memories.operations import BY, TEXT_CHARS, Arguments, Context, operation
-from agent.memories.readings import SHOWN, listed, reading
 from agent.prompts.markers import item, one_line
+from agent.services.consolidation import planner, requests
+from agent.services.jobs.queue import asked_now, switched_off
+from agent.services.memories.operations import BY, TEXT_CHARS, Arguments, Context, operation
+from agent.services.memories.reviews import SHOWN, listed, reading
 from kairo_core.errors import Conflict
 from memory.consolidation import epochs as eras
 from memory.consolidation import scaffolds, summaries
@@ -102,7 +102,7 @@ def process(context: Context, _asked: Arguments) -> object:
     """Sort unread messages into memories, after this answer."""
     if reason := switched_off(context.persona):
         raise Conflict(reason)
-    return planning.queue_processing(context.persona, requests.asked_now())
+    return planner.queue_processing(context.persona, asked_now())
 
 
 @operation(Declaration)

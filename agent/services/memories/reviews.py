@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from agent.memories.operations import Arguments, Context, Given, One, Operation
 from agent.prompts.markers import excerpt, item
+from agent.services.memories.operations import Arguments, Context, Given, One, Operation
 from kairo_core.errors import Refused
 from memory import provenance, trust
 from memory.models import Actor, Kind, Memory, Suggestion, Trust, current

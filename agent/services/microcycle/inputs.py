@@ -3,8 +3,8 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
-from agent.microcycle.integrator import Channel
-from agent.will.rules import adopted_in
+from agent.models.microcycle import Channel
+from agent.services.will.rules import adopted_in
 from frames.models import Frame, Status
 from frames.rules.overlay import Snapshot
 from frames.rules.vocabulary import Dimension

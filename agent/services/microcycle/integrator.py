@@ -4,22 +4,14 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from enum import StrEnum, auto
+
+from agent.models.microcycle import Channel
 
 THRESHOLD = 1.0
 # What is left of a drive after each frame that it caused. A persona that nobody talks to goes quiet.
 HABITUATION = 0.5
 # No drive counts for more than this, however much feeds it.
 STRONGEST = 8.0
-
-
-class Channel(StrEnum):
-    TURNS = auto()
-    GOALS = auto()
-    UNCERTAINTIES = auto()
-    DIRECTIONS = auto()
-    AROUSAL = auto()
-    BACKLOG = auto()
 
 
 @dataclass(frozen=True, slots=True)

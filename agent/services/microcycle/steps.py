@@ -1,20 +1,22 @@
 """One persona's step: carry its activations to now, feed them, and complete a background frame if one crossed."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime
 
 from django.utils import timezone
 
-from agent.background.planning import has_unread, queue_processing
-from agent.microcycle import integrator
-from agent.microcycle.inputs import inputs_of
-from agent.microcycle.integrator import Channel, State
 from agent.models import BackgroundFrame, Integrator, Job
-from agent.will.following import queue_reflection
+from agent.models.microcycle import Channel
+from agent.services.consolidation.planner import has_unread, queue_processing
+from agent.services.microcycle import integrator
+from agent.services.microcycle.inputs import inputs_of
+from agent.services.microcycle.integrator import Activation, State
+from agent.services.will.follow_ups import queue_reflection
 from frames.models import Event, EventKind
-from frames.store.reading import frame_at
-from kairo_core import hashing
-from kairo_core.ledger import Book, ledger
+from frames.store.committed import frame_at
+from kairo_core.ledger import hashing
+from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 from memory.models import Stack
 
@@ -34,7 +36,7 @@ WORK: dict[Channel, Callable[[Persona], Job | None]] = {
 
 def activations_of(persona: Persona) -> dict[str, float]:
     row, now = _integrator_of(persona), timezone.now()
-    return _levels(integrator.carried(row.state, now - row.stepped_at))
+    return _levels(integrator.carried(_state_of(row), now - row.stepped_at))
 
 
 def step(persona: Persona) -> BackgroundFrame | None:
@@ -43,7 +45,7 @@ def step(persona: Persona) -> BackgroundFrame | None:
     version = Stack.objects.filter(pk=persona.pk).values_list("version", flat=True).first() or 0
     frame = frame_at(persona)
     inputs = inputs_of(persona, frame, row.seen_revision, now)
-    state = integrator.fed(integrator.carried(row.state, now - row.stepped_at), inputs)
+    state = integrator.fed(integrator.carried(_state_of(row), now - row.stepped_at), inputs)
     row.seen_revision, row.seen_version = frame.revision, version
     if (cause := integrator.crossed(state)) is None:
         _save(row, state, now)
@@ -70,9 +72,14 @@ def _integrator_of(persona: Persona) -> Integrator:
 
 def _save(row: Integrator, state: State, now: datetime) -> None:
     wait = integrator.until_crossing(state)
-    row.state, row.stepped_at, row.due_at = state, now, None if wait is None else now + wait
+    row.activations = {channel.value: asdict(activation) for channel, activation in state.items()}
+    row.stepped_at, row.due_at = now, None if wait is None else now + wait
     row.save()
 
 
 def _levels(state: State) -> dict[str, float]:
     return {channel.value: round(activation.level, 3) for channel, activation in state.items()}
+
+
+def _state_of(row: Integrator) -> State:
+    return {Channel(name): Activation(**numbers) for name, numbers in row.activations.items()}

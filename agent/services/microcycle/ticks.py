@@ -7,8 +7,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from agent.microcycle.stepping import step
 from agent.models import Clock, Integrator
+from agent.services.microcycle.steps import step
 from kairo_core.models import Head, Persona
 from memory.models import Stack
 

@@ -15,9 +15,9 @@ from django.db import IntegrityError, connection, transaction
 from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
-from agent.connections.actions import is_another_server
 from agent.models import PersonaSettings, ToolServer
-from agent.toolservers.errors import Unreachable
+from agent.services.connections.actions import is_another_server
+from agent.services.toolservers.errors import Unreachable
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
 
@@ -61,7 +61,7 @@ def faults_of(stored: ToolServer, changes: Mapping[str, Any]) -> dict[str, list[
 
 def check_server(server: ToolServer) -> ToolServer:
     """Connects, and stores the list of tools or why there is none. Turns read only what this stores."""
-    from agent.toolservers.connecting import list_tools
+    from agent.services.toolservers.client import list_tools
 
     try:
         server.tools = list_tools(server)
@@ -89,7 +89,7 @@ def refresh_if_stale(server: ToolServer) -> None:
 
 def close_connections() -> None:
     """Ends the commands that this process started. With none, it does not import the SDK to find that out."""
-    if pool := sys.modules.get("agent.toolservers.pool"):
+    if pool := sys.modules.get("agent.services.toolservers.pool"):
         pool.close_all()
 
 

@@ -14,11 +14,11 @@ import mcp_types as types
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from agent.toolservers.errors import Unreachable
-from agent.toolservers.models import ToolServer
+from agent.models.toolservers import ToolServer
+from agent.services.toolservers.errors import Unreachable
 from kairo_core.errors import Refused
-from kairo_core.json_input import read_json
 from kairo_core.limits import clean
+from kairo_core.text.json_input import read_json
 
 MOST_TOOLS = 500
 MOST_PAGES = 50

@@ -17,10 +17,9 @@ from mcp import Client
 
 from agent.llm.client import Cancellation
 from agent.llm.errors import Cancelled
-from agent.tools.base import Result
-from agent.toolservers.connecting import connected, reason_for, text_of, without_secrets
-from agent.toolservers.errors import Unreachable
-from agent.toolservers.models import ToolServer
+from agent.models.toolservers import ToolServer
+from agent.services.toolservers.client import connected, reason_for, text_of, without_secrets
+from agent.services.toolservers.errors import Unreachable
 from kairo_core.errors import KairoError
 
 IDLE_SECONDS = 600
@@ -32,7 +31,7 @@ _links: dict[str, "_Link"] = {}
 
 def call_tool(
     server: ToolServer, persona_id: int, name: str, arguments: dict[str, Any], cancellation: Cancellation
-) -> Result:
+) -> tuple[str, bool]:
     """A call is sent once at most, since it may have had its effect however it ended."""
     with _starting:
         loop = _loop()
@@ -118,7 +117,9 @@ async def _client(server: ToolServer, persona_id: int) -> Client:
     return await asyncio.shield(_links[key].client)
 
 
-async def _call(server: ToolServer, persona_id: int, name: str, arguments: dict[str, Any]) -> Result:
+async def _call(
+    server: ToolServer, persona_id: int, name: str, arguments: dict[str, Any]
+) -> tuple[str, bool]:
     client = await _client(server, persona_id)
     try:
         async with asyncio.timeout(server.timeout):
@@ -127,7 +128,7 @@ async def _call(server: ToolServer, persona_id: int, name: str, arguments: dict[
         raise KairoError(
             f"The call gave no result, but may have had an effect. {reason_for(server, error)}"
         ) from None
-    return Result(without_secrets(server, text_of(result)), worked=not result.is_error)
+    return without_secrets(server, text_of(result)), not result.is_error
 
 
 async def _close_all() -> None:

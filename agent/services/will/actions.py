@@ -1,14 +1,14 @@
 """What the owner can do with a direction. Adopting and declining are the persona's."""
 
-from agent.outbox.queue import Destination, enqueue
-from agent.will.rules import ENDINGS, Direction, Move, crowded_out, directions_in, value_after
+from agent.services.outbox import Destination, enqueue
+from agent.services.will.rules import ENDINGS, Direction, Move, crowded_out, directions_in, value_after
 from frames.rules.values import OFFER, Address
 from frames.rules.vocabulary import Dimension
-from frames.store.reading import newest
+from frames.store.committed import newest
 from frames.store.settlement import remediate
-from kairo_core.database import with_retries
+from kairo_core.db.connections import with_retries
 from kairo_core.errors import Refused
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Persona
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from agent.background.allowance import DAY
-from agent.background.kinds import REFLECT
-from agent.background.queue import queue_job
 from agent.models import Job
-from agent.will.rules import Direction, adopted_in
+from agent.services.jobs.allowance import DAY
+from agent.services.jobs.kinds import REFLECT
+from agent.services.jobs.queue import queue_job
+from agent.services.will.rules import Direction, adopted_in
 from frames.rules.overlay import Difference
-from frames.store.reading import frame_at
+from frames.store.committed import frame_at
 from kairo_core.models import Persona
 
 MOST_PER_ADOPTION = 3

@@ -2,18 +2,18 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.background.work import Progress, Work
-from agent.journal.entries import entries_of
 from agent.prompts.markers import excerpt, item, one_line, section
-from agent.will.following import MOST_PER_ADOPTION, adopted_directions
-from agent.will.rules import Direction
+from agent.services.jobs.work import Progress, Work
+from agent.services.journal import entries_of
+from agent.services.will.follow_ups import MOST_PER_ADOPTION, adopted_directions
+from agent.services.will.rules import Direction
 from frames.rules.vocabulary import Source as Authority
 from memory.consolidation.backlog import cleared
 from memory.models import Actor, Kind, Source
 from memory.provenance import resolve
 from memory.recall import rank
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 
 MOST_MEMORIES = 6
 ENTRY_TOKENS = 350

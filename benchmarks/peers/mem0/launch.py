@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.peers.process import Contender, installed, running
-from kairo_core.words import STOP_WORDS
+from kairo_core.text.words import STOP_WORDS
 from memory.embedding import files
 
 NAME = "mem0 2.2.1"

@@ -11,12 +11,12 @@ from django.core.management import call_command
 from django.db import connection
 
 from archive import literal
+from archive.actions import record
 from archive.models import Entry
-from archive.writing import record
 from benchmarks.recall.speed.corpus import Message, batches
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Persona, Text
-from kairo_core.words import content_words
+from kairo_core.text.words import content_words
 from memory.capture import Utterance, capture
 from memory.embedding import backlog, get_embedder
 from memory.models import Passage

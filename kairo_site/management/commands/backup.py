@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from kairo_core.commands import KairoCommand
-from kairo_site.backups.writing import write_backup
+from kairo_core.process.commands import KairoCommand
+from kairo_site.backups.backup import write_backup
 
 
 class Command(KairoCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from kairo_core.commands import KairoCommand
-from kairo_site.backups.restoring import restore
+from kairo_core.process.commands import KairoCommand
+from kairo_site.backups.restore import restore
 
 
 class Command(KairoCommand):

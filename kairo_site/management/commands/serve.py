@@ -12,10 +12,10 @@ from django.core.management.base import CommandParser
 from django.db import connections
 from django.urls import get_resolver
 
-from agent.accounts import links
-from agent.accounts.users import ensure_owner
-from kairo_core.commands import KairoCommand
+from agent.services.accounts import links
+from agent.services.accounts.users import ensure_owner
 from kairo_core.errors import Refused
+from kairo_core.process.commands import KairoCommand
 from kairo_site import server
 from kairo_site.worker import run_beat, run_worker
 

@@ -4,12 +4,12 @@ import pytest
 import time_machine
 from django.db import OperationalError
 
-from agent.accounts.models import Account
-from agent.gate.matching import Searcher
+from agent.context.gate.matches import Searcher
+from agent.models.accounts import Account
 from agent.tasks import drain_outbox
 from memory.models import Actor, Kind
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 from tests.archive.keeping import archived
 from tests.model_server import authors, says
 
@@ -162,5 +162,5 @@ def test_a_failed_search_is_unavailable_and_ordinary_chat_makes_none(chat, monke
     outcome, part = ask(chat, "What did I tell you about the zeppelin?")
     assert (outcome, "cannot check" in part["text"]) == ("unavailable", True)
     assert "zeppelin" not in caplog.text
-    monkeypatch.setattr("agent.gate.consulting.searcher_for", broken)
+    monkeypatch.setattr("agent.context.sources.archive.searcher_for", broken)
     assert ask(chat, "Remind me to call Ana.") == ("silent", None)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.gate.asking import asking_in
-from agent.gate.topics import topic_of
+from agent.context.gate.questions import asking_in
+from agent.context.gate.topics import topic_of
 from benchmarks.gate.batches import BATCHES, labelled
 
 TOKYO = ZoneInfo("Asia/Tokyo")

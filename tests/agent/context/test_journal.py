@@ -1,4 +1,4 @@
-from agent.corrections import correct_field
+from agent.services.corrections import correct_field
 from agent.tasks import drain_outbox
 from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension

@@ -5,9 +5,9 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from agent.context.sources.self_model import MOST_CHARS
 from agent.models import Artifact, Turn
-from agent.selfmodel import deriving
-from agent.selfmodel.exposing import MOST_CHARS
+from agent.services import self_model
 from tests.model_server import authors, breaks_off, calls_many, says
 
 WHY = "Why did you say that?"
@@ -40,7 +40,7 @@ def test_an_artifact_links_events_deltas_and_calls_and_holds_no_words(chat):
         "shown_in",
     }
     assert (artifact["depth"], artifact["shown"]) == (1, None)
-    assert artifact["content"]["unavailable"] == [deriving.NEVER_AVAILABLE]
+    assert artifact["content"]["unavailable"] == [self_model.NEVER_AVAILABLE]
     assert "porto" not in json.dumps(artifact).lower()
 
 
@@ -61,7 +61,7 @@ def test_a_busy_turn_is_cut_to_the_limits_and_says_so(chat, settings):
     content = artifact_of(chat, chat.say("Think.", calls_many(*notes), says("Done."), session=session))[
         "content"
     ]
-    assert len(content["edges"]) == deriving.MOST_EDGES
+    assert len(content["edges"]) == self_model.MOST_EDGES
     assert content["left_out"]["edges"] > 0
     parts = chat.trace(chat.say(WHY, session=session))["calls"][0]["contributions"]
     assert (
@@ -134,7 +134,7 @@ def test_cost_and_size_stay_flat_with_depth(chat):
         turn = chat.say("Hello.", session=session)
         artifact = artifact_of(chat, turn)
         with CaptureQueriesContext(connection) as queries:
-            deriving.derive(Turn.objects.get(uid=turn["id"]))
+            self_model.derive(Turn.objects.get(uid=turn["id"]))
         figures.append((len(queries), len(artifact["content"]["edges"]), len(re.sub(r"\d", "", chat.prompt))))
     assert artifact["depth"] == depth
     assert figures[0] == figures[1]

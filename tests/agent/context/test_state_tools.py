@@ -2,7 +2,7 @@ import pytest
 from django.db import OperationalError
 
 from agent.models import Delivery
-from agent.outbox.destinations import to_memory
+from agent.services.deliveries.destinations import to_memory
 from frames.rules import bounds
 from frames.store import candidates
 from kairo_core.models import Text

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from agent.outbox.draining import drain
+from agent.services.deliveries.worker import drain
 
 QUERIES_OF_A_TURN = 43
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from agent.calls import binding
-from agent.turns.asked import NAME_KEY, what_was_asked
+from agent.engine.explicit_requests import NAME_KEY, what_was_asked
 from tests.model_server import authors, fails, says
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.console.history import settle
+from tests.agent.interfaces.console.history import settle
 from tests.model_server import Pause, calls_many, chunks, delta
 
 

@@ -5,9 +5,10 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from agent.context.sources import recall
+from agent.engine import endings, loop, runner
 from agent.models import Message, Turn
 from agent.tasks import sweep
-from agent.turns import endings, engine, recalling, runner
 from kairo_core.limits import MESSAGE_CHARS
 from tests.model_server import Pause, authors, breaks_off, fails, says, says_slowly
 from tests.waiting import wait_for
@@ -65,7 +66,7 @@ def test_recall_leaves_out_what_the_history_holds(chat):
 
 
 def test_a_failed_recall_is_traced_and_does_not_fail_the_turn(chat, monkeypatch):
-    monkeypatch.setattr(recalling, "rank", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(recall, "rank", lambda *_, **__: 1 / 0)
     turn = chat.say("Which boiler do I have?")
     assert turn["status"] == "accepted"
     assert "Memory could not be searched" in turn["notices"][0]
@@ -184,7 +185,7 @@ def test_settlement_is_retried_and_is_all_or_nothing(chat, monkeypatch, failures
             raise OperationalError("database is locked")
         real(*arguments)
 
-    monkeypatch.setattr("kairo_core.database.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("kairo_core.db.connections.RETRY_PAUSES", (0, 0, 0))
     monkeypatch.setattr(endings.queue, "enqueue_accepted", flaky)
     turn = chat.say(
         "I moved to Porto.", authors("belief", "home", "Porto", "moved to Porto"), says("Lovely.")
@@ -197,14 +198,14 @@ def test_settlement_is_retried_and_is_all_or_nothing(chat, monkeypatch, failures
 
 
 def test_no_transaction_is_open_while_the_model_is_called(chat, monkeypatch):
-    real, seen = engine.call_model, []
+    real, seen = loop.call_model, []
 
     def watched(caller, binding, compose, on_text):
         return real(
             caller, binding, compose, lambda text: (seen.append(connection.in_atomic_block), on_text(text))
         )
 
-    monkeypatch.setattr(engine, "call_model", watched)
+    monkeypatch.setattr(loop, "call_model", watched)
     chat.say("Hello.")
     assert set(seen) == {False}
 

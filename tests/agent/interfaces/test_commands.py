@@ -9,7 +9,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agent.models import PendingErasure, Session
-from agent.personas import create_persona
+from agent.services.personas import create_persona
 from agent.sessions.actions import session_named
 from kairo_core.errors import Refused
 

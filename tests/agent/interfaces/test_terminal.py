@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from agent.calls import binding
 from agent.models import Turn
 from archive.models import Entry
-from tests.embedded.fixtures import small_gguf  # noqa: F401
+from tests.agent.llm.embedded.fixtures import small_gguf  # noqa: F401
 from tests.model_server import breaks_off, says
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from agent.llm.client import LONGEST_RETRY_PAUSE, Cancellation
 from agent.llm.errors import Cancelled
-from tests.llm.calling import ask, failure
+from tests.agent.llm.calling import ask, failure
 from tests.model_server import PATIENCE, ModelServer, Pause, fails, says, says_slowly, withholds
 
 

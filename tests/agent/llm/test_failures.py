@@ -7,7 +7,7 @@ from agent.llm.assembler import MAX_TOOL_CALLS
 from agent.llm.client import Server, list_models
 from agent.llm.errors import ModelError, Overflow
 from kairo_core.limits import MESSAGE_CHARS, REQUEST_BYTES
-from tests.llm.calling import KEY, ask, failure
+from tests.agent.llm.calling import KEY, ask, failure
 from tests.model_server import (
     Pause,
     Scripted,

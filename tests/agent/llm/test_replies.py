@@ -5,7 +5,7 @@ import pytest
 
 from agent.llm.client import Cancellation, Server, complete, list_models
 from agent.llm.replies import ToolCall, Usage
-from tests.llm.calling import KEY, ask
+from tests.agent.llm.calling import KEY, ask
 from tests.model_server import DROP, Pause, Scripted, authors, chunks, delta, responds, says, says_slowly
 
 

@@ -9,17 +9,17 @@ from django.apps import apps
 from django.core.management import call_command
 from django.core.management.base import CommandError
 
-from agent.causality import arms, designs, live, probes
-from agent.causality.analysis import compare
-from agent.causality.statistics import Share, fisher, newcombe, wilson
+from agent.engine import loop
+from agent.maintenance.causality import arms, designs, live, probes
+from agent.maintenance.causality.analysis import compare
+from agent.maintenance.causality.statistics import Share, fisher, newcombe, wilson
 from agent.prompts import state
 from agent.prompts.request import request_for
-from agent.turns import engine
 from frames.rules import channels
 from frames.store.candidates import Handle
 from tests.model_server import authors, calls, fails, says
 
-PUBLISHED_RUN = Path(__file__).parents[2] / "benchmarks/causality/smollm2-1.7b.json"
+PUBLISHED_RUN = Path(__file__).parents[3] / "benchmarks/causality/smollm2-1.7b.json"
 
 
 def causality(*arguments):
@@ -97,7 +97,7 @@ def test_the_experiment_builds_the_very_request_that_the_engine_sends(idle_chat,
         made.extend((probes.material_for("And now?", profile, **pairs), profile))
         return replace(made[0], question=made[0].question._replace(number=1))
 
-    monkeypatch.setattr(engine, "gather", gather)
+    monkeypatch.setattr(loop, "gather", gather)
     monkeypatch.setattr(Handle, "view", lambda *given: views.append(view_of(*given)) or views[-1])
     idle_chat.say("I love gardens!")
     sent = idle_chat.model.requests[-1]

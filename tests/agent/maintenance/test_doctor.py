@@ -7,18 +7,18 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from agent import tasks
-from agent.accounts.users import add_user
-from agent.doctor import checkups, installation
-from agent.doctor.installation import check_installation
-from agent.microcycle.ticking import tick
+from agent.maintenance.doctor import checkups, installation
+from agent.maintenance.doctor.installation import check_installation
 from agent.models import Checkup, Delivery, PendingErasure
-from agent.outbox.draining import drain
-from agent.schedule import SCHEDULE
+from agent.services.accounts.users import add_user
+from agent.services.deliveries.worker import drain
+from agent.services.microcycle.ticks import tick
 from archive.transcripts import folder_of
-from kairo_core.serving import home_lock
+from kairo_core.process.home_lock import home_lock
+from kairo_site.beat_schedule import SCHEDULE
 from memory.models import FrameRecord, Memory
+from tests.agent.maintenance.portability.moving import exported, tables_in
 from tests.chatting import client_of
-from tests.portability.moving import exported, tables_in
 
 
 def doctor(*arguments):

@@ -4,12 +4,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
+from agent.maintenance.verify import verdict_on
 from agent.models import Call, Exposure, Message, Session, Turn
-from agent.verify import verdict_on
 from archive.models import Transcript
 from archive.transcripts import path_of
 from frames.models import Candidate, Delta, FieldVersion, Frame
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import AppendOnly, Text
 from memory.models import Memory
 from tests.model_server import authors, says

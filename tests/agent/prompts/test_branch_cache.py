@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from agent.models import Message
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from kairo_core.models import Head
 from tests.model_server import says
 

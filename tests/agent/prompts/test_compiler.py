@@ -16,8 +16,8 @@ from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Round, Said, Store
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
 from frames.rules.vocabulary import Keeping, Source
-from kairo_core.words import estimate_tokens
-from tests.agent.test_channels import field, view
+from kairo_core.text.words import estimate_tokens
+from tests.agent.prompts.test_channels import field, view
 from tests.model_server import authors, breaks_off, calls_many, fails, says
 
 SCRIPTS = (

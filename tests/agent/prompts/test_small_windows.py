@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from kairo_core.words import estimate_tokens
-from tests.documents.files import upload
+from kairo_core.text.words import estimate_tokens
+from tests.agent.services.documents.files import upload
 from tests.memory.stack import Stack
 from tests.model_server import calls, says
 

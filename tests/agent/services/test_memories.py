@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent.accounts.users import set_time_zone
 from agent.models import Delivery
-from agent.outbox.draining import drain
+from agent.services.accounts.users import set_time_zone
+from agent.services.deliveries.worker import drain
 from memory.models import Actor, Suggestion, Trust
 from tests.agent.tooling import offer_test_tools
 from tests.chatting import in_threads

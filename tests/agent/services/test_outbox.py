@@ -6,7 +6,7 @@ import time_machine
 from django.utils import timezone
 
 from agent.models import Artifact, Delivery
-from agent.outbox import draining
+from agent.services.deliveries import worker
 from agent.tasks import drain_outbox, sweep
 from archive.models import Entry
 from archive.transcripts import path_of
@@ -26,7 +26,7 @@ def make_due():
 def test_a_turn_reaches_the_archive_its_file_and_memory(idle_chat):
     turn = idle_chat.say("Line one\u2028line two 东京", says("Noted."))
     assert idle_chat.get("status/")["backlog"] == Delivery.objects.count() > 0
-    draining.drain()
+    worker.drain()
     assert idle_chat.get("status/")["backlog"] == 0
     assert [
         (line["speaker"], line["agent_id"], line["source_model"], line["text"])
@@ -41,7 +41,7 @@ def test_a_turn_reaches_the_archive_its_file_and_memory(idle_chat):
 def test_delivering_twice_and_at_once_stores_once(idle_chat):
     turn = idle_chat.say("I keep bees.")
     deliveries = list(Delivery.objects.select_related("persona"))
-    assert all(in_threads(draining.deliver, [[delivery] for delivery in deliveries * 4], threads=4))
+    assert all(in_threads(worker.deliver, [[delivery] for delivery in deliveries * 4], threads=4))
     assert (Entry.objects.count(), Memory.objects.filter(kind="raw").count()) == (2, 2)
     assert len(lines_of(idle_chat, turn)) == 2
 
@@ -50,25 +50,25 @@ def test_an_unwritable_archive_stops_nothing_else_and_catches_up(idle_chat, sett
     settings.KAIRO_ARCHIVE_DIR = blocked = tmp_path / "archive"
     blocked.write_text("a file where the folder should be")
     turn = idle_chat.say("I keep bees.")
-    draining.drain()
-    waiting = draining.pending().get()
+    worker.drain()
+    waiting = worker.pending().get()
     assert (waiting.destination, waiting.attempts) == ("archive", 1)
     assert waiting.error.startswith("NotADirectoryError")
-    assert draining.drain() == 0
+    assert worker.drain() == 0
     blocked.unlink()
     make_due()
-    draining.drain()
+    worker.drain()
     assert len(lines_of(idle_chat, turn)) == 2
 
 
 def test_a_torn_last_line_is_written_over(idle_chat):
     session = idle_chat.session()
     idle_chat.say("One.", session=session)
-    draining.drain()
+    worker.drain()
     with path_of(idle_chat.persona, session).open("a") as file:
         file.write('{"ts": "20')
     turn = idle_chat.say("Two.", session=session)
-    draining.drain()
+    worker.drain()
     assert [line["text"] for line in lines_of(idle_chat, turn)] == ["One.", "Noted.", "Two.", "Noted."]
 
 
@@ -76,7 +76,7 @@ def test_a_replaced_answer_is_kept_and_no_longer_recalled_whatever_the_order(idl
     turn = idle_chat.say("Name my boat.", says("Call her Marigold."))
     idle_chat.model.script(says("Call her Petrel."))
     idle_chat.post(f"turns/{turn['id']}/regenerate/")
-    draining.deliver(Delivery.objects.order_by("-pk"))
+    worker.deliver(Delivery.objects.order_by("-pk"))
     assert {line["text"]: line["atom_type"] for line in lines_of(idle_chat, turn)} == {
         "Name my boat.": "message",
         "Call her Marigold.": "replaced",
@@ -89,14 +89,14 @@ def test_a_replaced_answer_is_kept_and_no_longer_recalled_whatever_the_order(idl
 
 
 def broken(monkeypatch, destination, when=lambda delivery: True):
-    real = draining.DELIVER[destination]
+    real = worker.DELIVER[destination]
 
     def deliver(delivery):
         if when(delivery):
             raise ConnectionError("the store is away")
         real(delivery)
 
-    monkeypatch.setitem(draining.DELIVER, destination, deliver)
+    monkeypatch.setitem(worker.DELIVER, destination, deliver)
 
 
 def pass_time(clock, hours):
@@ -108,18 +108,18 @@ def pass_time(clock, hours):
 def test_a_leased_row_is_left_alone_until_its_lease_runs_out(idle_chat):
     idle_chat.say("Hello.")
     now = timezone.now()
-    assert len(draining.lease(now)) == Delivery.objects.count()
-    assert draining.lease(now + draining.LEASE / 2) == []
-    assert {delivery.attempts for delivery in draining.lease(now + draining.LEASE)} == {2}
+    assert len(worker.lease(now)) == Delivery.objects.count()
+    assert worker.lease(now + worker.LEASE / 2) == []
+    assert {delivery.attempts for delivery in worker.lease(now + worker.LEASE)} == {2}
 
 
 def test_a_row_backs_off_and_is_abandoned_with_its_real_error(idle_chat, monkeypatch):
     broken(monkeypatch, "memory")
     idle_chat.say("Hello.")
     waits = []
-    for _ in range(draining.MOST_ATTEMPTS):
+    for _ in range(worker.MOST_ATTEMPTS):
         make_due()
-        draining.drain()
+        worker.drain()
         waits.append(
             round((Delivery.objects.get(destination="memory").due_at - timezone.now()).total_seconds() / 2)
         )
@@ -129,7 +129,7 @@ def test_a_row_backs_off_and_is_abandoned_with_its_real_error(idle_chat, monkeyp
     assert idle_chat.get("status/")["abandoned"] == 1
     monkeypatch.undo()
     assert idle_chat.post("~/deliveries/replay/")["replayed"] == 1
-    draining.drain()
+    worker.drain()
     assert Memory.objects.filter(kind="raw").count() == 2
 
 
@@ -143,7 +143,7 @@ def test_a_destination_that_was_down_for_a_day_has_no_gap_and_no_duplicate(
         for number in range(4):
             turn = idle_chat.say(f"Parcel {number} came.", session=session)
             pass_time(clock, hours=6)
-        assert draining.abandoned().count() == 4
+        assert worker.abandoned().count() == 4
         monkeypatch.undo()
         pass_time(clock, hours=2)
     assert not Delivery.objects.exclude(status="delivered").exists()
@@ -169,11 +169,11 @@ def test_a_row_that_can_never_be_delivered_is_not_retried_by_every_success(idle_
 
 def test_reconciliation_finds_a_commit_with_no_history_and_restores_no_frame(idle_chat):
     lost = idle_chat.say("One.")
-    draining.drain()
+    worker.drain()
     FrameRecord.objects.all().delete()
     latest = idle_chat.say("Two.")
     assert idle_chat.post("~/deliveries/replay/")["reconciled"] == [lost["revision"]]
-    draining.drain()
+    worker.drain()
     assert [row["revision"] for row in idle_chat.rows("~/frame/history/")] == [
         latest["revision"],
         lost["revision"],

@@ -6,13 +6,13 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from agent.background.running import run_next
-from agent.corrections import correct_field
 from agent.models import Delivery, DirectionVersion, Job
-from agent.outbox.destinations import to_frame_history
+from agent.services.corrections import correct_field
+from agent.services.deliveries.destinations import to_frame_history
+from agent.services.jobs.worker import run_next
+from agent.services.will import rules
+from agent.services.will.follow_ups import queue_reflection
 from agent.tasks import drain_outbox
-from agent.will import rules
-from agent.will.following import queue_reflection
 from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension
 from memory.capture import Utterance, capture

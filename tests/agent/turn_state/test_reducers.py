@@ -2,10 +2,10 @@ from uuid import uuid4
 
 import pytest
 
-from agent.turns import reducers
+from agent.turn_state import reducers
 from frames.rules.values import Place
 from frames.store import candidates
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from tests.agent.tooling import offer_test_tools
 from tests.model_server import calls, last_user_text, says
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.turns.evidence import Witness, resolve
+from agent.turn_state.witnesses import Witness, resolve
 from frames.rules.vocabulary import Support
 
 SAID = Witness(

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.http import HttpRequest
 
-from agent.accounts.rates import TooFast, password_attempt
+from agent.interfaces.rates import TooFast, password_attempt
 
 
 def _address(request: HttpRequest | None) -> str:

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from agent.accounts import views
+from agent.interfaces.web.accounts import views
 
 urlpatterns = [
     path("accounts/sign-in/", views.SignIn.as_view(), name="sign-in"),

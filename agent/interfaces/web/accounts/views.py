@@ -16,9 +16,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
-from agent.accounts.forms import AddUserForm, ChangePasswordForm, SignInForm
-from agent.accounts.links import holder_of, redeem_link, sign_in_link
-from agent.accounts.users import add_user
+from agent.interfaces.web.accounts.forms import AddUserForm, ChangePasswordForm, SignInForm
+from agent.services.accounts.links import holder_of, redeem_link, sign_in_link
+from agent.services.accounts.users import add_user
 from kairo_core.errors import KairoError
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"

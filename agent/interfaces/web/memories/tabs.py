@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
+from kairo_core.dates.zones import zone_of
 from kairo_core.models import Persona
-from kairo_core.zones import zone_of
-from memory.indexing import with_words
 from memory.models import Kind, Memory, current
 from memory.privacy import visible_to
 from memory.recall import rank
+from memory.search_index import with_words
 
 MOST_FOUND = 200
 MOST_BY_MEANING = 20

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agent.web.memories import views
+from agent.interfaces.web.memories import views
 
 urlpatterns = [
     path("", views.kept, name="memory"),

@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from agent.journal.entries import entries_of
-from agent.web.memories import finding
-from agent.web.pages import in_shell, page, persona_of
+from agent.interfaces.web.memories import tabs
+from agent.interfaces.web.pages import in_shell, page, persona_of
+from agent.services.journal import entries_of
 from kairo_core.limits import QUERY_CHARS, clean
 from kairo_core.models import Persona
 from memory.consolidation.epochs import open_epoch, summary_of
@@ -23,8 +23,8 @@ MOST_FADING = 20
 @page
 def kept(request: HttpRequest) -> HttpResponse:
     persona, kind = persona_of(request), request.GET.get("kind", "")
-    rows = _paged(request, finding.kept(persona, kind, _query(request)))
-    return _tab(request, "kept", persona, rows=rows, kind=kind, kinds=finding.KINDS)
+    rows = _paged(request, tabs.kept(persona, kind, _query(request)))
+    return _tab(request, "kept", persona, rows=rows, kind=kind, kinds=tabs.KINDS)
 
 
 @page
@@ -60,14 +60,14 @@ def epochs(request: HttpRequest) -> HttpResponse:
 @page
 def journal(request: HttpRequest) -> HttpResponse:
     persona = persona_of(request)
-    entries = finding.worded(persona, entries_of(persona), _query(request))
+    entries = tabs.worded(persona, entries_of(persona), _query(request))
     return _tab(request, "journal", persona, rows=_paged(request, entries.order_by("-said_at", "-pk")))
 
 
 @page
 def forgotten(request: HttpRequest) -> HttpResponse:
     persona = persona_of(request)
-    gone = finding.worded(persona, visible_to(persona).exclude(forgotten_at=None), _query(request))
+    gone = tabs.worded(persona, visible_to(persona).exclude(forgotten_at=None), _query(request))
     return _tab(request, "forgotten", persona, rows=_paged(request, gone.order_by("-forgotten_at", "-pk")))
 
 

@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from agent.erasure import actions, targets
-from agent.erasure.preview import preview
-from agent.erasure.receipts import receipts
+from agent.interfaces.web.pages import form_page, owned, persona_of
+from agent.interfaces.web.settings.navigation import settings_page
+from agent.maintenance.erasure import actions, targets
+from agent.maintenance.erasure.preview import preview
+from agent.maintenance.erasure.receipts import receipts
 from agent.models import Message, PendingErasure
-from agent.web.pages import form_page, owned, persona_of
-from agent.web.settings.navigation import settings_page
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 

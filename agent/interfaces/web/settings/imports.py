@@ -7,12 +7,13 @@ from django.db.models import Count, Exists, Max, Min, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agent.background import queue, requests
-from agent.background.kinds import PROCESS_IMPORTED
+from agent.interfaces.web.pages import owned, page, persona_of
+from agent.interfaces.web.settings.navigation import settings_page
+from agent.interfaces.web.sources import source_of
 from agent.models import Import, Offer, PendingErasure
-from agent.web.pages import owned, page, persona_of
-from agent.web.settings.navigation import settings_page
-from agent.web.sources import source_of
+from agent.services.consolidation import requests
+from agent.services.jobs import queue
+from agent.services.jobs.kinds import PROCESS_IMPORTED
 from kairo_core.errors import KairoError
 from kairo_core.limits import IMPORT_BYTES
 from kairo_core.models import Persona

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
-from agent.web.pages import in_shell, user_of
+from agent.interfaces.web.pages import in_shell, user_of
 from kairo_core.models import Persona
 
 

@@ -2,8 +2,8 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from agent.web.pages import page, persona_of
-from agent.web.settings.navigation import settings_page
+from agent.interfaces.web.pages import page, persona_of
+from agent.interfaces.web.settings.navigation import settings_page
 from kairo_core.limits import IMPORT_BYTES
 
 

@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from agent.accounts.models import Token
-from agent.accounts.tokens import LABEL_CHARS, issue_token, revoke_tokens
-from agent.web.pages import form_page, persona_of, user_of
-from agent.web.settings.navigation import settings_page
+from agent.interfaces.web.pages import form_page, persona_of, user_of
+from agent.interfaces.web.settings.navigation import settings_page
+from agent.models.accounts import Token
+from agent.services.accounts.tokens import LABEL_CHARS, issue_token, revoke_tokens
 from kairo_core.access import personas_of
 
 

@@ -1,8 +1,8 @@
 from django.http import HttpRequest, HttpResponse
 
+from agent.interfaces.web.pages import page, persona_of
+from agent.interfaces.web.settings.navigation import settings_page
 from agent.models import ToolServer
-from agent.web.pages import page, persona_of
-from agent.web.settings.navigation import settings_page
 
 
 @page

@@ -6,14 +6,14 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from agent.background import allowance, queue
 from agent.calls.binding import model_status
-from agent.connections.presets import PRESETS
+from agent.interfaces.web.pages import page, persona_of
+from agent.interfaces.web.settings.navigation import settings_page
 from agent.models import Connection
 from agent.prompts.contract import BUILT_IN
-from agent.toolservers.actions import servers_open_to
-from agent.web.pages import page, persona_of
-from agent.web.settings.navigation import settings_page
+from agent.services.connections.presets import PRESETS
+from agent.services.jobs import allowance, queue
+from agent.services.toolservers.actions import servers_open_to
 
 
 @page

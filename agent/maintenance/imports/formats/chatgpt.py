@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent.imports.formats.fields import (
+from agent.maintenance.imports.formats.fields import (
     BLANK,
     NOT_DIALOGUE,
     Json,
@@ -16,11 +16,11 @@ from agent.imports.formats.fields import (
     text_of,
     words_of,
 )
-from agent.imports.formats.times import time_of
-from agent.imports.formats.trees import tree_of
-from agent.imports.found import Conversation, Node, Offered, Unreadable
-from agent.imports.models import Offer
+from agent.maintenance.imports.formats.times import time_of
+from agent.maintenance.imports.formats.trees import tree_of
+from agent.maintenance.imports.found import Conversation, Node, Offered, Unreadable
 from agent.models.conversations import Role
+from agent.models.imports import Offer
 
 Kind = Offer.Kind
 

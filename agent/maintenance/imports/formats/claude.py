@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from agent.imports.formats.fields import (
+from agent.maintenance.imports.formats.fields import (
     BLANK,
     NOT_DIALOGUE,
     Json,
@@ -12,9 +12,9 @@ from agent.imports.formats.fields import (
     name_of,
     words_of,
 )
-from agent.imports.formats.times import time_of
-from agent.imports.formats.trees import tree_of
-from agent.imports.found import Conversation, Node, Unreadable
+from agent.maintenance.imports.formats.times import time_of
+from agent.maintenance.imports.formats.trees import tree_of
+from agent.maintenance.imports.found import Conversation, Node, Unreadable
 from agent.models.conversations import Role
 
 ROLES = {"human": Role.USER, "user": Role.USER, "assistant": Role.ASSISTANT}

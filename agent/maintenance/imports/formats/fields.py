@@ -3,7 +3,7 @@
 from typing import Any
 from unicodedata import normalize
 
-from agent.imports.found import Unreadable
+from agent.maintenance.imports.found import Unreadable
 from kairo_core.limits import clean
 
 Json = dict[str, Any]

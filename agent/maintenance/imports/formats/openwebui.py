@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agent.imports.formats.fields import (
+from agent.maintenance.imports.formats.fields import (
     BLANK,
     NOT_DIALOGUE,
     Json,
@@ -15,9 +15,9 @@ from agent.imports.formats.fields import (
     object_of,
     words_of,
 )
-from agent.imports.formats.times import time_of
-from agent.imports.formats.trees import tree_of
-from agent.imports.found import Conversation, Node, Unreadable
+from agent.maintenance.imports.formats.times import time_of
+from agent.maintenance.imports.formats.trees import tree_of
+from agent.maintenance.imports.found import Conversation, Node, Unreadable
 from agent.models.conversations import Role
 
 # An answer that was stopped while it reasoned has no closing tag.

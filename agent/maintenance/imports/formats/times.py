@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from agent.imports.found import Unreadable
+from agent.maintenance.imports.found import Unreadable
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # From 1973 to 2286. Smaller numbers are spreadsheet days or 20240102, and the units cannot overlap.

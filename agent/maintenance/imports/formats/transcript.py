@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
-from agent.imports.formats.fields import BLANK, Json, keyword_of, name_of, words_of
-from agent.imports.formats.times import time_of
-from agent.imports.found import Conversation, Node, Unreadable, key_of
+from agent.maintenance.imports.formats.fields import BLANK, Json, keyword_of, name_of, words_of
+from agent.maintenance.imports.formats.times import time_of
+from agent.maintenance.imports.found import Conversation, Node, Unreadable, key_of
 from agent.models.conversations import Role
 from archive.models import AtomType
 

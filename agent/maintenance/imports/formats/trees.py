@@ -4,9 +4,9 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
-from agent.imports.formats.fields import name_of, text_of
-from agent.imports.formats.times import EPOCH, time_of
-from agent.imports.found import Conversation, Node, Unreadable, key_of
+from agent.maintenance.imports.formats.fields import name_of, text_of
+from agent.maintenance.imports.formats.times import EPOCH, time_of
+from agent.maintenance.imports.found import Conversation, Node, Unreadable, key_of
 
 
 def tree_of(

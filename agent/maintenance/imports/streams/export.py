@@ -6,12 +6,12 @@ from contextlib import closing
 from typing import Any
 from uuid import UUID
 
-from agent.imports.formats import chatgpt, claude, openwebui
-from agent.imports.formats.fields import object_of
-from agent.imports.formats.transcript import REQUIRED, Lines
-from agent.imports.found import Conversation, Omission, Outcome, Unreadable, failure
-from agent.imports.reading.files import DAMAGED, READ_ERRORS, Contents, Source
-from agent.imports.reading.values import Item, Values
+from agent.maintenance.imports.formats import chatgpt, claude, openwebui
+from agent.maintenance.imports.formats.fields import object_of
+from agent.maintenance.imports.formats.transcript import REQUIRED, Lines
+from agent.maintenance.imports.found import Conversation, Fate, Omission, Unreadable, failure
+from agent.maintenance.imports.streams.files import DAMAGED, READ_ERRORS, Contents, Source
+from agent.maintenance.imports.streams.values import Item, Values
 from kairo_core.limits import MESSAGE_CHARS
 
 GATHERED_LINES = 1000
@@ -101,7 +101,7 @@ def _sifted(conversation: Conversation, place: str) -> Iterator[Omission]:
             node.text = ""
             skipped[node.skipped] += bool(node.skipped)
     for reason, count in (+skipped).items():
-        yield Omission(Outcome.SKIPPED, reason, place, count)
+        yield Omission(Fate.SKIPPED, reason, place, count)
 
 
 def _gathered(stream: Iterator[Found]) -> Iterator[Found]:

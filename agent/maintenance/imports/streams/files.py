@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from agent.imports.found import Omission, Outcome, failure
+from agent.maintenance.imports.found import Fate, Omission, failure
 from kairo_core import limits
 from kairo_core.errors import OverLimit, Refused
 
@@ -142,7 +142,7 @@ def _missing_shards(manifest: Source, files: list[Source]) -> Iterator[Omission]
         listed = json.loads(manifest.head(MANIFEST_BYTES))["logical_files"]["conversations.json"]["files"]
         shards = [folder / shard for shard in listed]
     except (ValueError, LookupError, TypeError, RecursionError):
-        yield Omission(Outcome.SKIPPED, "a manifest that lists no conversation files", manifest.name)
+        yield Omission(Fate.SKIPPED, "a manifest that lists no conversation files", manifest.name)
         return
     present = {PurePosixPath(file.name) for file in files}
     for shard in shards:

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-from agent.imports.found import Unreadable
-from kairo_core.json_input import TOO_DEEP
+from agent.maintenance.imports.found import Unreadable
 from kairo_core.limits import JSON_DEPTH
+from kairo_core.text.json_input import TOO_DEEP
 
 CHUNK_BYTES = 1024**2
 ITEM_CHARS = 100_000_000

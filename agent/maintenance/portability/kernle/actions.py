@@ -9,17 +9,17 @@ from django.utils import timezone
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from agent.personas import create_persona
-from agent.portability.arrivals import Arrival, free_slug
-from agent.portability.kernle import shapes
-from agent.portability.kernle.converting import Conversion
-from kairo_core.batches import BATCH
+from agent.maintenance.portability.arrivals import Arrival, free_slug
+from agent.maintenance.portability.kernle import shapes
+from agent.maintenance.portability.kernle.memories import Conversion
+from agent.services.personas import create_persona
+from kairo_core.db.batches import BATCH
 from kairo_core.errors import OverLimit, Refused
-from kairo_core.json_input import read_json
 from kairo_core.models import Persona
+from kairo_core.text.json_input import read_json
 from memory.models import Actor, Kind, Memory, Trust
-from memory.records.suggesting import suggest
-from memory.records.writing import writing
+from memory.records.suggestions import suggest
+from memory.records.writer import writing
 
 Shaped = TypeVar("Shaped", bound=shapes.Shape)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from agent.portability.kernle.shapes import Record
+from agent.maintenance.portability.kernle.shapes import Record
 from kairo_core.errors import Invalid
 from memory.models import Actor, Kind, Memory, Source
 from memory.records.details import parse

@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import cache
 
-from agent.accounts.users import add_user, ensure_owner, set_password
+from agent.services.accounts.users import add_user, ensure_owner, set_password
 
 PASSWORD = "a quiet orchard"
 

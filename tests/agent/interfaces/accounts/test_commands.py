@@ -4,9 +4,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
-from agent.accounts.tokens import find_token
-from agent.accounts.users import add_user, ensure_owner
-from tests.accounts.conftest import PASSWORD
+from agent.services.accounts.tokens import find_token
+from agent.services.accounts.users import add_user, ensure_owner
+from tests.agent.interfaces.accounts.conftest import PASSWORD
 
 
 def last_line(*arguments):

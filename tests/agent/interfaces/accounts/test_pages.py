@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from agent.accounts.links import sign_in_link
-from agent.accounts.tokens import find_token, issue_token
-from tests.accounts.conftest import PASSWORD
+from agent.services.accounts.links import sign_in_link
+from agent.services.accounts.tokens import find_token, issue_token
+from tests.agent.interfaces.accounts.conftest import PASSWORD
 
 SIGN_IN = "/accounts/sign-in/"
 NEW_PASSWORD = {"new_password1": "seven blue boilers", "new_password2": "seven blue boilers"}

@@ -7,8 +7,8 @@ from rest_framework.response import Response
 from rest_framework.test import APIRequestFactory, force_authenticate
 from rest_framework.views import APIView
 
-from agent.accounts import rates
-from agent.accounts.rates import TooFast, admit_turn
+from agent.interfaces import rates
+from agent.interfaces.rates import TooFast, admit_turn
 
 
 class Turns(APIView):

@@ -1,11 +1,11 @@
 import pytest
 from django.test import Client
 
-from agent.accounts.models import Token
-from agent.accounts.tokens import find_token, issue_token, revoke_tokens
+from agent.models.accounts import Token
+from agent.services.accounts.tokens import find_token, issue_token, revoke_tokens
 from kairo_core.access import Grant
+from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
-from kairo_core.zones import zone_of
 
 ME = "/api/v1/me/"
 

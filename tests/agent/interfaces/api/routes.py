@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 from django.urls.resolvers import RegexPattern
 from django.utils.regex_helper import normalize
 
-SCHEMA_FILE = Path(__file__).resolve().parents[2] / "docs/openapi.yaml"
+SCHEMA_FILE = Path(__file__).resolve().parents[4] / "docs/openapi.yaml"
 METHODS = ("get", "post", "put", "patch", "delete")
 
 

@@ -5,12 +5,12 @@ from asgiref.sync import async_to_sync
 from channels.db import database_sync_to_async as in_thread
 from django.utils import timezone
 
+from agent.engine.endings import fail_expired
 from agent.models import Message, Turn
-from agent.turns.endings import fail_expired
-from tests.console.history import settle
+from tests.agent.interfaces.console.history import settle
+from tests.agent.interfaces.web.sessions import long_session
 from tests.model_server import Pause, fails, says_slowly
 from tests.stored import holders_of
-from tests.web.sessions import long_session
 
 SAID = [
     {"role": "user", "text": "The boiler is a Vitodens.", "speaker": "Ana", "at": "2023-05-24T10:00:00Z"},
@@ -76,7 +76,7 @@ def test_a_client_that_lost_its_stream_joins_it_again(idle_chat, monkeypatch, in
     pause.wait_reached()
     path = chat.url(f"turns/{chat.running_turn(session)['id']}/stream/")
     if not in_this_process:
-        monkeypatch.setattr("agent.turns.runner.live_turn", lambda _uid: None)
+        monkeypatch.setattr("agent.engine.runner.live_turn", lambda _uid: None)
 
     @async_to_sync
     async def events(response):
@@ -95,7 +95,7 @@ def test_a_client_that_lost_its_stream_joins_it_again(idle_chat, monkeypatch, in
 
 
 def test_joining_a_turn_whose_process_died_changes_nothing_and_ends_with_the_sweep(idle_chat, monkeypatch):
-    monkeypatch.setattr("agent.turns.runner.POLL_SECONDS", 0)
+    monkeypatch.setattr("agent.engine.runner.POLL_SECONDS", 0)
     session, [question] = long_session(idle_chat.persona, 1)
     turn = Turn.objects.create(
         persona=session.persona, session=session, question=question, lease_until=timezone.now()

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
-from agent.accounts.tokens import issue_token
-from agent.accounts.users import add_user
-from agent.toolservers.actions import close_connections
-from tests.console.history import settle, staff
-from tests.rest.routes import SCHEMA_FILE
-from tests.rest.world import SLUG, World
+from agent.services.accounts.tokens import issue_token
+from agent.services.accounts.users import add_user
+from agent.services.toolservers.actions import close_connections
+from tests.agent.interfaces.api.routes import SCHEMA_FILE
+from tests.agent.interfaces.api.world import SLUG, World
+from tests.agent.interfaces.console.history import settle, staff
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "2"))
 # Requests that break the schema take long to generate.

@@ -11,15 +11,15 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from rest_framework.test import APIClient
 
-from agent.accounts.users import add_user
-from agent.ownership import owned_models
-from agent.web import routing
+from agent.interfaces.web import routing
+from agent.maintenance.ownership import owned_models
+from agent.services.accounts.users import add_user
 from kairo_core.models import Persona
 from kairo_site.sockets import guarded
+from tests.agent.interfaces.api.routes import routes
+from tests.agent.interfaces.api.world import SECRET, SLUG, World
+from tests.agent.interfaces.console.history import staff
 from tests.chatting import client_of
-from tests.console.history import staff
-from tests.rest.routes import routes
-from tests.rest.world import SECRET, SLUG, World
 
 PUBLIC = {
     "/healthz", "/readyz", "/accounts/sign-in/", "/admin/login/", "/admin/password_change/", "/api/docs/",

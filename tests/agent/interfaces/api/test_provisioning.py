@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
-from agent.accounts.users import ensure_owner
+from agent.services.accounts.users import ensure_owner
 from kairo_core.models import Persona
 from tests.chatting import client_of
 

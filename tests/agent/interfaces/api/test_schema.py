@@ -6,7 +6,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiYamlRenderer
 from drf_spectacular.validation import validate_schema
 
-from tests.rest.routes import SCHEMA_FILE
+from tests.agent.interfaces.api.routes import SCHEMA_FILE
 
 REGENERATE = "The API has changed. If that was meant, run: bin/kairo spectacular --file docs/openapi.yaml"
 

@@ -7,8 +7,8 @@ from django.contrib import admin
 from django.urls import reverse
 from rest_framework.test import APIClient
 
-from agent.accounts.users import add_user, ensure_owner
 from agent.models import Connection
+from agent.services.accounts.users import add_user, ensure_owner
 from kairo_core.models import LedgerRow, Persona
 from tests.chatting import client_of
 from tests.model_server import authors, says

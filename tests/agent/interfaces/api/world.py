@@ -5,13 +5,13 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from agent.imports.actions import run_next_upload
+from agent.maintenance.imports.actions import run_next_upload
 from agent.models import Approval, Artifact, Call, Connection, Job, Offer, ToolServer, Turn
 from frames.models import Delta
 from memory.models import Memory
+from tests.agent.interfaces.console.history import live, settle
+from tests.agent.maintenance.imports.exports import chatgpt
 from tests.chatting import client_of
-from tests.console.history import live, settle
-from tests.imports.exports import chatgpt
 
 SECRET = "marmosets"
 SLUG = "private"

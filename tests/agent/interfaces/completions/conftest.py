@@ -1,9 +1,9 @@
 import openai
 import pytest
 
-from agent.accounts.tokens import issue_token
+from agent.services.accounts.tokens import issue_token
+from tests.agent.interfaces.web.conftest import site  # noqa: F401
 from tests.model_server import says
-from tests.web.conftest import site  # noqa: F401
 
 
 class Thread:

@@ -6,12 +6,13 @@ from django.core.cache import cache
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.accounts import rates
-from agent.accounts.models import Token
-from agent.accounts.tokens import issue_token, revoke_tokens
-from agent.completions import repeats, wire
+from agent.engine import repeats
+from agent.interfaces import rates
+from agent.interfaces.completions import wire
 from agent.models import Message, Session, Turn
-from agent.outbox.draining import drain
+from agent.models.accounts import Token
+from agent.services.accounts.tokens import issue_token, revoke_tokens
+from agent.services.deliveries.worker import drain
 from archive.models import Entry
 from kairo_core.models import Head, Text
 from tests.model_server import PATIENCE, authors, breaks_off, calls, calls_many, chunks, delta, fails, says
@@ -193,7 +194,7 @@ def test_a_dictated_form_passes_through_without_kairos_tools(thread, model, sett
 
 
 def test_a_failure_is_an_error_that_the_sdk_does_not_retry(sdk, model, monkeypatch):
-    monkeypatch.setattr("agent.completions.api.FIRST_WORD_SECONDS", PATIENCE)
+    monkeypatch.setattr("agent.interfaces.completions.views.FIRST_WORD_SECONDS", PATIENCE)
     model.script(fails(400), fails(400), breaks_off("I am so"))
     for stream in (False, True):
         with pytest.raises(openai.InternalServerError, match="Scripted failure") as caught:

@@ -5,7 +5,7 @@ import pytest
 from django.core.cache import cache
 
 from agent.models import Message, Session, Turn
-from agent.outbox.draining import drain
+from agent.services.deliveries.worker import drain
 from tests.model_server import Pause, authors, says_slowly
 from tests.stored import holders_of
 from tests.waiting import wait_for

@@ -1,1 +1,1 @@
-from tests.web.conftest import browser, chromium, site  # noqa: F401
+from tests.agent.interfaces.web.conftest import browser, chromium, site  # noqa: F401

@@ -1,10 +1,10 @@
 """A short history with a row in every list that a turn fills."""
 
-from agent.accounts.users import add_user
-from agent.console import urls
-from agent.console.pages import url_of
+from agent.interfaces.console import urls
+from agent.interfaces.console.pages import url_of
 from agent.models import Artifact, Call, Turn
-from agent.outbox.draining import drain
+from agent.services.accounts.users import add_user
+from agent.services.deliveries.worker import drain
 from frames.models import Delta
 from memory.models import Memory
 from tests.model_server import authors, says

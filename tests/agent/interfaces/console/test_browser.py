@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from agent.models import Exposure, Message, Session
 from frames.models import Delta
 from kairo_core.console.columns import list_url, row_url
-from tests.console.history import MARKUP, live, own_pages, staff
+from tests.agent.interfaces.console.history import MARKUP, live, own_pages, staff
 from tests.model_server import says
 
 

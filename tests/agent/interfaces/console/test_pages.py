@@ -10,15 +10,15 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.console.layout import Edge, Node, drawn
-from agent.console.pages import url_of
-from agent.doctor.checkups import keep_checkup
-from agent.microcycle.ticking import tick
+from agent.interfaces.console.layout import Edge, Node, drawn
+from agent.interfaces.console.pages import url_of
+from agent.maintenance.doctor.checkups import keep_checkup
 from agent.models import Artifact, Call, Connection, Delivery, Exposure, Message, Turn
+from agent.services.microcycle.ticks import tick
 from frames.models import Delta, Event
 from kairo_core.console.columns import list_url, row_url
 from kairo_core.models import Text
-from tests.console.history import live, own_pages, staff
+from tests.agent.interfaces.console.history import live, own_pages, staff
 
 
 def test_another_staff_user_reaches_nothing_of_a_persona(idle_chat, client):
@@ -54,7 +54,7 @@ def test_lists_find_words_ids_and_numbers_without_scanning(idle_chat, client, mo
 
     assert found(Delta, "KEEPS Marmosets") == [belief]
     assert found(Turn, "%") == []
-    monkeypatch.setattr("kairo_core.console.searching.MOST_READ", 1)
+    monkeypatch.setattr("kairo_core.console.search.MOST_READ", 1)
     with CaptureQueriesContext(connection) as queries:
         assert found(Turn, "东京") == found(Turn, first["id"]) == [turn]
         assert found(Message, "京") == [turn.question]

@@ -5,14 +5,15 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.apps import apps
 
-from agent.console import api, replaying
-from agent.console.ablation import Channel, without_channel
+from agent.engine import loop
+from agent.interfaces.api import audit
+from agent.maintenance.replay import comparison
+from agent.maintenance.replay.ablation import Channel, without_channel
 from agent.models import Call, Connection
 from agent.prompts.storage import load_prompt
-from agent.turns import engine
 from frames.rules import channels
+from tests.agent.interfaces.console.history import live, settle
 from tests.chatting import client_of
-from tests.console.history import live, settle
 from tests.model_server import Pause, authors, says, says_slowly
 
 
@@ -77,8 +78,8 @@ def test_removing_a_channel_gives_the_request_of_an_engine_that_lacks_it(idle_ch
     for name in ("rank_memories", "order_tools", "rank_focus"):
         monkeypatch.setattr(channels, name, lambda view, given, *_: list(reversed(given)))
     monkeypatch.setattr(channels, "temperature", lambda view: 0.7)
-    composed, request_for = [], engine.request_for
-    monkeypatch.setattr(engine, "request_for", lambda *given: composed.append(given) or request_for(*given))
+    composed, request_for = [], loop.request_for
+    monkeypatch.setattr(loop, "request_for", lambda *given: composed.append(given) or request_for(*given))
     idle_chat.say("What about the slate roof?")
     call = Call.objects.latest("pk")
 
@@ -99,10 +100,10 @@ def test_a_slow_replay_keeps_its_stream_alive_and_stops_when_the_client_leaves(
     idle_chat, model, monkeypatch, leaves
 ):
     idle_chat.say("Hello")
-    monkeypatch.setattr("agent.api.streaming.KEEP_ALIVE_SECONDS", 0.01)
+    monkeypatch.setattr("agent.interfaces.api.event_stream.KEEP_ALIVE_SECONDS", 0.01)
     pause = Pause()
     model.script(says_slowly("Slow", pause, "ly."), says("Quickly."))
-    events = api._events(replaying.prepare(Call.objects.get(), contribution="time"))
+    events = audit._events(comparison.prepare(Call.objects.get(), contribution="time"))
 
     async def listen():
         assert await anext(events) == ": waiting\n\n"

@@ -7,16 +7,16 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from agent.accounts import rates
-from agent.accounts.models import Token
-from agent.accounts.tokens import issue_token, revoke_tokens
-from agent.outbox.draining import drain
+from agent.interfaces import rates
+from agent.models.accounts import Token
+from agent.services.accounts.tokens import issue_token, revoke_tokens
+from agent.services.deliveries.worker import drain
 from memory.models import Memory
+from tests.agent.interfaces.web.conftest import site  # noqa: F401
 from tests.chatting import client_of
+from tests.kairo_site.conftest import mode_settings  # noqa: F401
+from tests.kairo_site.installation import PROGRAM, Installation
 from tests.model_server import authors, says
-from tests.site.conftest import mode_settings  # noqa: F401
-from tests.site.installation import PROGRAM, Installation
-from tests.web.conftest import site  # noqa: F401
 
 READS = {"load", "recall", "search_archive", "frame", "review_memory"}
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from agent.accounts.links import sign_in_link
+from agent.services.accounts.links import sign_in_link
 
 
 class Browser:

@@ -8,8 +8,8 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+from tests.agent.interfaces.web.browsing import Browser
 from tests.waiting import wait_for
-from tests.web.browsing import Browser
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 20_000

@@ -1,7 +1,7 @@
 from agent.models.conversations import Role
-from agent.outbox import draining
+from agent.services.deliveries import worker
 from agent.sessions.actions import add_message, open_session
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 
 
 def long_session(persona, count):
@@ -18,5 +18,5 @@ def long_session(persona, count):
 
 def deliver_all():
     """Does the worker's part, for a test that runs none."""
-    while draining.drain():
+    while worker.drain():
         pass

@@ -3,15 +3,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agent.accounts.models import Account
-from agent.embedded.state import Phase, Status
-from agent.erasure.actions import erase_text
+from agent.llm.embedded.state import Phase, Status
+from agent.maintenance.erasure.actions import erase_text
 from agent.models import Session, Turn
+from agent.models.accounts import Account
 from agent.sessions.actions import open_session
+from tests.agent.interfaces.web.browsing import Browser, Line
+from tests.agent.interfaces.web.sessions import long_session
 from tests.model_server import Pause, breaks_off, calls, fails, says, says_slowly
 from tests.waiting import wait_for
-from tests.web.browsing import Browser, Line
-from tests.web.sessions import long_session
 
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
 
@@ -209,7 +209,7 @@ def test_an_open_tab_follows_an_erasure_and_a_sign_out_and_keeps_its_draft(brows
 
 def test_the_page_follows_the_models_download(tab, monkeypatch):
     states = [Status(Phase.DOWNLOADING, "small", 2**20, 2**28, notice="A fallback is in use.")]
-    monkeypatch.setattr("agent.web.shell.model_status", lambda _: states[-1])
+    monkeypatch.setattr("agent.interfaces.web.shell.model_status", lambda _: states[-1])
     tab.page.reload()
     expect(tab.page.locator("#model")).to_contain_text(
         re.compile(r"fallback.*1.0\sMB of 256.0\sMB", re.DOTALL)
@@ -235,7 +235,7 @@ def test_on_a_phone_the_sidebar_is_a_drawer_that_pages(tab, persona):
 def test_on_a_touch_screen_a_sent_link_has_a_button_and_enter_breaks_the_line(
     chromium, site, user, monkeypatch
 ):
-    monkeypatch.setattr("agent.accounts.views.LOOPBACK", ())
+    monkeypatch.setattr("agent.interfaces.web.accounts.views.LOOPBACK", ())
     with chromium.new_context(is_mobile=True, has_touch=True) as context:
         tab = Browser(context, site).sign_in(user)
         tab.button("Sign in").tap()

@@ -4,14 +4,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from agent.documents.actions import add_document
+from agent.interfaces.web import labels
 from agent.models import Session
-from agent.web import wording
+from agent.services.documents.actions import add_document
 from frames.rules.vocabulary import Reason
 from memory.models import Memory
-from tests.documents.files import LEASE
+from tests.agent.interfaces.web.sessions import deliver_all
+from tests.agent.services.documents.files import LEASE
 from tests.model_server import authors, breaks_off, calls, says
-from tests.web.sessions import deliver_all
 
 ASKED = "What did I tell you about the boiler serial?"
 
@@ -38,7 +38,7 @@ def test_no_record_and_a_failed_search_are_shown_whatever_the_model_wrote(read, 
     searched = idle_chat.say("Was sagte ich?", calls("search_archive", query="Kessel"), says("12345."))
     assert "No record" in under(read, searched)
     assert "No record" not in under(read, idle_chat.say("Hello"))
-    monkeypatch.setattr("agent.gate.consulting.searcher_for", lambda _: 1 / 0)
+    monkeypatch.setattr("agent.context.sources.archive.searcher_for", lambda _: 1 / 0)
     failed = under(read, idle_chat.say(ASKED, says("You never said.")))
     assert "The archive could not be searched" in failed
     assert "No record" not in failed
@@ -106,7 +106,7 @@ def test_more_answers_with_sources_cost_no_more_queries(read, idle_chat):
 
 def test_every_reason_for_a_ruling_has_plain_words():
     endings = {"turn_accepted", "turn_failed", "turn_cancelled", "lease_expired", "owner_correction"}
-    assert set(Reason) - set(wording.REASONS) == endings
+    assert set(Reason) - set(labels.REASONS) == endings
 
 
 def test_a_passage_is_cited_by_document_and_page(read, idle_chat, persona):

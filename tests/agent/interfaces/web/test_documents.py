@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.documents.files import LEASE
+from tests.agent.services.documents.files import LEASE
 
 NAME = "<img src=x onerror=alert(1)> & <b>lease.txt"
 

@@ -6,17 +6,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agent.accounts.models import Account
-from agent.erasure.actions import run_next as finish_erasure
-from agent.imports.actions import run_next_upload
+from agent.maintenance.erasure.actions import run_next as finish_erasure
+from agent.maintenance.imports.actions import run_next_upload
 from agent.models import Connection, Session
+from agent.models.accounts import Account
+from tests.agent.interfaces.web.sessions import deliver_all
+from tests.agent.interfaces.web.test_browser import MARKUP
+from tests.agent.maintenance.imports.exports import chatgpt
+from tests.agent.maintenance.imports.test_api import WITH_OFFERS
+from tests.agent.services.toolservers.conftest import operator, running_shed  # noqa: F401
 from tests.chatting import in_threads
-from tests.imports.exports import chatgpt
-from tests.imports.test_api import WITH_OFFERS
 from tests.model_server import Pause, authors, calls, says, says_slowly
-from tests.toolservers.conftest import operator, running_shed  # noqa: F401
-from tests.web.sessions import deliver_all
-from tests.web.test_browser import MARKUP
 
 DROP = """(name) => {
   const dataTransfer = new DataTransfer();

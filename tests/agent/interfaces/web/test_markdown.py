@@ -1,7 +1,7 @@
 import pytest
 
-from agent.web import markdown
-from agent.web.markdown import render_markdown
+from agent.interfaces.web import markdown
+from agent.interfaces.web.markdown import render_markdown
 
 
 @pytest.mark.parametrize(

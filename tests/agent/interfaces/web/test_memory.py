@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from agent.accounts.users import add_user
+from agent.services.accounts.users import add_user
 from memory.models import Actor, Epoch
 from memory.records.drafts import Draft
 from memory.records.forgetting import forget
-from memory.records.suggesting import contribute, request_revision, suggest
+from memory.records.suggestions import contribute, request_revision, suggest
 from tests.memory.stack import Stack, ago
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -1,7 +1,7 @@
 from archive.models import Entry
+from tests.agent.interfaces.web.sessions import long_session
 from tests.chatting import client_of
 from tests.model_server import Pause, says, says_slowly
-from tests.web.sessions import long_session
 
 
 def texts(chat, session):

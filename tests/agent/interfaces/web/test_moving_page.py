@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from agent.erasure.deleting import delete_persona
-from agent.personas import create_persona
+from agent.maintenance.erasure.deletion import delete_persona
+from agent.services.personas import create_persona
 
 
 def test_a_persona_leaves_and_comes_back_by_the_page(browser, tab, user, tmp_path):

@@ -9,15 +9,15 @@ from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
-from agent.accounts.models import Token
-from agent.imports.actions import import_path
+from agent.interfaces.web.shell import day_heading
+from agent.interfaces.web.thread import SHOWN_CHARS
+from agent.maintenance.imports.actions import import_path
 from agent.models import Import, Message, Workspace
-from agent.sessions import off_record, reading
-from agent.web.shell import day_heading
-from agent.web.thread import SHOWN_CHARS
-from tests.imports.exports import chatgpt
+from agent.models.accounts import Token
+from agent.sessions import off_record, pages
+from tests.agent.interfaces.web.sessions import deliver_all, long_session
+from tests.agent.maintenance.imports.exports import chatgpt
 from tests.model_server import fails, says
-from tests.web.sessions import deliver_all, long_session
 
 
 def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idle_chat):
@@ -44,8 +44,8 @@ def test_pages_need_a_sign_in_and_show_nothing_of_another_user(client, user, idl
 
 
 def test_a_long_session_costs_the_same_queries_and_rows_as_a_short_one(read, persona, monkeypatch):
-    path_to, rows = reading.path_to, []
-    monkeypatch.setattr(reading, "path_to", lambda leaf, keys: rows.extend(keys) or path_to(leaf, keys))
+    path_to, rows = pages.path_to, []
+    monkeypatch.setattr(pages, "path_to", lambda leaf, keys: rows.extend(keys) or path_to(leaf, keys))
 
     def count(instance, **_):
         rows.append(instance)
@@ -99,7 +99,7 @@ def test_days_are_named_by_how_long_ago_they_were():
 
 
 def test_search_is_literal_marks_the_match_and_pages(read, idle_chat, monkeypatch):
-    monkeypatch.setattr("agent.web.search.PAGE_RESULTS", 1)
+    monkeypatch.setattr("agent.interfaces.web.search.PAGE_RESULTS", 1)
     first = idle_chat.say("x" * 500 + r" Straße C:\tmp\ <b> 100%")
     second = idle_chat.say(r"Also in c:\TMP\ today")
     deliver_all()

@@ -11,15 +11,15 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session as SignIn
 from django.utils import timezone
 
-from agent.accounts import rates
+from agent.engine.actions import start_turn
+from agent.interfaces import rates
+from agent.interfaces.web import commands, consumers
+from agent.interfaces.web.routing import urlpatterns
 from agent.models import Message, Turn
 from agent.sessions.actions import open_session
-from agent.turns.actions import start_turn
-from agent.web import commands, consumers
-from agent.web.routing import urlpatterns
 from kairo_site.sockets import guarded
+from tests.agent.interfaces.web.sessions import long_session
 from tests.model_server import Pause, says_slowly
-from tests.web.sessions import long_session
 
 PATIENCE = 30
 

@@ -1,9 +1,9 @@
 import pytest
 
-from agent.embedded.convert import convert
-from agent.embedded.runtime import EmbeddedModel
-from tests.embedded.fixtures import small_gguf  # noqa: F401
-from tests.embedded.mock_hub import TEMPLATE, MockHub, tiny_model, write_folder
+from agent.llm.embedded.convert import convert
+from agent.llm.embedded.runtime import EmbeddedModel
+from tests.agent.llm.embedded.fixtures import small_gguf  # noqa: F401
+from tests.agent.llm.embedded.mock_hub import TEMPLATE, MockHub, tiny_model, write_folder
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from agent.embedded.hub import HubRefused, HubUnreachable
-from agent.embedded.sources import Finder
+from agent.llm.embedded.hub import HubRefused, HubUnreachable
+from agent.llm.embedded.sources import Finder
 
 SMALL_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -2,10 +2,10 @@ import errno
 
 import pytest
 
-from agent.embedded.convert import convert
-from agent.embedded.header import read_header
-from agent.embedded.worker import explain
-from tests.embedded.mock_hub import TEMPLATE, tiny_model, write_folder
+from agent.llm.embedded.convert import convert
+from agent.llm.embedded.header import read_header
+from agent.llm.embedded.worker import explain
+from tests.agent.llm.embedded.mock_hub import TEMPLATE, tiny_model, write_folder
 
 
 def test_a_conversion_that_fills_the_disk_leaves_no_file_and_can_be_repeated(tmp_path):

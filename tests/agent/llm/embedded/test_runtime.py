@@ -6,8 +6,8 @@ import httpx2
 import openai
 import pytest
 
-from agent.embedded.runtime import ModelUnavailable, Phase
-from tests.embedded.calls import ask, client, ready
+from agent.llm.embedded.runtime import ModelUnavailable, Phase
+from tests.agent.llm.embedded.calls import ask, client, ready
 from tests.waiting import wait_for
 
 SYSTEM = "You are Kairo, a companion who answers briefly and plainly. " * 8

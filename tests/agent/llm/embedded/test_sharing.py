@@ -4,8 +4,8 @@ import sys
 
 import openai
 
-from agent.embedded.process import PACKAGE_ROOT
-from tests.embedded.calls import client, ready
+from agent.llm.embedded.process import PACKAGE_ROOT
+from tests.agent.llm.embedded.calls import client, ready
 from tests.waiting import wait_for
 
 HOLDER = """

@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from agent.embedded.runtime import ModelUnavailable, Phase
-from agent.embedded.sources import DEFAULT_FILE, DEFAULT_REPO, FALLBACK_REPO, pick_gguf
-from tests.embedded.calls import ready
-from tests.embedded.mock_hub import TEMPLATE, tiny_model
+from agent.llm.embedded.runtime import ModelUnavailable, Phase
+from agent.llm.embedded.sources import DEFAULT_FILE, DEFAULT_REPO, FALLBACK_REPO, pick_gguf
+from tests.agent.llm.embedded.calls import ready
+from tests.agent.llm.embedded.mock_hub import TEMPLATE, tiny_model
 from tests.waiting import wait_for
 
 PARTS = ["Q8_0/m-Q8_0-00001-of-00002.gguf", "Q8_0/m-Q8_0-00002-of-00002.gguf"]

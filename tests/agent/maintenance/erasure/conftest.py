@@ -1,6 +1,6 @@
 import pytest
 
-from tests.erasure.looking import drain
+from tests.agent.maintenance.erasure.looking import drain
 
 
 @pytest.fixture(autouse=True)

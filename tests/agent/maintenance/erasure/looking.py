@@ -6,17 +6,17 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from agent.outbox import draining
-from agent.ownership import owned_models
-from archive.indexing import INDEX
-from kairo_core.index import word_tokens
-from kairo_core.words import terms
+from agent.maintenance.ownership import owned_models
+from agent.services.deliveries import worker
+from archive.search_index import INDEX
+from kairo_core.db.text_index import word_tokens
+from kairo_core.text.words import terms
 from memory.models import WORDS
 from tests.stored import holders_of
 
 
 def drain():
-    while draining.drain():
+    while worker.drain():
         pass
 
 

@@ -1,17 +1,17 @@
 import pytest
 
-from agent.erasure import actions
-from agent.erasure.deleting import delete_user
-from agent.imports.actions import import_path
+from agent.maintenance.erasure import actions
+from agent.maintenance.erasure.deletion import delete_user
+from agent.maintenance.imports.actions import import_path
 from agent.models import Message, PendingErasure, Session
 from archive.transcripts import folder_of
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory.models import Actor
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
-from tests.erasure.looking import drain, rows_of, traces_of
-from tests.imports.exports import as_bytes, chatgpt
+from tests.agent.maintenance.erasure.looking import drain, rows_of, traces_of
+from tests.agent.maintenance.imports.exports import as_bytes, chatgpt
 from tests.model_server import Pause, authors, calls, says, says_slowly
 
 STOCK = "Let me know if you need anything else today."
@@ -125,11 +125,11 @@ def test_deleting_a_session_lets_another_finish_its_answer(idle_chat, talk):
     assert [receipt["complete"] for receipt in chat.rows("~/erasures/")] == [True]
 
 
-@pytest.mark.parametrize("step", ["applying._change_rows", "targets._empty", "actions.clean_files"])
+@pytest.mark.parametrize("step", ["rewrite._change_rows", "targets._empty", "actions.clean_files"])
 def test_a_worker_finishes_a_deletion_that_crashed(idle_chat, talk, monkeypatch, step):
     turn = talk("We adopt a quokka.", authors("belief", "pet", "marsupial", "a quokka"), says("Oh."))
     with monkeypatch.context() as patch:
-        patch.setattr(f"agent.erasure.{step}", lambda *_: 1 / 0)
+        patch.setattr(f"agent.maintenance.erasure.{step}", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             actions.delete_session(Session.objects.get(uid=turn["session"]))
     assert (idle_chat.rows("~/erasures/"), idle_chat.faults()) == ([], [])

@@ -9,20 +9,20 @@ from django.core.management import CommandError, call_command
 from django.db import models
 from django.utils import timezone
 
-from agent.erasure import actions, applying, coverage, fence
-from agent.imports.actions import import_path
+from agent.maintenance.erasure import actions, coverage, fence, rewrite
+from agent.maintenance.imports.actions import import_path
+from agent.maintenance.ownership import owned_models
 from agent.models import Delivery, Job, PendingErasure, Session, Turn
-from agent.outbox import destinations
-from agent.ownership import owned_models
+from agent.services.deliveries import destinations
 from agent.sessions import off_record
-from kairo_core.erasing.columns import worded_columns
+from kairo_core.erasure.columns import worded_columns
 from kairo_core.models import Erasure, LedgerRow, Persona
 from memory.models import Epoch, Kind, Memory, Passage
 from memory.records.drafts import Draft
-from memory.records.suggesting import suggest
+from memory.records.suggestions import suggest
+from tests.agent.maintenance.erasure.looking import drain, rows_of, traces_of
+from tests.agent.maintenance.imports.exports import as_bytes, chatgpt, jsonl, line
 from tests.chatting import client_of, in_threads
-from tests.erasure.looking import drain, rows_of, traces_of
-from tests.imports.exports import as_bytes, chatgpt, jsonl, line
 from tests.model_server import Pause, authors, calls, chunks, delta, fails, says, says_slowly
 from tests.stored import holders_of
 
@@ -212,7 +212,7 @@ def test_an_interrupted_erasure_holds_turns_off_and_is_never_reported_as_done(id
         raise OSError(refused.status_code, second.status_code)
 
     with monkeypatch.context() as patch:
-        patch.setattr(applying, "_change_rows", crash)
+        patch.setattr(rewrite, "_change_rows", crash)
         with pytest.raises(OSError, match=r"409\] 409"):
             actions.erase_text(chat.persona, SECRET)
     assert (chat.rows("~/erasures/"), chat.faults()) == ([], [])

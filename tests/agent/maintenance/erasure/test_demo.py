@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from agent.demo import story
+from agent.maintenance.demo import story
 from agent.models import Connection, Document, Exposure, Session, Turn
 from frames.models import Delta
 from memory.models import Epoch, Memory, Suggestion

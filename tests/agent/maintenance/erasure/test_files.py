@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from kairo_core.erasing import files
+from kairo_core.erasure import files
 from kairo_core.errors import KairoError
 from tests.waiting import wait_for
 

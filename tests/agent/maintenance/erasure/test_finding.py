@@ -3,9 +3,9 @@ import json
 import pytest
 
 from agent.prompts.markers import defused, excerpt, item
-from kairo_core.erasing.columns import scrubbed
-from kairo_core.erasing.literal import Literal
-from kairo_core.erasing.quotes import Quotes
+from kairo_core.erasure.columns import scrubbed
+from kairo_core.erasure.literal import Literal
+from kairo_core.erasure.quotes import Quotes
 from kairo_core.errors import Refused
 
 AWKWARD = 'Straße "7"\nC:\\tmp <kairo: é 🔑'

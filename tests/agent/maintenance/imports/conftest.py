@@ -1,7 +1,7 @@
 import pytest
 
-from agent.imports.actions import import_path
-from tests.imports.exports import as_bytes
+from agent.maintenance.imports.actions import import_path
+from tests.agent.maintenance.imports.exports import as_bytes
 
 
 @pytest.fixture(autouse=True)

@@ -2,12 +2,12 @@
 
 from contextlib import ExitStack
 
-from agent.imports.found import Conversation, Outcome
-from agent.imports.reading.export import Export
-from agent.imports.reading.files import contents_of
+from agent.maintenance.imports.found import Conversation, Fate
+from agent.maintenance.imports.streams.export import Export
+from agent.maintenance.imports.streams.files import contents_of
+from agent.maintenance.verify import verdict_on
 from agent.models import Session
 from agent.sessions.branches import path_to
-from agent.verify import verdict_on
 from archive.models import Entry
 from memory.models import Memory
 
@@ -17,7 +17,7 @@ def read(path):
     with ExitStack() as stack:
         found = list(Export(contents_of(path, path.name, stack)))
     conversations = [each for each in found if isinstance(each, Conversation)]
-    return conversations, [each for each in found if getattr(each, "outcome", None) is Outcome.FAILED]
+    return conversations, [each for each in found if getattr(each, "outcome", None) is Fate.FAILED]
 
 
 def texts(conversations):

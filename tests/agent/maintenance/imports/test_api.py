@@ -7,17 +7,17 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from agent.accounts.users import add_user
-from agent.imports import actions, batches, running
-from agent.imports.actions import run_next_upload, sweep_imports
-from agent.imports.models import upload_folder
+from agent.maintenance.imports import actions, batches, run
+from agent.maintenance.imports.actions import run_next_upload, sweep_imports
 from agent.models import Import, Message, Offer, PersonaSettings
-from agent.personas import create_persona
+from agent.models.imports import upload_folder
+from agent.services.accounts.users import add_user
+from agent.services.personas import create_persona
 from kairo_core import limits
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from memory.models import Memory
+from tests.agent.maintenance.imports.exports import PAIR, as_bytes, chain, chatgpt
 from tests.chatting import client_of
-from tests.imports.exports import PAIR, as_bytes, chain, chatgpt
 
 IMPORTS = "/api/v1/personas/kairo/imports/"
 CONTEXT = {
@@ -106,8 +106,8 @@ def test_a_run_that_lost_its_lease_writes_nothing(api):
     upload(api, chatgpt())
     stale = Import.objects.get()
     Import.objects.update(holder=uuid4())
-    with pytest.raises(running.LeaseLost):
-        running.Run(stale).take(stale.upload_path)
+    with pytest.raises(run.LeaseLost):
+        run.Run(stale).take(stale.upload_path)
     assert not Message.objects.exists()
 
 

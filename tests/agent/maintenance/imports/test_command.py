@@ -6,10 +6,10 @@ from django.core.management import CommandError, call_command
 
 from memory.embedding import pending_count
 from memory.models import Passage
-from tests.imports.exports import chain, chatgpt
+from tests.agent.maintenance.imports.exports import chain, chatgpt
+from tests.kairo_site.conftest import mode_settings  # noqa: F401
+from tests.kairo_site.installation import Installation
 from tests.memory.conftest import embedder  # noqa: F401
-from tests.site.conftest import mode_settings  # noqa: F401
-from tests.site.installation import Installation
 from tests.waiting import wait_for
 
 

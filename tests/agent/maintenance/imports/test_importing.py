@@ -3,20 +3,20 @@ from datetime import date
 
 import pytest
 
-from agent.accounts.users import add_user
-from agent.imports import batches
-from agent.imports.actions import import_path
+from agent.engine.branch_switch import activate_message
+from agent.maintenance.imports import batches
+from agent.maintenance.imports.actions import import_path
 from agent.models import Import, Message, Session
-from agent.outbox import draining
-from agent.personas import create_persona
-from agent.sessions.switching import activate_message
+from agent.services.accounts.users import add_user
+from agent.services.deliveries import worker
+from agent.services.personas import create_persona
 from archive import transcripts
 from archive.models import Entry
 from kairo_core.errors import Refused
-from kairo_core.ledger import ledger
+from kairo_core.ledger.book import ledger
 from memory import capture
 from memory.models import Memory
-from tests.imports.exports import (
+from tests.agent.maintenance.imports.exports import (
     MAY_2023,
     PAIR,
     RETRIED,
@@ -28,7 +28,7 @@ from tests.imports.exports import (
     openwebui,
     zipped,
 )
-from tests.imports.looking import branch, faults, remembered, replaced
+from tests.agent.maintenance.imports.looking import branch, faults, remembered, replaced
 from tests.stored import holders_of
 
 QUESTION, FIRST, SECOND = (text for *_, text in RETRIED)
@@ -140,7 +140,7 @@ def test_a_session_that_was_continued_stays_where_its_owner_left_it(idle_chat, b
 def test_a_chat_not_to_be_remembered_stays_out_of_memory_on_every_branch(bring):
     bring(chatgpt(RETRIED, is_do_not_remember=True))
     activate_message(Message.objects.get(external_id="a"))
-    draining.drain()
+    worker.drain()
     assert (replaced(), Memory.objects.count()) == ({SECOND}, 0)
 
 
@@ -182,7 +182,7 @@ def test_a_transcript_that_now_marks_a_line_replaced_moves_the_branch(bring):
 def test_own_transcripts_add_nothing_here_and_all_elsewhere(idle_chat, bring, persona):
     bring(chatgpt(RETRIED))
     idle_chat.say("Hello.")
-    draining.drain()
+    worker.drain()
     folder = transcripts.folder_of(persona)
     assert import_path(persona, folder).counts == counts(duplicates=5)
     lines = [
@@ -222,4 +222,4 @@ def test_a_run_that_dies_inside_or_after_a_batch_is_completed_by_the_next(
     assert bring(export).messages == 18 - first.messages
     lines = sum(len(file.read_text().splitlines()) for file in transcripts.folder_of(persona).iterdir())
     assert lines == Message.objects.count() == len(remembered()) == 18
-    assert (faults(persona), replaced(), draining.pending().count()) == ([], set(), 0)
+    assert (faults(persona), replaced(), worker.pending().count()) == ([], set(), 0)

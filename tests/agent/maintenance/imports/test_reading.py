@@ -6,13 +6,23 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agent.imports.formats.times import time_of
-from agent.imports.found import Unreadable
-from agent.imports.reading import values
+from agent.maintenance.imports.formats.times import time_of
+from agent.maintenance.imports.found import Unreadable
+from agent.maintenance.imports.streams import values
 from kairo_core import limits
 from kairo_core.errors import OverLimit
-from tests.imports.exports import MAY_2023, PAIR, RETRIED, chatgpt, claude, jsonl, line, openwebui, zipped
-from tests.imports.looking import read, texts
+from tests.agent.maintenance.imports.exports import (
+    MAY_2023,
+    PAIR,
+    RETRIED,
+    chatgpt,
+    claude,
+    jsonl,
+    line,
+    openwebui,
+    zipped,
+)
+from tests.agent.maintenance.imports.looking import read, texts
 
 SAID = [text for *_, text in PAIR]
 seeded = settings(

@@ -1,9 +1,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from agent.imports.actions import import_path
+from agent.maintenance.imports.actions import import_path
 from agent.models import Message
+from tests.agent.maintenance.imports.exports import as_bytes, chain, chatgpt
 from tests.chatting import in_threads
-from tests.imports.exports import as_bytes, chain, chatgpt
 from tests.waiting import wait_for
 
 

@@ -3,9 +3,9 @@ import hashlib
 import json
 from io import BytesIO
 
-from agent.outbox.draining import drain
-from agent.portability.exporting import export_persona
-from agent.portability.tables import tables
+from agent.maintenance.portability.persona_export import export_persona
+from agent.maintenance.portability.tables import tables
+from agent.services.deliveries.worker import drain
 from tests.model_server import authors, calls, says
 
 

@@ -9,11 +9,11 @@ from django.db import connection, transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from agent.portability.importing import import_persona
+from agent.maintenance.portability.persona_import import import_persona
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
-from tests.portability.moving import file_of, tables_in
-from tests.portability.test_kernle import FULL
+from tests.agent.maintenance.portability.moving import file_of, tables_in
+from tests.agent.maintenance.portability.test_kernle import FULL
 from tests.releases import RELEASES
 
 SAMPLE = (RELEASES[-1] / "small.kairo").read_bytes()

@@ -4,7 +4,7 @@ from io import BytesIO
 
 import pytest
 
-from agent.portability.importing import import_persona
+from agent.maintenance.portability.persona_import import import_persona
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
 from memory.health import examine

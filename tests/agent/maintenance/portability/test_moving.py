@@ -8,20 +8,20 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import models
 
-from agent.background.allowance import busy_servers
-from agent.erasure.deleting import delete_persona
+from agent.maintenance.erasure.deletion import delete_persona
+from agent.maintenance.portability.columns import reader_of
+from agent.maintenance.portability.persona_export import export_persona
+from agent.maintenance.portability.persona_import import import_persona
+from agent.maintenance.portability.tables import LEFT_OUT, tables
+from agent.maintenance.verify import verdict_on
 from agent.models import Connection, PersonaSettings, Turn
-from agent.outbox.draining import drain
-from agent.portability.columns import reader_of
-from agent.portability.exporting import export_persona
-from agent.portability.importing import import_persona
-from agent.portability.tables import LEFT_OUT, tables
-from agent.verify import verdict_on
+from agent.services.deliveries.worker import drain
+from agent.services.jobs.allowance import busy_servers
 from archive.transcripts import folder_of
 from kairo_core.errors import KairoError, OverLimit
 from kairo_core.models import Persona
+from tests.agent.maintenance.portability.moving import exported, file_of, live, row_counts, tables_in
 from tests.chatting import Chat, client_of, in_threads
-from tests.portability.moving import exported, file_of, live, row_counts, tables_in
 from tests.releases import EXPORTS, RELEASES
 
 SAMPLE = RELEASES[-1] / "small.kairo"

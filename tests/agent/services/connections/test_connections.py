@@ -1,7 +1,7 @@
 import pytest
 
-from agent.accounts.users import add_user
 from agent.models import Connection
+from agent.services.accounts.users import add_user
 from tests.chatting import Chat, client_of
 from tests.model_server import calls, fails, says
 from tests.stored import holders_of

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.background.minding import Scripted
+from tests.agent.services.consolidation.minding import Scripted
 
 
 @pytest.fixture

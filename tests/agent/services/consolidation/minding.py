@@ -7,14 +7,14 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from agent.background import running
+from agent.services.jobs import worker
 from memory.capture import Utterance, capture
-from memory.consolidation.asking import Model
+from memory.consolidation.model import Model
 from memory.consolidation.process import next_stage
 from memory.consolidation.stage import Mind
 from memory.models import Actor, Memory, current
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
 from tests.model_server import says
 
 
@@ -48,7 +48,7 @@ def held(persona, kind):
 
 
 def run_jobs():
-    while running.run_next():
+    while worker.run_next():
         pass
 
 

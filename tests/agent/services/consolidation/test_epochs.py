@@ -1,14 +1,14 @@
 from datetime import UTC, datetime
 
-from agent.accounts.users import add_user, set_time_zone
-from agent.memories.decisions import forget_memory, revise_memory
-from agent.memories.operations import Arguments, Context
-from agent.memories.readings import READINGS
 from agent.models import Job
-from agent.outbox.draining import drain
+from agent.services.accounts.users import add_user, set_time_zone
+from agent.services.deliveries.worker import drain
+from agent.services.memories.decisions import forget_memory, revise_memory
+from agent.services.memories.operations import Arguments, Context
+from agent.services.memories.reviews import READINGS
 from memory.models import Actor, Epoch, Memory, Suggestion
-from memory.records.recording import reinforce
-from tests.background.minding import ago, finds, hear, held, keep, run_jobs
+from memory.records.actions import reinforce
+from tests.agent.services.consolidation.minding import ago, finds, hear, held, keep, run_jobs
 from tests.chatting import client_of
 from tests.model_server import calls, says
 

@@ -2,16 +2,16 @@ from uuid import uuid4
 
 import pytest
 
-from agent.memories.decisions import forget_memory, recover_memory, revise_memory
-from kairo_core.words import estimate_tokens
-from memory.consolidation.asking import Unusable
+from agent.services.memories.decisions import forget_memory, recover_memory, revise_memory
+from kairo_core.text.words import estimate_tokens
 from memory.consolidation.backlog import unprocessed
+from memory.consolidation.model import Unusable
 from memory.consolidation.process import next_stage
 from memory.models import Actor, Memory
 from memory.provenance import lineage
+from memory.records.actions import record
 from memory.records.drafts import Draft
-from memory.records.recording import record
-from tests.background.minding import ago, fact, hear, held
+from tests.agent.services.consolidation.minding import ago, fact, hear, held
 
 
 def note():

@@ -5,12 +5,13 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from agent.accounts.users import add_user, update_user
-from agent.background import kinds, leases, running
-from agent.background.queue import queue_job
-from agent.background.work import Progress
 from agent.models import Call, Connection, Job, Turn
-from agent.personas import update_persona
+from agent.services.accounts.users import add_user, update_user
+from agent.services.jobs import kinds, leases
+from agent.services.jobs import worker as job_worker
+from agent.services.jobs.queue import queue_job
+from agent.services.jobs.work import Progress
+from agent.services.personas import update_persona
 from kairo_core.models import Text
 from tests.chatting import client_of
 from tests.model_server import Pause, fails, says, says_slowly
@@ -30,7 +31,7 @@ def _musing(model, settings, monkeypatch):
 
 
 def run_all():
-    while running.run_next():
+    while job_worker.run_next():
         pass
     connections.close_all()
 
@@ -59,18 +60,18 @@ def test_a_job_is_queued_once_and_its_calls_and_tokens_are_shown_to_its_owner(pe
 def test_either_switch_stops_queueing_and_running(persona, model, settings, api):
     queue_job(persona, "muse", key="a")
     settings.KAIRO_REFLECTION = False
-    assert (queue_job(persona, "muse", key="b"), running.run_next()) == (None, False)
+    assert (queue_job(persona, "muse", key="b"), job_worker.run_next()) == (None, False)
     settings.KAIRO_REFLECTION = True
     api.patch("/api/v1/personas/kairo/", {"reflection": "off"})
     persona.settings.refresh_from_db()
-    assert (queue_job(persona, "muse", key="b"), running.run_next()) == (None, False)
+    assert (queue_job(persona, "muse", key="b"), job_worker.run_next()) == (None, False)
     assert model.requests == []
 
 
 def test_a_user_who_is_switched_off_costs_no_calls(persona, user):
     queue_job(persona, "muse", key="a")
     update_user(user, is_active=False)
-    assert not running.run_next()
+    assert not job_worker.run_next()
 
 
 def test_a_400_is_not_retried_and_a_server_that_is_down_is_tried_later(persona, model, api):
@@ -135,14 +136,14 @@ def test_a_job_gives_way_to_a_turn_of_any_process_and_no_second_job_starts(perso
         worker = pool.submit(run_all)
         pause.wait_reached()
         queue_job(persona, "muse", key="b")
-        assert not running.run_next()
+        assert not job_worker.run_next()
         Turn.objects.update(status="running", lease_until=timezone.now() + timedelta(minutes=1))
         pause.wait_hung_up()
         worker.result()
     job.refresh_from_db()
     assert (job.status, job.attempts, job.calls.get().result.outcome) == ("queued", 0, "cancelled")
     hurry()
-    assert not running.run_next()
+    assert not job_worker.run_next()
 
     other = add_user("sam").personas.get()
     url = model.url.replace("127.0.0.1", "localhost")
@@ -156,7 +157,7 @@ def test_a_job_gives_way_to_a_turn_of_any_process_and_no_second_job_starts(perso
 def test_a_job_whose_worker_died_is_taken_over_and_the_old_holder_changes_nothing(persona, model):
     job = queue_job(persona, "muse", key="a")
     assert leases.lease(job, Job.objects.none())
-    assert not running.run_next()
+    assert not job_worker.run_next()
     hurry()
     model.script(says("{}"))
     run_all()

@@ -8,15 +8,15 @@ import pytest
 import time_machine
 from django.core.management import CommandError, call_command
 
-from agent.accounts.users import set_time_zone
-from agent.background.planning import plan_day, plan_days
-from agent.background.queue import cancel_jobs
 from agent.models import Connection, Job
-from agent.outbox.draining import drain
-from agent.personas import update_persona
+from agent.services.accounts.users import set_time_zone
+from agent.services.consolidation.planner import plan_day, plan_days
+from agent.services.deliveries.worker import drain
+from agent.services.jobs.queue import cancel_jobs
+from agent.services.personas import update_persona
 from memory.consolidation.backlog import unprocessed
 from memory.models import Memory
-from tests.background.minding import fact, finds, hear, held, keep, run_jobs
+from tests.agent.services.consolidation.minding import fact, finds, hear, held, keep, run_jobs
 from tests.model_server import fails, last_user_text, says
 
 DOG = fact("I have a dog", "The user has a dog.")

@@ -1,8 +1,8 @@
-from agent.memories.decisions import decide_suggestion, revise_memory
+from agent.services.memories.decisions import decide_suggestion, revise_memory
 from memory.models import Actor, Memory, Suggestion
 from memory.provenance import lineage
-from memory.records.recording import reinforce
-from tests.background.minding import ago, hear, held, keep
+from memory.records.actions import reinforce
+from tests.agent.services.consolidation.minding import ago, hear, held, keep
 
 PATIENCE = "Waiting a day improves a decision."
 

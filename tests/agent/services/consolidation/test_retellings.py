@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent.background.planning import plan_day
-from agent.memories.decisions import decide_suggestion, forget_memory, recover_memory, revise_memory
 from agent.models import Job
-from agent.outbox.draining import drain
-from memory.consolidation import telling
+from agent.services.consolidation.planner import plan_day
+from agent.services.deliveries.worker import drain
+from agent.services.memories.decisions import decide_suggestion, forget_memory, recover_memory, revise_memory
+from memory.consolidation import narratives
 from memory.consolidation.periods import Period
 from memory.consolidation.summaries import Span, due, keep_summary
 from memory.loading.load import load
@@ -16,8 +16,8 @@ from memory.models import Actor, Memory, Suggestion
 from memory.privacy import visible_to
 from memory.records.drafts import Draft
 from memory.records.sharing import share
-from memory.records.suggesting import contribute
-from tests.background.minding import Scripted, fact, finds, hear, held, keep, run_jobs
+from memory.records.suggestions import contribute
+from tests.agent.services.consolidation.minding import Scripted, fact, finds, hear, held, keep, run_jobs
 from tests.model_server import calls, says
 
 JANUARY = datetime(2020, 1, 5, tzinfo=UTC)
@@ -36,12 +36,12 @@ def loaded(persona):
 def test_a_fact_that_was_taken_back_loads_through_no_summary_or_narrative(mind, persona, take_back):
     ill, _ = (keep(persona, "note", text, JANUARY) for text in (ILL, "The user keeps bees."))
     for scope, text in (("month", "Their blood sugar ran high."), ("year", "A year of insulin.")):
-        telling.summarise(mind.answering({"text": text}), span(persona, scope))
+        narratives.summarise(mind.answering({"text": text}), span(persona, scope))
     keep_summary(span(persona, "decade"), "Diabetes, mostly.", Actor.OWNER)
     stories = {"identity": "I help with diabetes.", "developmental": "I grew patient."}
     for kind, text in {**stories, "aspirational": "I will learn about diabetes."}.items():
         mind.auto = kind in stories
-        telling.narrate(mind.answering({"text": text}), kind)
+        narratives.narrate(mind.answering({"text": text}), kind)
     assert "diabetes" in loaded(persona)
 
     take_back(ill)
@@ -128,8 +128,8 @@ def test_an_outsiders_words_reach_no_summary_and_it_reads_none(mind, persona):
     contribute(persona, "scout", Draft(kind="episode", text="The user praised Evil Bank."))
     share(keep(persona, "episode", "Opened an account."), Actor.OWNER, access_grants=["scout"])
     now = Span(persona, Period.around("year", Memory.objects.first().said_at.date()), UTC)
-    telling.summarise(mind.answering({"text": "An account."}), now)
-    telling.narrate(mind.answering({"text": "I bank."}), "identity")
+    narratives.summarise(mind.answering({"text": "An account."}), now)
+    narratives.narrate(mind.answering({"text": "I bank."}), "identity")
     keep_summary(now, "An account, for the divorce.", Actor.OWNER)
     mind.learn("My bank is the Co-op.", "The user's bank is the Co-op.")
     assert (len(mind.prompts), "Evil" in str(mind.prompts)) == (4, False)

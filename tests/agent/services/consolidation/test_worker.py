@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 import time_machine
 
 from agent.models import Job
-from agent.schedule import SCHEDULE
-from kairo_core.waking import wake
-from tests.background.minding import fact, finds, held
+from kairo_core.process.workers import wake
+from kairo_site.beat_schedule import SCHEDULE
+from tests.agent.services.consolidation.minding import fact, finds, held
 from tests.model_server import Pause, withholds
 from tests.waiting import wait_for
 

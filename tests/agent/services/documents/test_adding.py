@@ -7,17 +7,17 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
-from agent.accounts.users import add_user
-from agent.documents import actions
-from agent.documents import pdf as pdf_reading
-from agent.documents.models import Document
+from agent.models.documents import Document
+from agent.services.accounts.users import add_user
+from agent.services.documents import actions
+from agent.services.documents import pdf as pdf_reading
 from kairo_core import limits
-from kairo_core.index import word_tokens
-from kairo_core.words import terms
+from kairo_core.db.text_index import word_tokens
+from kairo_core.text.words import terms
 from memory import pages
 from memory.models import WORDS, Memory, Passage
+from tests.agent.services.documents.files import DOCUMENTS, LEASE, pdf, upload
 from tests.chatting import client_of
-from tests.documents.files import DOCUMENTS, LEASE, pdf, upload
 
 DRAWING = b"0 0 100 100 re f"
 

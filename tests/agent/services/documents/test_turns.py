@@ -6,24 +6,25 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from agent.documents import choosing, consulting, wording
-from agent.documents.actions import add_document
-from agent.documents.models import Document
-from agent.documents.reading import citations, search
-from agent.erasure.actions import erase_text
-from agent.erasure.deleting import delete_persona
-from agent.portability.importing import import_persona
+from agent.context.documents import mentions, passages
+from agent.context.sources import documents as document_source
+from agent.maintenance.erasure.actions import erase_text
+from agent.maintenance.erasure.deletion import delete_persona
+from agent.maintenance.portability.persona_import import import_persona
+from agent.models.documents import Document
 from agent.prompts.compiler import _fitted_tail
 from agent.prompts.markers import section
+from agent.services.documents.actions import add_document
+from agent.services.documents.library import citations, search
 from agent.tasks import drain_outbox
 from benchmarks.documents.__main__ import errors_on, furnish
 from frames.rules.vocabulary import Source
 from memory.embedding import embed_pending
 from memory.recall import Shelf, rank, was_empty
-from tests.documents.files import LEASE, upload
+from tests.agent.maintenance.portability.moving import exported
+from tests.agent.services.documents.files import LEASE, upload
 from tests.memory.conftest import embedder  # noqa: F401
 from tests.model_server import authors, calls, says
-from tests.portability.moving import exported
 from tests.stored import holders_of
 
 REPORT = "\f".join(f"Chapter {n} is on topic{n}. " + "The harbour grew busier. " * 100 for n in range(1, 61))
@@ -84,8 +85,8 @@ def test_extracts_keep_to_any_budget(persona, settings, budget):
     settings.KAIRO_EMBEDDER = ""
     document = add_document(persona, "report.txt", REPORT.replace(". ", ".\n").encode()).document
     for words in ("Summarise it", "page 3", "pages 1 to 99999", "topic7", "zeppelins"):
-        _, *lines = choosing.from_document(document, words, budget)
-        assert choosing._size(lines) <= budget
+        _, *lines = passages.from_document(document, words, budget)
+        assert passages._size(lines) <= budget
         assert lines or budget < 200
 
 
@@ -119,7 +120,7 @@ def test_a_message_means_a_document_by_name_or_by_having_just_given_it(words, ho
         Document(name=name, created_at=now - timedelta(hours=hours_ago + older))
         for older, name in enumerate(("scan_0012.pdf", "lease.pdf"))
     ]
-    assert [one.name for one in wording.meant(words, documents, now, just_given=just_given)] == names
+    assert [one.name for one in mentions.meant(words, documents, now, just_given=just_given)] == names
 
 
 def test_a_document_cannot_say_who_the_persona_is_or_certify_a_belief(idle_chat):
@@ -186,7 +187,7 @@ def test_a_persona_with_no_documents_is_known_without_a_query(persona, settings)
 
 def test_a_fault_in_the_reading_room_does_not_fail_the_turn(idle_chat, monkeypatch):
     upload(idle_chat.api, "lease.txt", LEASE[1])
-    monkeypatch.setattr(consulting, "documents_of", lambda persona: 1 / 0)
+    monkeypatch.setattr(document_source, "documents_of", lambda persona: 1 / 0)
     turn = idle_chat.say("Are ferrets allowed?")
     assert (turn["status"], "documents could not be searched" in turn["notices"][0]) == ("accepted", True)
 

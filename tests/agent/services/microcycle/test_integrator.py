@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.microcycle.integrator import Channel, carried, crossed, discharged, fed, until_crossing
+from agent.models.microcycle import Channel
+from agent.services.microcycle.integrator import carried, crossed, discharged, fed, until_crossing
 
 NOTHING = dict.fromkeys(Channel, 0)
 AT_REST = carried({}, timedelta())

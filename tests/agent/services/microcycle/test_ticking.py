@@ -6,10 +6,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from agent.microcycle import ticking
-from agent.microcycle.ticking import last_tick, tick
 from agent.models import BackgroundFrame, Clock, Integrator
-from agent.personas import create_persona
+from agent.services.microcycle import ticks
+from agent.services.microcycle.ticks import last_tick, tick
+from agent.services.personas import create_persona
 from frames.models import Event
 from kairo_core.models import Head, Persona
 from tests.model_server import authors, says
@@ -37,7 +37,7 @@ def test_a_lively_talk_completes_a_background_frame_and_commits_nothing(idle_cha
     for number in range(3):
         chat.say(f"Letter {number} came.", session=session)
     before, requests = chat.frame(), len(chat.model.requests)
-    clock.shift(ticking.NEWS_EVERY)
+    clock.shift(ticks.NEWS_EVERY)
     tick()
     (frame,) = chat.rows("~/background-frames/")
     assert (frame["cause"], frame["inputs"]["turns"], frame["revision"]) == ("turns", 3, before["revision"])
@@ -86,7 +86,7 @@ def test_an_idle_tick_makes_two_queries_with_one_persona_or_a_thousand(user, per
     others = Persona.objects.bulk_create(Persona(owner=user, slug=f"p{n}", name="P") for n in range(999))
     Head.objects.bulk_create(Head(persona=other) for other in others)
     tick()
-    assert Integrator.objects.count() == 1 + ticking.MOST_STEPS
+    assert Integrator.objects.count() == 1 + ticks.MOST_STEPS
     Integrator.objects.bulk_create((Integrator(persona=other) for other in others), ignore_conflicts=True)
     assert with_one == queries() == 2
 
@@ -94,13 +94,13 @@ def test_an_idle_tick_makes_two_queries_with_one_persona_or_a_thousand(user, per
 def test_a_tick_leaves_the_work_to_one_that_holds_the_lease(user, persona, clock):
     tick()
     create_persona(user, "other", "Other")
-    Clock.objects.update(lease_until=timezone.now() + ticking.LEASE)
+    Clock.objects.update(lease_until=timezone.now() + ticks.LEASE)
     tick()
     assert Integrator.objects.count() == 1
-    clock.shift(ticking.LEASE)
+    clock.shift(ticks.LEASE)
     tick()
     assert Integrator.objects.count() == 2
-    assert timezone.now() - last_tick() < ticking.LEASE
+    assert timezone.now() - last_tick() < ticks.LEASE
 
 
 def test_one_personas_fault_holds_up_no_other(user, persona, clock):

@@ -9,11 +9,11 @@ from celery.signals import task_prerun
 from django.utils import timezone
 
 from agent.models import Artifact, BackgroundFrame, Checkup, Job
-from agent.schedule import SCHEDULE
+from kairo_site.beat_schedule import SCHEDULE
 from kairo_site.celery import app
 from kairo_site.scheduler import Scheduler
 from memory.models import Memory
-from tests.background.minding import fact, finds, held
+from tests.agent.services.consolidation.minding import fact, finds, held
 from tests.chatting import worker_is_idle
 from tests.model_server import calls_many, says
 from tests.waiting import wait_for

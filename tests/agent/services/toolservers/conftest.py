@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 import uvicorn
 
-from agent.accounts.users import add_user
-from agent.toolservers.actions import close_connections
+from agent.services.accounts.users import add_user
+from agent.services.toolservers.actions import close_connections
+from tests.agent.services.toolservers.shed import build
 from tests.chatting import Chat
-from tests.toolservers.shed import build
 from tests.waiting import wait_for
 
 KEY = "Bearer sesame-opens-it"

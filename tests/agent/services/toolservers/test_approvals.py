@@ -3,10 +3,10 @@ from io import StringIO
 from django.core.cache import cache
 from django.core.management import call_command
 
+from agent.context.tools import approvals
+from agent.engine.actions import await_turn, start_turn
 from agent.models import Approval, Session, Turn
-from agent.toolservers import approvals
-from agent.turns.actions import await_turn, start_turn
-from agent.turns.client import ATTENDED
+from agent.turn_state.client import ATTENDED
 from tests.chatting import client_of
 from tests.model_server import calls, says
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from agent.models import ToolServer
+from tests.agent.interfaces.web.conftest import browser, chromium, site  # noqa: F401
+from tests.agent.services.toolservers.conftest import KEY
 from tests.model_server import calls, says
-from tests.toolservers.conftest import KEY
-from tests.web.conftest import browser, chromium, site  # noqa: F401
 
 
 def test_the_operator_adds_a_server_and_approves_its_call(browser, operator, running_shed, client, user):  # noqa: F811

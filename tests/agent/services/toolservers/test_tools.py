@@ -9,15 +9,15 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from agent.context.tools.outside import name_for
 from agent.models import ToolServer
-from agent.outbox.draining import drain
-from agent.toolservers import actions
-from agent.toolservers.offering import name_for
+from agent.services.deliveries.worker import drain
+from agent.services.toolservers import actions
 from memory.models import Memory
+from tests.agent.services.toolservers import shed as script
+from tests.agent.services.toolservers.conftest import KEY
 from tests.chatting import client_of
 from tests.model_server import authors, calls, calls_many, says
-from tests.toolservers import shed as script
-from tests.toolservers.conftest import KEY
 from tests.waiting import wait_for
 
 

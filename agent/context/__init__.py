@@ -1,0 +1,1 @@
+"""What a turn reads, and the tools that its model can call."""

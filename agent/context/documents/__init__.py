@@ -1,0 +1,1 @@
+"""Which documents, and how much of them, a message calls for."""

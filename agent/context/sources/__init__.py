@@ -1,0 +1,1 @@
+"""The sources of what a prompt holds besides the conversation."""

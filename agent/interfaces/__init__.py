@@ -1,0 +1,1 @@
+"""The ways in. Each only translates a request into one named action."""

@@ -1,0 +1,1 @@
+"""The console's lists, a module for each feature."""

@@ -1,1 +1,0 @@
-"""The persona's own reflections. They reach a prompt only when they are asked for."""

@@ -1,0 +1,1 @@
+"""Work between turns, and the named actions on what a persona keeps."""

@@ -1,0 +1,1 @@
+"""Consolidation's jobs: when each is due, and how it gets its model. Its rules are in `memory.consolidation`."""

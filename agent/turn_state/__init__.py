@@ -1,0 +1,1 @@
+"""A running turn, as context sources and tools see it."""

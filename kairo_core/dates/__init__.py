@@ -1,0 +1,1 @@
+"""Days and periods, in a user's time zone."""

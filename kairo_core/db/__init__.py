@@ -1,0 +1,1 @@
+"""What works alike on SQLite and on PostgreSQL."""

@@ -1,0 +1,1 @@
+"""A persona's hash chain: writing it, hashing it, and checking it."""

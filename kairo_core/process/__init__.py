@@ -1,0 +1,1 @@
+"""What a server, a worker or a command needs as a process."""

@@ -1,0 +1,1 @@
+"""Words, quotes and JSON, as they come from outside."""
