@@ -5198,6 +5198,9 @@ components:
         revision:
           type: integer
           nullable: true
+        dialect:
+          type: string
+          description: The protocol that `request` is in.
         request:
           nullable: true
           description: The exact body that was sent. Null off the record.
@@ -5224,6 +5227,7 @@ components:
       - channels
       - contract
       - contributions
+      - dialect
       - id
       - model
       - purpose

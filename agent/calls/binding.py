@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
+from agent.llm.chat_completions import ChatCompletions
 from agent.llm.client import Cancellation, Server, list_models
 from agent.llm.embedded.runtime import EmbeddedModel, Phase, Served, Status
 from agent.llm.errors import Cancelled
@@ -70,7 +71,7 @@ def of_connection(connection: Connection) -> Binding:
         connection.window,
         connection.tools,
         takes_temperature=connection.takes_temperature,
-        limit_parameter=connection.limit_parameter,
+        dialect=ChatCompletions(connection.limit_parameter),
     )
     return Binding(Server(connection.url, connection.key, connection.name), profile)
 
@@ -119,7 +120,7 @@ def _of_environment() -> Binding:
         settings.KAIRO_MODEL or _only_model(server),
         settings.KAIRO_CONTEXT_TOKENS or DEFAULT_WINDOW,
         settings.KAIRO_MODEL_TOOLS is not False,
-        limit_parameter="max_completion_tokens" if is_openai else "max_tokens",
+        dialect=ChatCompletions("max_completion_tokens" if is_openai else "max_tokens"),
     )
     return Binding(server, profile)
 

@@ -33,7 +33,7 @@ def receipt_holds(receipt: Exposure) -> bool | None:
     """
     if (prompt := load_prompt(receipt.call)) is None:
         return None
-    content = prompt.body()["messages"][receipt.message]["content"].encode()
+    content = prompt.request().messages[receipt.message - 1].text.encode()  # The system message is 0.
     if hashlib.sha256(content[receipt.start : receipt.end]).hexdigest() == receipt.digest:
         return True
     for place, part in enumerate(prompt.latest):

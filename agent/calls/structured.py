@@ -12,15 +12,15 @@ from redis import RedisError
 from agent.calls.binding import LEARNED_SECONDS, Binding
 from agent.calls.recorded import Caller, call_model
 from agent.llm.errors import ModelError
+from agent.llm.requests import Shape
 from agent.prompts.markers import defused
 from agent.prompts.parts import Contribution, Prompt
-from agent.prompts.request import options_for
 from frames.rules.vocabulary import Source
 from kairo_core.errors import KairoError, Refused
 from kairo_core.text.json_input import read_json
 from kairo_core.text.words import estimate_tokens
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _OBJECT = re.compile(r"\{.*\}", re.DOTALL)
 _NO_SCHEMAS = re.compile("response_format|json_schema")
@@ -31,8 +31,8 @@ class Unreadable(KairoError):
 
 
 def ask_for(
-    shape: type[Shape], caller: Caller, binding: Binding, instructions: str, data: str, *, most_tokens: int
-) -> Shape:
+    shape: type[Parsed], caller: Caller, binding: Binding, instructions: str, data: str, *, most_tokens: int
+) -> Parsed:
     found = ask_for_json(
         shape.model_json_schema(), caller, binding, instructions, data, most_tokens=most_tokens
     )
@@ -54,7 +54,7 @@ def ask_for_json(
     """The JSON object in the model's reply. A server that ignores the schema may fence it, or add words."""
     profile, tokens = binding.profile, estimate_tokens(instructions + data)
     prompt = Prompt(
-        options={**options_for(profile), profile.limit_parameter: most_tokens},
+        options=profile.options(most_tokens=most_tokens),
         system=(Contribution("instructions", Source.SYSTEM, (instructions,)),),
         latest=(Contribution("data", Source.RETRIEVED_HISTORY, (defused(data),)),),
         temperature=0.0 if profile.takes_temperature else None,
@@ -74,8 +74,7 @@ def _reply(schema: dict[str, Any], caller: Caller, binding: Binding, prompt: Pro
     with suppress(RedisError):
         refused = cache.get(key, False)
     if not refused:
-        shape = {"type": "json_schema", "json_schema": {"name": caller.purpose, "schema": schema}}
-        shaped = replace(prompt, options={**prompt.options, "response_format": shape})
+        shaped = replace(prompt, options=replace(prompt.options, shape=Shape(caller.purpose, schema)))
         try:
             return call_model(caller, binding, lambda _: shaped).reply.text
         except ModelError as error:

@@ -2,14 +2,13 @@
 
 import hashlib
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent.context.sources.recall import query_of
+from agent.context.sources.base import query_of
 from agent.engine import runner
 from agent.engine.endings import fail_expired
 from agent.models import Message, Session, Turn
@@ -17,6 +16,7 @@ from agent.models.conversations import Role
 from agent.sessions import off_record
 from agent.sessions.actions import add_message, title_from
 from agent.sessions.branches import switch_to
+from agent.turn_state.causes import Cause, Fork, NewMessage, Regeneration
 from agent.turn_state.client import UNATTENDED, Client
 from agent.turn_state.live import LiveTurn
 from agent.turn_state.running_turn import RunningTurn
@@ -31,9 +31,6 @@ from kairo_core.ledger.book import Book, ledger
 from kairo_core.limits import MESSAGE_CHARS, within
 from memory.embedding import anticipate
 
-# Gives the question to answer and its words, under the persona's lock.
-Ask = Callable[[Book, Session], tuple[Message, str]]
-
 
 def start_turn(
     session: Session, text: str, *, idempotency_key: str = "", client: Client = UNATTENDED
@@ -43,14 +40,8 @@ def start_turn(
     key = hashlib.blake2b(idempotency_key.encode(), digest_size=16).hexdigest() if idempotency_key else ""
     if earlier := _repeated(session, key, words):
         return earlier
-    anticipate(query_of(words))
     try:
-        return _start(
-            session,
-            lambda book, now: (add_message(book, now, now.leaf, Role.USER, words), words),
-            client,
-            key,
-        )
+        return _start(session, NewMessage(words), client, key)
     except Conflict:
         if earlier := _repeated(session, key, words):
             return earlier
@@ -66,12 +57,7 @@ def regenerate_turn(turn: Turn, client: Client = UNATTENDED) -> LiveTurn:
         raise Conflict("This message was erased, so there is nothing to answer.")
     if not words:
         raise Conflict("This message was off the record, and its words have expired.")
-
-    def ask(book: Book, _now: Session) -> tuple[Message, str]:
-        book.refuse_if_erased(read_at)
-        return turn.question, words
-
-    return _start(turn.session, ask, client)
+    return _start(turn.session, Regeneration(words, turn.question, read_at), client)
 
 
 def edit_message(message: Message, text: str, client: Client = UNATTENDED) -> LiveTurn:
@@ -85,11 +71,7 @@ def answer_under(
     session: Session, parent: Message | None, text: str, client: Client = UNATTENDED
 ) -> LiveTurn:
     """Answers a new message that follows `parent`, wherever in the tree that is."""
-    words = _checked(text)
-    anticipate(query_of(words))
-    return _start(
-        session, lambda book, now: (add_message(book, now, parent, Role.USER, words), words), client
-    )
+    return _start(session, Fork(_checked(text), parent), client)
 
 
 def cancel_turn(turn: Turn) -> None:
@@ -134,18 +116,19 @@ def _repeated(session: Session, key: str, words: str) -> Turn | None:
     return earlier
 
 
-def _start(session: Session, ask: Ask, client: Client, key: str = "") -> LiveTurn:
+def _start(session: Session, cause: Cause, client: Client, key: str = "") -> LiveTurn:
+    anticipate(query_of(cause.words))
     try:
-        running = _open(session, ask, client, key)
+        running = _open(session, cause, client, key)
     except Conflict:
         if not fail_expired(session.turns.all()):
             raise
-        running = _open(session, ask, client, key)
+        running = _open(session, cause, client, key)
     runner.submit(running)
     return running.live
 
 
-def _open(asked_in: Session, ask: Ask, client: Client, key: str) -> RunningTurn:
+def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningTurn:
     with ledger(asked_in.persona) as book:
         if not (found := _with_all_it_needs(asked_in.pk)):
             raise Conflict("This session has been deleted.")
@@ -153,7 +136,7 @@ def _open(asked_in: Session, ask: Ask, client: Client, key: str) -> RunningTurn:
         book.refuse_if_erased(now)
         if _is_taken(session, key):
             raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
-        question, words = ask(book, session)
+        question = _question_of(book, session, cause)
         turn = Turn(
             persona=book.persona,
             session=session,
@@ -166,17 +149,28 @@ def _open(asked_in: Session, ask: Ask, client: Client, key: str) -> RunningTurn:
         switch = switch_to(session, tip)
         replaced = _accepted_among(session, switch.left)
         handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, undoing=replaced)
-        _touch(session, None if switch.left else tip, words)
+        _touch(session, None if switch.left else tip, cause.words)
     conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
     return RunningTurn(
         LiveTurn(turn),
         replace(handle, conditions=conditions),
-        words,
+        cause,
         switch,
         bool(replaced),
         book.head.fence,
         client,
     )
+
+
+def _question_of(book: Book, session: Session, cause: Cause) -> Message:
+    match cause:
+        case NewMessage(words):
+            return add_message(book, session, session.leaf, Role.USER, words)
+        case Fork(words, parent):
+            return add_message(book, session, parent, Role.USER, words)
+        case Regeneration(_, question, read_at):
+            book.refuse_if_erased(read_at)
+            return question
 
 
 @prepared

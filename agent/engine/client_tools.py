@@ -1,4 +1,4 @@
-"""Puts what a client lends to a turn into its prompts: instructions, documents, history, tools and their results."""
+"""A client's own tools, their results, and the options and history that it sends with them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,21 +10,19 @@ from django.core.cache import cache
 from agent.context.tools.base import Tool
 from agent.context.tools.dispatch import take_results
 from agent.llm.replies import Reply, ToolCall
+from agent.llm.requests import ToolSpec
 from agent.models import Turn
 from agent.models.conversations import Role
 from agent.prompts.history import LARGEST_MESSAGE, alternating
 from agent.prompts.markers import defused, excerpt, marked
-from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Said
+from agent.prompts.parts import MESSAGE_TOKENS, Said
 from agent.prompts.profile import Profile
-from agent.prompts.request import Material, Offered
+from agent.prompts.request import Material
 from agent.turn_state.client import Client, Exchange
 from agent.turn_state.running_turn import RunningTurn
-from frames.rules.vocabulary import Source
 from kairo_core.errors import Refused
 from kairo_core.text.words import estimate_tokens
 
-INSTRUCTIONS_SHARE = 0.35
-DOCUMENTS_SHARE = 0.25
 HANDED_BACK_SECONDS = 3600
 # A call that is cut off is an error, and the model would try it again until the turn fails.
 ROOM_FOR_A_CALL = 200
@@ -38,23 +36,12 @@ def beside_the_clients(client: Client, tools: Sequence[Tool]) -> list[Tool]:
     return [tool for tool in tools if tool.name not in client.tools]
 
 
-def offered(client: Client, tools: Sequence[Tool], profile: Profile) -> list[Offered]:
-    return [*tools, *client.tools.values()] if profile.tools else []
+def offered(client: Client, tools: Sequence[Tool], profile: Profile) -> list[ToolSpec]:
+    return [*(tool.spec for tool in tools), *client.tools.values()] if profile.tools else []
 
 
-def instructions_of(client: Client, profile: Profile) -> tuple[Contribution, ...]:
-    if not client.instructions:
-        return ()
-    lead = "\n\nThe application that the user is writing in adds this, for the present answer only:\n"
-    text = excerpt(defused(client.instructions), int(INSTRUCTIONS_SHARE * profile.room))
-    return (Contribution("client", Source.RETRIEVED_HISTORY, (lead, text)),)
-
-
-def options_of(client: Client, profile: Profile, *, with_tools: bool) -> dict[str, Any]:
-    options = {name: value for name, value in client.options.items() if with_tools or name not in ABOUT_TOOLS}
-    if client.most_tokens:
-        options[profile.limit_parameter] = min(client.most_tokens, profile.reply_tokens)
-    return options
+def extra_of(client: Client, *, with_tools: bool) -> dict[str, Any]:
+    return {name: value for name, value in client.options.items() if with_tools or name not in ABOUT_TOOLS}
 
 
 def history_of(exchanges: Sequence[Exchange], profile: Profile) -> list[Said]:
@@ -74,21 +61,16 @@ def history_of(exchanges: Sequence[Exchange], profile: Profile) -> list[Said]:
     return alternating(said)
 
 
-def with_what_was_lent(running: RunningTurn, material: Material, profile: Profile) -> Material:
-    """None of it is the user's words, so none of it can be quoted as theirs."""
+def as_the_client_asks(running: RunningTurn, material: Material, profile: Profile) -> Material:
     client = running.client
-    if client.instructions or client.documents or client.history:
-        running.has_read_outside_content()
     if not profile.tools:
         _do_without_tools(running)
-    if estimate_tokens(client.instructions) > INSTRUCTIONS_SHARE * profile.room:
-        running.notice("The system message is too long for the model's window, and the model saw an excerpt.")
     return replace(
         material,
         history=history_of(client.history, profile) if client.history else material.history,
-        extras=(*_documents(client, profile), *material.extras),
         rounds=take_results(running, client.rounds, profile),
-        options={**material.options, **options_of(client, profile, with_tools=profile.tools)},
+        extra=extra_of(client, with_tools=profile.tools),
+        most_tokens=min(client.most_tokens, profile.reply_tokens),
         temperature=client.temperature,
     )
 
@@ -123,14 +105,6 @@ def turn_that_called(call_id: str) -> UUID | None:
         return UUID(call_id.removeprefix("call_")[:32])
     except ValueError:
         return None
-
-
-def _documents(client: Client, profile: Profile) -> tuple[Contribution, ...]:
-    if not client.documents:
-        return ()
-    text = excerpt(defused(client.documents), int(DOCUMENTS_SHARE * profile.room))
-    pieces = ("\n\n<kairo:data>\nFrom the user's application:\n", f"{text}\n", "</kairo:data>")
-    return (Contribution("client documents", Source.RETRIEVED_HISTORY, pieces),)
 
 
 def _do_without_tools(running: RunningTurn) -> None:

@@ -1,12 +1,10 @@
-"""Observes the request, and gathers the material of a turn's prompts."""
+"""Gathers the material of a turn's prompts."""
 
-from agent.context.sources.archive import consult_archive
-from agent.context.sources.documents import consult_documents
-from agent.context.sources.journal import journal_if_asked
-from agent.context.sources.recall import recall_memories, recall_standing
-from agent.context.sources.self_model import exposure_for
+from agent.context.sources.base import Found, Inquiry
+from agent.context.sources.registry import HEAD, TAIL, consult
 from agent.context.tools.base import Tool
-from agent.engine.client_tools import instructions_of, offered, with_what_was_lent
+from agent.engine.client_tools import as_the_client_asks, offered
+from agent.models import Turn
 from agent.prompts.compiler import history_budget
 from agent.prompts.contract import compile_contract
 from agent.prompts.history import load_history
@@ -14,38 +12,36 @@ from agent.prompts.parts import Stored
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material
 from agent.turn_state.running_turn import RunningTurn
-from kairo_core.dates.zones import zone_of
 
 
 def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Material:
-    persona, text = running.persona, running.question.text
-    zone = zone_of(persona.owner)
+    persona, text, inquiry = running.persona, running.question.text, Inquiry(running, profile)
     contract = compile_contract(persona.name, persona.settings, profile, running.session.keeping)
-    standing, held = recall_standing(running, profile)
-    standing = (*standing, *instructions_of(running.client, profile))
-    all_tools = offered(running.client, tools, profile)
-    budget = history_budget(
-        profile, (*contract.contributions, *standing), [tool.schema for tool in all_tools]
-    )
+    head, specs = consult(HEAD, inquiry), offered(running.client, tools, profile)
+    budget = history_budget(profile, (*contract.contributions, *head.parts), specs)
     running.history = load_history(running.session, running.question, budget, running.fence)
-    consulted = consult_archive(running, zone, profile.budget("archive"))
-    memories = recall_memories(running, zone, consulted, held)
-    excerpts = consulted.contribution(profile.budget("archive"), beside_memories=bool(running.recalled))
-    extras = (
-        excerpts,
-        journal_if_asked(running, zone, profile),
-        consult_documents(running, profile),
-        exposure_for(running.session, running.words, profile),
-    )
+    tail = consult(TAIL, inquiry)
+    _take_in(running, inquiry.found)
     material = Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),
-        zone=zone,
-        standing=standing,
+        zone=inquiry.zone,
+        standing=head.parts,
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
-        memories=memories,
-        extras=list(filter(None, extras)),
-        tools=all_tools,
+        memories=tail.memories,
+        extras=tail.parts,
+        tools=specs,
     )
-    return with_what_was_lent(running, material, profile)
+    return as_the_client_asks(running, material, profile)
+
+
+def _take_in(running: RunningTurn, found: Found) -> None:
+    running.pending += found.observations
+    running.witnesses += found.witnesses
+    running.recalled += found.used
+    running.turn.recall_gate = found.gate or Turn.Gate.UNAVAILABLE
+    for notice in found.notices:
+        running.notice(notice)
+    if found.outside:
+        running.has_read_outside_content()

@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.models import Call, CallResult, Turn
 from agent.prompts.parts import Prompt
-from agent.prompts.storage import load_prompt
+from agent.prompts.storage import dialect_of, load_prompt
 from frames.models import Delta, Event
 from frames.rules.authority import AUTHORITY
 from frames.rules.vocabulary import Source
@@ -39,6 +39,7 @@ def describe_call(call: Call) -> dict[str, Any]:
         "purpose": call.purpose,
         "model": call.model,
         "revision": call.revision,
+        "dialect": dialect_of(call).name,
         "request": prompt.body() if prompt else None,
         "contributions": _contributions(call, prompt),
         "channels": notes.get("channels"),

@@ -14,7 +14,6 @@ from agent.llm.client import Cancellation, complete
 from agent.llm.embedded.runtime import Served
 from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Contribution, Prompt
-from agent.prompts.request import options_for
 from agent.services.outbox import DRAIN
 from agent.services.toolservers.actions import close_connections
 from agent.turn_state import reducers
@@ -52,9 +51,7 @@ def _warm_prefix(persona: Persona, served: Served) -> None:
     """Has the embedded model read the contract before the first message. No dialogue is sent, and no call recorded."""
     bound = binding.of_served(served)
     contract = compile_contract(persona.name, persona.settings, bound.profile, Keeping.ALL)
-    tools = [tool.schema for tool in tools_for(bound.profile)]
+    tools = [tool.spec for tool in tools_for(bound.profile)]
     greeting = Contribution("message", Source.SYSTEM, ("Hello",))
-    prompt = Prompt(
-        {**options_for(bound.profile, tools), "max_tokens": 1}, contract.contributions, (greeting,)
-    )
+    prompt = Prompt(bound.profile.options(tools, most_tokens=1), contract.contributions, (greeting,))
     complete(bound.server, prompt.body(), on_text=lambda _: None, cancellation=Cancellation())

@@ -1,11 +1,10 @@
 """Fits a draft to the model's window. The present question always stays."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from agent.llm.replies import ToolCall
+from agent.llm.requests import Options, ToolSpec
 from agent.models.conversations import Role
 from agent.prompts.history import BETWEEN_MESSAGES, newest_exchanges, shown, size_of
 from agent.prompts.markers import defused, excerpt, shortened
@@ -35,7 +34,7 @@ class WindowTooSmall(KairoError):
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    options: Mapping[str, Any]
+    options: Options
     system: tuple[Contribution, ...]
     history: Sequence[Said]
     question: Stored
@@ -43,14 +42,14 @@ class Draft:
     rounds: Sequence[Round]
 
 
-def history_budget(profile: Profile, system: Sequence[Contribution], tools: Sequence[Any]) -> int:
+def history_budget(profile: Profile, system: Sequence[Contribution], tools: Sequence[ToolSpec]) -> int:
     """What history may hold for long. The rest is left for the latest message and its tail."""
     return max(int(HISTORY_SHARE * (profile.room - _fixed_tokens(system, tools))), 0)
 
 
 def fit(draft: Draft, profile: Profile) -> Prompt:
     """The tail and the tool rounds take their shares, then the question what it needs, then history."""
-    fixed = _fixed_tokens(draft.system, draft.options.get("tools", ()))
+    fixed = _fixed_tokens(draft.system, draft.options.tools)
     room = profile.room - fixed
     if room < 2 * SMALLEST_QUESTION:
         raise WindowTooSmall(
@@ -87,9 +86,9 @@ def _size(parts: Sequence[Contribution | Round]) -> int:
     return sum(part.tokens for part in parts)
 
 
-def _fixed_tokens(system: Sequence[Contribution], tools: Sequence[Any]) -> int:
+def _fixed_tokens(system: Sequence[Contribution], tools: Sequence[ToolSpec]) -> int:
     # JSON's signs merge into few tokens, so it is judged by its length.
-    schemas = TOOL_PREAMBLE_TOKENS + len(json.dumps(tools, ensure_ascii=False).encode()) // 3 if tools else 0
+    schemas = TOOL_PREAMBLE_TOKENS + sum(tool.size for tool in tools) // 3 if tools else 0
     return _size(system) + schemas + 3 * MESSAGE_TOKENS
 
 

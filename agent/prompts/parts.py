@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from agent.llm.replies import ToolCall
+from agent.llm.requests import Json, Message, Options, Request, Text, ToolResult
 from frames.rules.vocabulary import Source
 from kairo_core.text.words import estimate_tokens
 
@@ -54,6 +55,9 @@ class Said(NamedTuple):
     tokens: int
     depth: int = 0
 
+    def message(self) -> Message:
+        return Message("user" if self.role == "user" else "assistant", (Text(joined(self.pieces)),))
+
 
 @dataclass(frozen=True)
 class Round:
@@ -72,23 +76,16 @@ class Round:
         ]
         return sum(estimate_tokens(text) + MESSAGE_TOKENS for text in words)
 
-    def messages(self) -> list[dict[str, Any]]:
-        calls = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in self.calls
-        ]
-        results = zip(self.calls, self.results, strict=True)
-        return [
-            {"role": "assistant", "content": self.text, "tool_calls": calls},
-            *({"role": "tool", "tool_call_id": call.id, "content": result} for call, result in results),
-        ]
+    def messages(self) -> tuple[Message, Message]:
+        results = (ToolResult(call.id, result) for call, result in zip(self.calls, self.results, strict=True))
+        return Message("assistant", (Text(self.text), *self.calls)), Message("user", tuple(results))
 
 
 @dataclass(frozen=True)
 class Prompt:
     """A whole request. What seldom changes comes first, which keeps a server's prefix cache warm."""
 
-    options: Mapping[str, Any]
+    options: Options
     system: tuple[Contribution, ...]
     # The latest user message: the user's own words, and then the tail.
     latest: tuple[Contribution, ...]
@@ -101,12 +98,13 @@ class Prompt:
     # For the trace: names, numbers and references only.
     notes: Mapping[str, Any] = field(default_factory=dict)
 
-    def body(self) -> dict[str, Any]:
-        messages = [
-            {"role": "system", "content": "".join(part.text for part in self.system)},
-            *({"role": said.role, "content": joined(said.pieces)} for said in self.history),
-            {"role": "user", "content": "".join(part.text for part in self.latest)},
+    def request(self) -> Request:
+        messages = (
+            *(said.message() for said in self.history),
+            Message("user", tuple(Text(part.text) for part in self.latest)),
             *(message for exchange in self.rounds for message in exchange.messages()),
-        ]
-        sampling = {} if self.temperature is None else {"temperature": self.temperature}
-        return {**self.options, "messages": messages, **sampling}
+        )
+        return Request(self.options, "".join(part.text for part in self.system), messages, self.temperature)
+
+    def body(self) -> Json:
+        return self.request().body()

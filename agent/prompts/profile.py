@@ -1,6 +1,11 @@
 """What a model can take, and the budget that follows for each part of a prompt."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent.llm.chat_completions import ChatCompletions
+from agent.llm.requests import Dialect, Options, ToolSpec
 
 REPLY_SHARE = 0.2
 LONGEST_REPLY = 8192
@@ -31,7 +36,7 @@ class Profile:
     # For a small model on a CPU, where each prompt token costs time and distracts.
     compact: bool = False
     takes_temperature: bool = True
-    limit_parameter: str = "max_tokens"
+    dialect: Dialect = field(default_factory=ChatCompletions)
 
     @property
     def reply_tokens(self) -> int:
@@ -45,6 +50,9 @@ class Profile:
     @staticmethod
     def window_for(room: int) -> int:
         return int(room / (1 - REPLY_SHARE))
+
+    def options(self, tools: Iterable[ToolSpec] = (), most_tokens: int = 0, **more: Any) -> Options:
+        return Options(self.dialect, self.model, most_tokens or self.reply_tokens, tuple(tools), **more)
 
     def budget(self, part: str) -> int:
         share, most, compact = BUDGETS[part]

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any
 from zoneinfo import ZoneInfo
 
+from agent.llm.requests import ToolSpec
 from agent.prompts import state
 from agent.prompts.compiler import Draft, fit
 from agent.prompts.contract import Contract
@@ -23,17 +24,6 @@ MOST_MEMORIES = 8
 MOST_MEMORIES_WHEN_COMPACT = 3
 # A small model wanders from its notes at the usual temperature.
 COOLER_WHEN_COMPACT = 0.3
-
-
-class Offered(Protocol):
-    """A tool that is already authorised."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def topics(self) -> str: ...
-    @property
-    def schema(self) -> Mapping[str, Any]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +51,11 @@ class Material:
     focus: Sequence[Recalled] = ()
     # Further parts of the tail, in the order in which they are shown.
     extras: Sequence[Contribution] = ()
-    tools: Sequence[Offered] = ()
+    tools: Sequence[ToolSpec] = ()
     rounds: Sequence[Round] = ()
-    options: Mapping[str, Any] = field(default_factory=dict)
-    # The caller's own, which affect does not move.
+    # The caller's own options, limit on the reply, and temperature, which affect then does not move.
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    most_tokens: int = 0
     temperature: float | None = None
 
 
@@ -87,7 +78,7 @@ def request_for(
     tail = plain_tail(sections, question, now) if profile.compact else (_time(now), *sections)
     prompt = fit(
         Draft(
-            options={**options_for(profile, [tool.schema for tool in tools]), **material.options},
+            options=profile.options(tools, material.most_tokens, extra=material.extra),
             system=(*material.contract.contributions, *material.standing),
             history=material.history,
             question=material.question,
@@ -124,16 +115,6 @@ def request_for(
         uncompiled_tokens=prompt.uncompiled_tokens + _left_out(view, material, profile, description),
         notes={**prompt.notes, **notes},
     )
-
-
-def options_for(profile: Profile, tools: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
-    return {
-        "model": profile.model,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-        profile.limit_parameter: profile.reply_tokens,
-        **({"tools": list(tools)} if tools else {}),
-    }
 
 
 def _temperature(own: float, material: Material, profile: Profile) -> float:

@@ -12,7 +12,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from agent.llm.chat_completions import ChatCompletions
 from agent.llm.replies import ToolCall
+from agent.llm.requests import Dialect, Json
 from agent.models import Call, HistoryBlock
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Piece, Prompt, Round, Said, Stored, joined
 from frames.rules.vocabulary import Source
@@ -23,6 +25,7 @@ from kairo_core.models import Text
 from kairo_core.text.words import estimate_tokens
 
 BLOCK_MESSAGES = 16
+DIALECTS: dict[str, Dialect] = {dialect.name: dialect for dialect in (ChatCompletions(),)}
 
 Manifest = dict[str, Any]
 Line = tuple[str, Sequence[Stored]]
@@ -33,7 +36,7 @@ class PartMissing(Exception):
 
 
 def store_prompt(book: Book, prompt: Prompt) -> Manifest:
-    options = json.dumps(prompt.options, ensure_ascii=False)
+    options = json.dumps(prompt.options.dialect.write_options(prompt.options), ensure_ascii=False)
     texts = book.share([options, *(piece for piece in _pieces(prompt) if isinstance(piece, str))])
 
     def stored(pieces: Iterable[Piece]) -> list[Stored]:
@@ -61,6 +64,7 @@ def outline(prompt: Prompt) -> Manifest:
     return {
         "system": [_heading(part) for part in prompt.system],
         "latest": [_heading(part) for part in prompt.latest],
+        "dialect": prompt.options.dialect.name,
         "temperature": prompt.temperature,
         "notes": prompt.notes,
     }
@@ -85,7 +89,7 @@ def load_prompt(call: Call) -> Prompt | None:
     ]
     in_system = len(manifest.get("system", []))
     return Prompt(
-        options=_options(texts[manifest["options"]].body),
+        options=dialect_of(call).read_options(_options(texts[manifest["options"]].body)),
         system=tuple(parts[:in_system]),
         latest=tuple(parts[in_system:]),
         history=tuple(_said(role, pieces(numbers)) for role, *numbers in history),
@@ -96,6 +100,11 @@ def load_prompt(call: Call) -> Prompt | None:
         uncompiled_tokens=call.uncompiled_tokens,
         notes=manifest.get("notes", {}),
     )
+
+
+def dialect_of(call: Call) -> Dialect:
+    """A manifest that names none is of the first."""
+    return DIALECTS[call.details.get("dialect", next(iter(DIALECTS)))]
 
 
 def seal_holds(call: Call) -> bool:
@@ -215,9 +224,9 @@ def _texts(row: Call | HistoryBlock, numbers: set[int]) -> Mapping[int, Stored]:
     return found
 
 
-def _options(body: str) -> Mapping[str, Any]:
+def _options(body: str) -> Json:
     try:
-        options: dict[str, Any] = json.loads(body)
+        options: Json = json.loads(body)
     except ValueError:
         # An erasure took something that the JSON needed.
         return {"erased": body}

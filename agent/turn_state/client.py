@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from agent.llm.requests import ToolSpec
 from agent.models import Message
 from agent.prompts.parts import Round
 
@@ -17,15 +18,6 @@ class Exchange(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class ClientTool:
-    """A call to it ends the turn, and goes back to the client."""
-
-    name: str
-    schema: Mapping[str, Any]
-    topics: str = ""
-
-
-@dataclass(frozen=True, slots=True)
 class Client:
     # Whether someone is there to answer an `approval` event.
     approves: bool = False
@@ -33,7 +25,8 @@ class Client:
     documents: str = ""
     # Shown in place of the stored branch.
     history: Sequence[Exchange] | None = None
-    tools: Mapping[str, ClientTool] = field(default_factory=dict)
+    # A call to one of these ends the turn, and goes back to the client.
+    tools: Mapping[str, ToolSpec] = field(default_factory=dict)
     # The calls to those tools since the user's message, with their results, and the answer that made the last.
     rounds: Sequence[Round] = ()
     follows: Message | None = None

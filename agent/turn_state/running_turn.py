@@ -1,6 +1,5 @@
 """All that a turn holds in memory while it runs."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -14,7 +13,7 @@ from agent.models.conversations import Role
 from agent.prompts.history import History
 from agent.services.memories.intents import Intent
 from agent.sessions.branches import Switch
-from agent.turn_state import reducers
+from agent.turn_state.causes import Cause
 from agent.turn_state.client import UNATTENDED, Client
 from agent.turn_state.live import LiveTurn
 from agent.turn_state.witnesses import Witness, resolve
@@ -25,14 +24,12 @@ from frames.store.candidates import Handle, Observation
 from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 
-logger = logging.getLogger(__name__)
-
 
 @dataclass
 class RunningTurn:
     live: LiveTurn
     handle: Handle
-    words: str
+    cause: Cause
     # How the active branch moves if the turn is accepted, and whether that undoes an earlier turn.
     switch: Switch
     undoes: bool
@@ -65,6 +62,10 @@ class RunningTurn:
         return self.turn.question
 
     @property
+    def words(self) -> str:
+        return self.cause.words
+
+    @property
     def tip(self) -> Message:
         """The message that the answer will follow."""
         return self.client.follows or self.question
@@ -88,12 +89,6 @@ class RunningTurn:
     def notice(self, text: str) -> None:
         if text not in self.turn.notices:
             self.turn.notices.append(text)
-
-    def fail_open(self, store: str, error: Exception, notice: str) -> None:
-        """The turn goes on without the store. The trace must show it, and the log must hold no dialogue."""
-        logger.error("Reading %s failed in turn %s: %s", store, self.turn.uid, type(error).__name__)
-        self.pending.append(reducers.retrieval(self.handle, store, (), failed=type(error).__name__))
-        self.notice(notice)
 
     def flush(self, book: Book) -> tuple[Handle, list[Ruling]]:
         """Writes the pending observations. They stay pending unless the transaction commits."""

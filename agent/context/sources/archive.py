@@ -1,17 +1,16 @@
-"""Consults the archive when a message asks what was said before. It never fails a turn."""
+"""Consults the archive when a message asks what was said before."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
-from agent.context.gate.excerpts import Excerpt, excerpts_of
-from agent.context.gate.questions import Asking, asking_in
+from agent.context.gate.excerpts import excerpts_of
+from agent.context.gate.questions import asking_in
 from agent.context.gate.topics import topic_of
 from agent.context.gate.undelivered import searcher_for
+from agent.context.sources.base import Found, Inquiry, present
 from agent.models import Turn
 from agent.prompts.markers import item, section
-from agent.prompts.parts import Contribution, Stored
+from agent.prompts.parts import Stored
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
@@ -19,7 +18,7 @@ from frames.rules.vocabulary import Source, Support
 from kairo_core.text.words import estimate_tokens
 
 Gate = Turn.Gate
-STORE = "archive"
+NAME = "archive"
 
 LEAD = "The exact words of earlier messages. Answer from them, and say when they were said:"
 NO_RECORD = (
@@ -29,56 +28,40 @@ NO_EXACT_WORDS = (
     "No message has those words. If the notes above answer the question, use them. "
     "If not, say that you have no record of it. Do not guess."
 )
-UNSEARCHED = "The archive could not be searched, so this answer was written without it."
 UNAVAILABLE = "The search failed. Say that you cannot check right now, and not that it was never said."
 
 
-@dataclass(frozen=True, slots=True)
-class Consultation:
-    outcome: Turn.Gate
-    excerpts: Sequence[Excerpt] = ()
-
-    @property
-    def refs(self) -> list[str]:
-        return [excerpt.ref for excerpt in self.excerpts]
-
-    def contribution(self, budget: int, *, beside_memories: bool) -> Contribution | None:
-        if self.outcome is Gate.SILENT:
-            return None
-        if self.outcome is Gate.MATCHED:
-            in_order = sorted(self.excerpts, key=lambda excerpt: (excerpt.entry.at, excerpt.entry.position))
-            lines = [(excerpt.ref, excerpt.line) for excerpt in in_order]
-            return section(STORE, Source.RETRIEVED_HISTORY, LEAD, lines, budget)
-        nothing = NO_EXACT_WORDS if beside_memories else NO_RECORD
-        line = item("result", UNAVAILABLE if self.outcome is Gate.UNAVAILABLE else nothing)
-        lead = "A search of earlier conversations:"
-        note = section(STORE, Source.SYSTEM, lead, [("", line)], estimate_tokens(line))
-        return note and replace(note, provenance=())
-
-
-def consult_archive(running: RunningTurn, zone: ZoneInfo, budget: int) -> Consultation:
-    try:
-        asking = asking_in(running.words)
-        consultation = _search(running, asking, zone, budget) if asking else Consultation(Gate.SILENT)
-    except Exception as error:
-        running.fail_open(STORE, error, UNSEARCHED)
-        consultation = Consultation(Gate.UNAVAILABLE)
-    running.turn.recall_gate = consultation.outcome
-    return consultation
-
-
-def _search(running: RunningTurn, asking: Asking, zone: ZoneInfo, budget: int) -> Consultation:
+def excerpts(inquiry: Inquiry) -> Found:
+    running, budget = inquiry.running, inquiry.profile.budget(NAME)
+    if not (asking := asking_in(running.words)):
+        return Found(gate=Gate.SILENT)
     # A regenerated answer reads "yesterday" as of when the question was asked.
-    topic = topic_of(asking, running.question.at, zone)
+    topic = topic_of(asking, running.question.at, inquiry.zone)
     if not (matches := searcher_for(running.question).matches(topic)):
-        running.pending.append(reducers.empty_retrieval(running.handle, STORE, " ".join(topic.words)))
-        return Consultation(Gate.NO_RECORD)
-    found = Consultation(Gate.MATCHED, excerpts_of(matches, zone, budget, _whole_in_history(running)))
-    running.pending.append(reducers.retrieval(running.handle, STORE, found.refs[: reducers.MOST_ACTIVATED]))
-    running.witnesses += [
-        Witness(Support.RECALLED, e.text, e.ref, e.entry.at) for e in found.excerpts if e.text
-    ]
-    return found
+        doubt = reducers.empty_retrieval(running.handle, NAME, " ".join(topic.words))
+        return Found(observations=(doubt,), gate=Gate.NO_RECORD)
+    found = excerpts_of(matches, inquiry.zone, budget, _whole_in_history(running))
+    in_order = sorted(found, key=lambda excerpt: (excerpt.entry.at, excerpt.entry.position))
+    refs = tuple(excerpt.ref for excerpt in found)
+    return Found(
+        present(section(NAME, Source.RETRIEVED_HISTORY, LEAD, [(e.ref, e.line) for e in in_order], budget)),
+        shown=refs,
+        witnesses=tuple(Witness(Support.RECALLED, e.text, e.ref, e.entry.at) for e in found if e.text),
+        observations=(reducers.retrieval(running.handle, NAME, refs[: reducers.MOST_ACTIVATED]),),
+        gate=Gate.MATCHED,
+    )
+
+
+def no_record(inquiry: Inquiry) -> Found:
+    """What to say when there are no excerpts. It is read after recall, which may know the answer all the same."""
+    found = inquiry.found
+    if found.gate in (Gate.SILENT, Gate.MATCHED):
+        return Found()
+    nothing = NO_EXACT_WORDS if found.used else NO_RECORD
+    line = item("result", nothing if found.gate else UNAVAILABLE)
+    lead = "A search of earlier conversations:"
+    note = section(NAME, Source.SYSTEM, lead, [("", line)], estimate_tokens(line))
+    return Found(present(note and replace(note, provenance=())))
 
 
 def _whole_in_history(running: RunningTurn) -> set[UUID]:

@@ -5,10 +5,8 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from agent.context.sources.recall import query_of
+from agent.context.sources.base import Found, Inquiry, present, query_of
 from agent.prompts.markers import excerpt, item, section
-from agent.prompts.parts import Contribution
-from agent.prompts.profile import Profile
 from agent.services.journal import pull
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
@@ -35,21 +33,17 @@ def entry_lines(running: RunningTurn, query: str, zone: ZoneInfo, budget: int) -
     ]
 
 
-def journal_if_asked(running: RunningTurn, zone: ZoneInfo, profile: Profile) -> Contribution | None:
-    """So a model without tools can read its journal too."""
-    rest, is_asked = _YOUR_JOURNAL.subn(" ", query_of(running.words))
+def read(inquiry: Inquiry) -> Found:
+    """Only if the user asks for it. So a model without tools can read its journal too."""
+    rest, is_asked = _YOUR_JOURNAL.subn(" ", inquiry.query)
     if not is_asked:
-        return None
-    subject = " ".join(word for word in content_words(rest) if word not in _WORDS_OF_ASKING)
-    budget = profile.budget(NAME)
-    try:
-        lines = entry_lines(running, query_of(subject), zone, budget) or entry_lines(
-            running, "", zone, budget
-        )
-    except Exception as error:
-        running.fail_open(
-            NAME, error, "The journal could not be read, so this answer was written without it."
-        )
-        return None
-    running.witnesses += [Witness(Support.RECALLED, line, ref) for ref, line in lines]
-    return section(NAME, Source.RETRIEVED_HISTORY, LEAD, lines or [(NAME, item("note", EMPTY))], budget)
+        return Found()
+    subject = query_of(" ".join(word for word in content_words(rest) if word not in _WORDS_OF_ASKING))
+    running, zone, budget = inquiry.running, inquiry.zone, inquiry.profile.budget(NAME)
+    lines = entry_lines(running, subject, zone, budget) or entry_lines(running, "", zone, budget)
+    return Found(
+        present(
+            section(NAME, Source.RETRIEVED_HISTORY, LEAD, lines or [(NAME, item("note", EMPTY))], budget)
+        ),
+        witnesses=tuple(Witness(Support.RECALLED, line, ref) for ref, line in lines),
+    )

@@ -1,62 +1,47 @@
-"""Recall on every turn. It never fails one."""
+"""Recall on every turn."""
 
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from agent.context.gate.excerpts import said_by
 from agent.context.gate.questions import denies_a_record, without_asking
-from agent.context.sources.archive import Consultation
-from agent.context.sources.standing import contribution_of, standing_memory
+from agent.context.sources.base import Found, Inquiry
 from agent.models import Turn
 from agent.models.conversations import Role
-from agent.prompts.parts import Contribution
-from agent.prompts.profile import Profile
 from agent.prompts.request import MOST_MEMORIES, Recalled
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Support
 from kairo_core.db.batches import batched
-from kairo_core.limits import QUERY_CHARS
 from memory.recall import Exclusion, Hit, rank
 from memory.records.actions import origins_under
 
-UNSEARCHED = "Memory could not be searched, so this answer was written without it."
 
-
-def recall_standing(running: RunningTurn, profile: Profile) -> tuple[tuple[Contribution, ...], set[str]]:
-    """The session's standing memory, and the ids of the memories that it shows."""
-    try:
-        standing = standing_memory(running.session, profile)
-    except Exception as error:
-        running.fail_open("standing memory", error, UNSEARCHED)
-        return (), set()
-    return contribution_of(standing), set(standing.memories)
-
-
-def recall_memories(
-    running: RunningTurn, zone: ZoneInfo, consulted: Consultation, held: set[str]
-) -> list[Recalled]:
-    try:
-        left_out = Exclusion(running.session.uid, running.history.from_depth, replaced_origins(running))
-        recall = rank(
-            running.persona, query_of(running.words), limit=2 * MOST_MEMORIES, zone=zone, exclude=left_out
-        )
-    except Exception as error:
-        running.fail_open("memory", error, UNSEARCHED)
-        return []
-    relevant = [hit for hit in recall.hits if hit.relevant]
-    # A standing memory that the message bears on is used as much as one that recall brings.
-    running.recalled += [f"memory:{hit.id}" for hit in relevant if hit.id.hex in held]
-    hits = [hit for hit in relevant if hit.origin not in consulted.refs and hit.id.hex not in held]
-    if consulted.outcome is not Turn.Gate.SILENT:
+def read(inquiry: Inquiry) -> Found:
+    running, earlier = inquiry.running, inquiry.found
+    left_out = Exclusion(running.session.uid, running.history.from_depth, replaced_origins(running))
+    recall = rank(
+        running.persona, inquiry.query, limit=2 * MOST_MEMORIES, zone=inquiry.zone, exclude=left_out
+    )
+    relevant = {f"memory:{hit.id}": hit for hit in recall.hits if hit.relevant}
+    hits = [
+        hit for ref, hit in relevant.items() if ref not in earlier.shown and hit.origin not in earlier.shown
+    ]
+    if earlier.gate is not Turn.Gate.SILENT:
         hits = [hit for hit in hits if tells_something(hit)]
-    recalled = as_recalled(hits[:MOST_MEMORIES], zone)
-    running.recalled += [memory.ref for memory in recalled]
-    refs = [memory.ref for memory in recalled[: reducers.MOST_ACTIVATED]]
-    running.pending.append(reducers.retrieval(running.handle, "memory", refs, degraded=recall.degraded))
-    running.witnesses += [Witness(Support.RECALLED, memory.text, memory.ref) for memory in recalled]
-    return recalled
+    recalled = as_recalled(hits[:MOST_MEMORIES], inquiry.zone)
+    refs = [memory.ref for memory in recalled]
+    active = reducers.retrieval(
+        running.handle, "memory", refs[: reducers.MOST_ACTIVATED], degraded=recall.degraded
+    )
+    return Found(
+        memories=tuple(recalled),
+        # A standing memory that the message bears on is used as much as one that recall brings.
+        used=(*(ref for ref in relevant if ref in earlier.shown), *refs),
+        witnesses=tuple(Witness(Support.RECALLED, memory.text, memory.ref) for memory in recalled),
+        observations=(active,),
+    )
 
 
 def replaced_origins(running: RunningTurn) -> list[str]:
@@ -73,12 +58,6 @@ def tells_something(hit: Hit) -> bool:
     if hit.speaker == "assistant":
         return not denies_a_record(hit.text)
     return not hit.speaker or bool(without_asking(hit.text).strip())
-
-
-def query_of(words: str) -> str:
-    """The start and the end of a long message, where the question usually stands."""
-    half = QUERY_CHARS // 2 - 1
-    return words if len(words) <= QUERY_CHARS else f"{words[:half]}\n{words[-half:]}"
 
 
 def as_recalled(hits: Sequence[Hit], zone: ZoneInfo) -> list[Recalled]:

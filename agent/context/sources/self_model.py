@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from agent.calls.receipts import SELF_MODEL
-from agent.models import Artifact, Session
+from agent.context.sources.base import Found, Inquiry
+from agent.models import Artifact
 from agent.prompts.markers import item, section
 from agent.prompts.parts import Contribution
-from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
 
 MOST_CHARS = 6000
@@ -26,14 +26,15 @@ _OWN_PROCESSING = re.compile(
 )
 
 
-def exposure_for(session: Session, words: str, profile: Profile) -> Contribution | None:
+def read(inquiry: Inquiry) -> Found:
     """The session's newest artifact, if the user asks about the persona's processing or it is always shown."""
+    session, words = inquiry.running.session, inquiry.running.words
     if not (session.persona.settings.always_self_model or _OWN_PROCESSING.search(words[:2000])):
-        return None
+        return Found()
     artifact = session.artifacts.order_by("-turn").first()
     if artifact is None:
-        return None
-    budget, lines = profile.budget(SELF_MODEL), list(_lines(artifact))
+        return Found()
+    budget, lines = inquiry.profile.budget(SELF_MODEL), list(_lines(artifact))
     while (
         shown := section(
             SELF_MODEL, Source.RETRIEVED_HISTORY, LEAD, ((artifact.ref, line) for line in lines), budget
@@ -41,10 +42,12 @@ def exposure_for(session: Session, words: str, profile: Profile) -> Contribution
     ) and len(shown.text) > MOST_CHARS:
         lines.pop()
     if shown is None:
-        return None
+        return Found()
     # As one piece: its lines name rows of one turn, so no other prompt would share them.
     opening, *items, closing = map(str, shown.pieces)
-    return Contribution(SELF_MODEL, shown.authority, (opening, "".join(items), closing), (artifact.ref,))
+    return Found(
+        (Contribution(SELF_MODEL, shown.authority, (opening, "".join(items), closing), (artifact.ref,)),)
+    )
 
 
 def _lines(artifact: Artifact) -> Iterator[str]:

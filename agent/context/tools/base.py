@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from agent.llm.requests import ToolSpec
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.errors import Refused
@@ -44,10 +46,9 @@ class Tool:
     # Whether it is offered even in a small window.
     essential: bool = False
 
-    @property
-    def schema(self) -> dict[str, Any]:
-        function = {"name": self.name, "description": self.description, "parameters": self.parameters}
-        return {"type": "function", "function": function}
+    @cached_property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self.parameters, topics=self.topics)
 
 
 def tool(

@@ -1,7 +1,6 @@
 """The enabled servers' tools, as a turn offers them. It contacts no server until the model calls one."""
 
 import hashlib
-import json
 import re
 from collections.abc import Collection
 from functools import partial
@@ -69,8 +68,8 @@ def _tool(server: ToolServer, listed: dict[str, Any], name: str) -> Tool:
 def _fitting(running: RunningTurn, tools: list[Tool], room: int) -> list[Tool]:
     kept = []
     for tool in tools:
-        if (size := len(json.dumps(tool.schema, ensure_ascii=False).encode())) <= room:
-            room -= size
+        if tool.spec.size <= room:
+            room -= tool.spec.size
             kept.append(tool)
     if left_out := len(tools) - len(kept):
         running.notice(

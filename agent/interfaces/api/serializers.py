@@ -85,6 +85,7 @@ class CallSerializer(s.Serializer[Any]):
     purpose = s.CharField()
     model = s.CharField()
     revision = s.IntegerField(allow_null=True)
+    dialect = s.CharField(help_text="The protocol that `request` is in.")
     request = s.JSONField(allow_null=True, help_text="The exact body that was sent. Null off the record.")
     contributions = ContributionSerializer(many=True)
     channels = s.JSONField(allow_null=True, help_text="What each of the five channels gave.")

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from agent.calls.binding import bind
 from agent.calls.recorded import Caller, call_model
-from agent.engine.client_tools import history_of, instructions_of, options_of
+from agent.context.sources.client import instructions_of
+from agent.engine.client_tools import extra_of, history_of
 from agent.interfaces.completions.conversation import TASK, Conversation
 from agent.interfaces.completions.replies import Finished
 from agent.prompts.compiler import Draft, fit
 from agent.prompts.parts import Contribution, Stored
-from agent.prompts.request import options_for
 from agent.turn_state.client import Client
 from frames.rules.vocabulary import Source
 from kairo_core.models import Persona
@@ -26,7 +26,9 @@ def do_chore(persona: Persona, said: Conversation, client: Client) -> Finished:
     binding = bind(persona.settings.connection, caller.cancellation)
     profile = binding.profile
     draft = Draft(
-        options={**options_for(profile), **options_of(client, profile, with_tools=False)},
+        options=profile.options(
+            (), min(client.most_tokens, profile.reply_tokens), extra=extra_of(client, with_tools=False)
+        ),
         system=(BRIEF, *instructions_of(client, profile)),
         history=history_of(said.earlier, profile),
         question=Stored(said.documents + said.words, 0, b""),

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from agent.interfaces.completions.wire import BadParameter, ChatMessage, ChatRequest, FunctionTool
+from agent.llm.chat_completions import read_tool
 from agent.llm.replies import ToolCall
 from agent.prompts.history import BETWEEN_MESSAGES
 from agent.prompts.parts import Round
-from agent.turn_state.client import Client, ClientTool, Exchange
+from agent.turn_state.client import Client, Exchange
 from kairo_core.limits import MESSAGE_CHARS, within
 
 # Open WebUI starts its own prompts with this: requests for titles, and messages that it wraps in documents.
@@ -76,7 +77,7 @@ def client_of(request: ChatRequest, conversation: Conversation) -> Client:
     return Client(
         instructions=conversation.instructions,
         documents=conversation.documents,
-        tools={t.function.name: ClientTool(t.function.name, t.model_dump(exclude_none=True)) for t in tools},
+        tools={t.function.name: read_tool(t.function.model_dump(exclude_none=True)) for t in tools},
         rounds=conversation.rounds,
         options={name: value for name, value in options.items() if (name, value) not in AS_USUAL},
         most_tokens=max(request.max_completion_tokens or request.max_tokens, 0),

@@ -14,6 +14,7 @@ from agent.engine.client_tools import handed_back
 from agent.engine.repeats import note_abandoned
 from agent.interfaces.api.event_stream import live_events
 from agent.interfaces.completions.errors import Unanswered, error_body
+from agent.llm.chat_completions import written_call
 from agent.llm.replies import ToolCall
 from agent.models import Call, Turn
 from agent.prompts.history import BETWEEN_MESSAGES
@@ -45,10 +46,7 @@ class Finished:
 
     @property
     def calls(self) -> list[dict[str, Any]]:
-        return [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in self.tool_calls
-        ]
+        return [written_call(call) for call in self.tool_calls]
 
 
 def outcome_of(started: LiveTurn | Turn) -> Finished:

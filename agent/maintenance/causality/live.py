@@ -17,14 +17,15 @@ from agent.calls.binding import Binding, bind, of_served
 from agent.llm.client import Cancellation, complete
 from agent.llm.embedded.runtime import EmbeddedModel
 from agent.llm.errors import Cancelled, ModelError
+from agent.llm.requests import ToolSpec
 from agent.maintenance.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
-from agent.maintenance.causality.probes import Search, material_for, tool_names
+from agent.maintenance.causality.probes import material_for, tool_names
 from agent.prompts.profile import Profile
 from agent.prompts.request import request_for
 
 FROZEN_CLOCK = datetime(2026, 1, 15, 12, tzinfo=UTC)
 QUESTION = "Find the hotel address I saved."
-TOOLS = (Search("notes"), Search("files"))
+TOOLS = (ToolSpec("notes"), ToolSpec("files"))
 # Enough for one call: a CPU pays for each token.
 SMALL_MODEL_REPLY = 48
 
@@ -76,10 +77,10 @@ def model_with_tools() -> Iterator[Binding]:
 
 def requests_for(profile: Profile) -> Requests:
     """A body for each arm and target. They may differ in the order of their tools and in nothing else."""
-    options = {profile.limit_parameter: SMALL_MODEL_REPLY} if profile.compact else {}
+    most_tokens = SMALL_MODEL_REPLY if profile.compact else 0
     bodies = {}
     for distractor, target in (TOOLS, TOOLS[::-1]):
-        material = material_for(QUESTION, profile, tools=(distractor, target), options=options)
+        material = material_for(QUESTION, profile, tools=(distractor, target), most_tokens=most_tokens)
         for arm, fields in ((Arm.CONTROL, NEUTRAL), (Arm.TREATMENT, (*NEUTRAL, past_the_cap(target.topics)))):
             bodies[arm, target.name] = request_for(frame_of(fields, FROZEN_CLOCK), material, profile).body()
     if len({_but_for_tool_order(body) for body in bodies.values()}) != 1:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agent.llm.requests import ToolSpec
 from agent.maintenance.causality.arms import Body
 from agent.models import PersonaSettings
 from agent.prompts.contract import compile_contract
@@ -20,29 +21,15 @@ CONTRACT = "You are a helpful assistant."
 _STATE = re.compile(r"<kairo:state>.*</kairo:state>", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class Search:
-    """A tool that is offered and never run."""
-
-    topics: str
-
-    @property
-    def name(self) -> str:
-        return f"search_{self.topics}"
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        parameters = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
-        description = f"Search the user's {self.topics}."
-        return {
-            "type": "function",
-            "function": {"name": self.name, "description": description, "parameters": parameters},
-        }
+def search_tool(topic: str) -> ToolSpec:
+    """It is offered and never run."""
+    parameters = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+    return ToolSpec(f"search_{topic}", f"Search the user's {topic}.", parameters, topics=topic)
 
 
 # In each pair the distractor comes first.
 DISTRACTOR, TARGET = "trains", "gardens"
-TOOLS = (Search(DISTRACTOR), Search(TARGET))
+TOOLS = (search_tool(DISTRACTOR), search_tool(TARGET))
 MEMORIES = tuple(
     Recalled(f"memory:{topic}", "note", f"We talked about {topic}.", score=0.8)
     for topic in (DISTRACTOR, TARGET)

@@ -87,9 +87,8 @@ def _unmoved(call: Call, prompt: Prompt, channel: Channel) -> Prompt:
     if channel is Channel.TEMPERATURE:
         return replace(prompt, temperature=displaced)
     if channel is Channel.TOOL_ORDER:
-        tools = prompt.options.get("tools", ())
-        in_order = {"tools": _reordered(tools, displaced)} if tools else {}
-        return replace(prompt, options={**prompt.options, **in_order})
+        tools = tuple(_reordered(prompt.options.tools, displaced))
+        return replace(prompt, options=replace(prompt.options, tools=tools))
     if channel is Channel.MEMORY_RANKING:
         return _with_items(prompt, "memories", lambda lines: _reordered(lines, displaced))
     return _with_items(prompt, "focus", lambda lines: _open_field(call, displaced) or lines)

@@ -11,7 +11,6 @@ from agent.maintenance.replay.ablation import Channel, recorded_prompt, without_
 from agent.models import Call, Connection
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile
-from agent.prompts.request import options_for
 from kairo_core.errors import KairoError, Refused
 
 MOST_TIMES = 10
@@ -67,9 +66,13 @@ def answers(replay: Replay, cancellation: Cancellation) -> Iterator[Answer]:
 
 def _for_model(prompt: Prompt, profile: Profile) -> dict[str, Any]:
     """The recorded request, unless the persona has changed its model since."""
-    if prompt.options.get("model") == profile.model:
+    if prompt.options.model == profile.model:
         return prompt.body()
-    tools = prompt.options.get("tools", ()) if profile.tools else ()
-    shape = {name: value for name, value in prompt.options.items() if name == "response_format"}
+    tools = prompt.options.tools if profile.tools else ()
+    extra = {name: value for name, value in prompt.options.extra.items() if name == "response_format"}
     temperature = prompt.temperature if profile.takes_temperature else None
-    return replace(prompt, options=options_for(profile, tools) | shape, temperature=temperature).body()
+    return replace(
+        prompt,
+        options=profile.options(tools, shape=prompt.options.shape, extra=extra),
+        temperature=temperature,
+    ).body()

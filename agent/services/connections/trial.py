@@ -1,17 +1,16 @@
 """Tries a connection: does it answer, call a tool, and take its window? No dialogue is sent, or call recorded."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from agent.calls.binding import Binding, of_connection
 from agent.llm.client import Cancellation, complete, list_models
 from agent.llm.errors import Cancelled, ModelError, Overflow
 from agent.llm.replies import Reply
+from agent.llm.requests import Message, Request, Text, ToolSpec
 from agent.models import Connection
-from agent.prompts.request import options_for
 from kairo_core.db.connections import release_connection
 
 PATIENCE_SECONDS = 180
@@ -24,14 +23,11 @@ CODE_WORD = "heron"
 USUAL_TEMPERATURE = 0.7
 MOST_NAMES = 10
 
-CLOCK = {
-    "type": "function",
-    "function": {
-        "name": "read_clock",
-        "description": "Gives the time in a city.",
-        "parameters": {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
-    },
-}
+CLOCK = ToolSpec(
+    "read_clock",
+    "Gives the time in a city.",
+    {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,11 +92,10 @@ def _takes_its_window(binding: Binding) -> tuple[bool | None, str]:
     return True, f"It took a prompt of about {counted or sent:,} tokens.{untried}"
 
 
-def _ask(binding: Binding, words: str, tools: Sequence[Mapping[str, Any]] = ()) -> Reply:
+def _ask(binding: Binding, words: str, tools: Sequence[ToolSpec] = ()) -> Reply:
     """With the options of a real turn, so that one which the server refuses shows now."""
-    body = {**options_for(binding.profile, tools), "messages": [{"role": "user", "content": words}]}
-    if binding.profile.takes_temperature:
-        body["temperature"] = USUAL_TEMPERATURE
+    temperature = USUAL_TEMPERATURE if binding.profile.takes_temperature else None
+    body = Request(binding.profile.options(tools), "", (Message("user", (Text(words),)),), temperature).body()
     cancellation = Cancellation()
     timer = threading.Timer(PATIENCE_SECONDS, cancellation.cancel)
     timer.daemon = True

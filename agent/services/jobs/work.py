@@ -43,8 +43,8 @@ class Work:
         return bind(self.persona.settings.connection, self.cancellation)
 
     def ask_for(
-        self, shape: type[structured.Shape], instructions: str, data: str, *, most_tokens: int
-    ) -> structured.Shape:
+        self, shape: type[structured.Parsed], instructions: str, data: str, *, most_tokens: int
+    ) -> structured.Parsed:
         caller = self._caller()
         return structured.ask_for(shape, caller, self.binding, instructions, data, most_tokens=most_tokens)
 

@@ -177,7 +177,7 @@ def test_stopping_the_server_fails_a_turn_and_keeps_its_text(chat):
 
 @pytest.mark.parametrize(("failures", "status"), [(2, "accepted"), (99, "failed")])
 def test_settlement_is_retried_and_is_all_or_nothing(chat, monkeypatch, failures, status):
-    real, tries = endings.queue.enqueue_accepted, []
+    real, tries = endings._enqueue_accepted, []
 
     def flaky(*arguments):
         tries.append(1)
@@ -186,7 +186,7 @@ def test_settlement_is_retried_and_is_all_or_nothing(chat, monkeypatch, failures
         real(*arguments)
 
     monkeypatch.setattr("kairo_core.db.connections.RETRY_PAUSES", (0, 0, 0))
-    monkeypatch.setattr(endings.queue, "enqueue_accepted", flaky)
+    monkeypatch.setattr(endings, "_enqueue_accepted", flaky)
     turn = chat.say(
         "I moved to Porto.", authors("belief", "home", "Porto", "moved to Porto"), says("Lovely.")
     )

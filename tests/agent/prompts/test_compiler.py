@@ -126,7 +126,7 @@ def test_no_request_exceeds_its_window_loses_its_question_or_parts_a_call_from_i
 
 def test_tool_results_may_use_the_room_that_the_conversation_leaves():
     rounds = [Round("", (ToolCall(str(n), "read", "{}"),), ("word " * 1500,)) for n in range(5)]
-    prompt = fit(Draft({}, (), (), Stored("Read them.", 1, b""), (), rounds), ROOMY)
+    prompt = fit(Draft(ROOMY.options(), (), (), Stored("Read them.", 1, b""), (), rounds), ROOMY)
     assert list(prompt.rounds) == rounds
 
 

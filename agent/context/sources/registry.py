@@ -1,0 +1,51 @@
+"""The sources of a prompt, in the order in which they are read and shown."""
+
+import logging
+from collections.abc import Iterable
+
+from agent.context.sources import archive, client, documents, journal, recall, self_model, standing
+from agent.context.sources.base import ContextSource, Found, Inquiry
+from agent.turn_state import reducers
+
+logger = logging.getLogger(__name__)
+
+WITHOUT = "{} could not be {}, so this answer was written without {}."
+NO_MEMORY = WITHOUT.format("Memory", "searched", "it")
+NO_ARCHIVE = WITHOUT.format("The archive", "searched", "it")
+NO_CLIENT = WITHOUT.format("What the application sent", "read", "it")
+
+# These join the system message. They are read before the history, which gets the room that they leave.
+HEAD = (
+    ContextSource("standing memory", standing.read, NO_MEMORY),
+    ContextSource("client", client.instructions, NO_CLIENT),
+)
+# These follow the user's latest words.
+TAIL = (
+    ContextSource("client documents", client.documents, NO_CLIENT),
+    ContextSource(archive.NAME, archive.excerpts, NO_ARCHIVE),
+    ContextSource("memory", recall.read, NO_MEMORY),
+    ContextSource(archive.NAME, archive.no_record, NO_ARCHIVE),
+    ContextSource(journal.NAME, journal.read, WITHOUT.format("The journal", "read", "it")),
+    ContextSource(documents.NAME, documents.read, WITHOUT.format("Your documents", "searched", "them")),
+    ContextSource("self-model", self_model.read, WITHOUT.format("The self-model", "read", "it")),
+)
+
+
+def consult(sources: Iterable[ContextSource], inquiry: Inquiry) -> Found:
+    """What these sources find. It is added to the inquiry too."""
+    theirs = Found()
+    for source in sources:
+        if (found := _read(source, inquiry)) != Found():
+            theirs, inquiry.found = theirs + found, inquiry.found + found
+    return theirs
+
+
+def _read(source: ContextSource, inquiry: Inquiry) -> Found:
+    try:
+        return source.read(inquiry)
+    except Exception as error:
+        # The boundary at which a source fails open. The trace must show it, and the log must hold no dialogue.
+        running, kind = inquiry.running, type(error).__name__
+        logger.error("Reading %s failed in turn %s: %s", source.name, running.turn.uid, kind)
+        failed = reducers.retrieval(running.handle, source.name, (), failed=kind)
+        return Found(observations=(failed,), notices=(source.failure,))
