@@ -106,6 +106,17 @@ def last_version(persona: Persona, address: Address) -> Field | None:
     return _fields(read_rulings(latest).values()).get(address)
 
 
+def history_of(persona: Persona, revision: int) -> list[Field]:
+    """The version that a revision wrote, and then the later versions of its field."""
+    written = read_rulings(Delta.objects.filter(persona=persona, revision=revision)).values()
+    (address,) = (ruling.proposal.address for ruling in written)
+    versions = versions_of(persona, address.dimension, address.key).filter(delta__scope=address.scope)
+    rulings = read_rulings(
+        Delta.objects.filter(pk__in=versions.values("pk"), revision__gt=revision).order_by("revision")
+    )
+    return [field for ruling in (*written, *rulings.values()) if (field := ruling.field)]
+
+
 def removed_by_owner(persona: Persona, names: Collection[tuple[Dimension, str]]) -> dict[Address, datetime]:
     """Among the fields of these dimensions and keys, those whose latest correction removed them, and when."""
     if not names:

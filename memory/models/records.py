@@ -33,7 +33,7 @@ class Epoch(Addressed, PersonaRow):
 
 
 class Memory(Addressed):
-    """One record of any kind. Whatever changes its text or its recallability tells `memory.indexing`."""
+    """One record of any kind. Whatever changes its text or its recallability tells `memory.search_index`."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=16, choices=[*Kind.choices, (PAGE, "Page of a document")])

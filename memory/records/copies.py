@@ -1,10 +1,10 @@
 """Memory's copies of globally authored frame fields. A field is named here by an opaque slot."""
 
 from memory.capture import from_origins
-from memory.models import Change, Memory
+from memory.models import Actor, Change, Memory
 from memory.records.actions import retire
 from memory.records.drafts import Draft
-from memory.records.writer import Writer
+from memory.records.writer import Writer, writing
 
 
 def mirror(writer: Writer, slot: str, draft: Draft | None, *, in_frame: bool) -> None:
@@ -19,6 +19,14 @@ def mirror(writer: Writer, slot: str, draft: Draft | None, *, in_frame: bool) ->
         # A forgotten copy stays as it is, so that recovering it restores it whole.
         if old != copy and old.is_current:
             retire(writer, old, copy)
+
+
+def link(copy: Memory, text: str, origin: str) -> Memory:
+    """For a copy that the owner revised, once its field has followed."""
+    with writing(copy.persona, Actor.OWNER) as writer:
+        copy.text, copy.origin = text, "" if from_origins(copy.persona, [origin]).exists() else origin
+        writer.save(copy, None)
+        return copy
 
 
 def _copy_of(writer: Writer, slot: str, draft: Draft, held: list[Memory]) -> Memory:

@@ -17,15 +17,14 @@ from agent.calls.binding import Binding, bind, of_served
 from agent.llm.client import Cancellation, complete
 from agent.llm.embedded.runtime import EmbeddedModel
 from agent.llm.errors import Cancelled, ModelError
-from agent.llm.requests import ToolSpec
 from agent.maintenance.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
-from agent.maintenance.causality.probes import material_for, tool_names
+from agent.maintenance.causality.probes import material_for, search_tool, tool_names
 from agent.prompts.profile import Profile
 from agent.prompts.request import request_for
 
 FROZEN_CLOCK = datetime(2026, 1, 15, 12, tzinfo=UTC)
 QUESTION = "Find the hotel address I saved."
-TOOLS = (ToolSpec("notes"), ToolSpec("files"))
+TOOLS = (search_tool("notes"), search_tool("files"))
 # Enough for one call: a CPU pays for each token.
 SMALL_MODEL_REPLY = 48
 

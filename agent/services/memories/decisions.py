@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from agent.services.corrections import correct_within
-from agent.services.memories.field_copies import address_of, text_of, value_in
+from agent.services.memories.field_copies import field_of, link_to, text_of
+from frames.rules.values import Address, Field
 from frames.store.committed import newest
 from kairo_core.db.connections import with_retries
 from kairo_core.errors import Invalid
 from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 from memory.models import Actor, Memory, Suggestion
-from memory.records import actions, forgetting, suggestions
+from memory.records import actions, copies, forgetting, suggestions
 
 T = TypeVar("T")
 
@@ -27,21 +28,19 @@ def recover_memory(memory: Memory) -> Memory:
 def revise_memory(
     memory: Memory, text: str | None = None, details: Mapping[str, Any] | None = None
 ) -> Memory:
-    if memory.in_frame and text is not None:
-        key = address_of(memory).key
-        if not (value := value_in(text.lstrip(), key).strip()):
-            raise Invalid({"text": ["A field needs a value. To remove it, forget the memory."]})
-        text = text_of(key, value)
-    return _decided(
-        memory.persona, lambda book: _followed(book, actions.revise(memory, Actor.OWNER, text, details))
-    )
+    def revise(book: Book) -> Memory:
+        return _revised(book, memory, actions.revise(memory, Actor.OWNER, text, details))
+
+    return _decided(memory.persona, revise)
 
 
 def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
     def decide(book: Book) -> Suggestion:
         decided = suggestions.decide(suggestion, Actor.OWNER, accept=accept)
-        if decided.target and decided.outcome:
-            _followed(book, decided.outcome)
+        if decided.target and decided.outcome == decided.target:
+            _followed(book, decided.target)
+        elif decided.target and decided.outcome:
+            _revised(book, decided.target, decided.outcome)
         return decided
 
     return _decided(suggestion.persona, decide)
@@ -56,14 +55,31 @@ def _decided(persona: Persona, decide: Callable[[Book], T]) -> T:
 
 
 def _followed(book: Book, memory: Memory) -> Memory:
-    """Makes the frame agree with a copy that was forgotten, recovered or revised."""
+    """Makes the frame agree with a copy that was forgotten or recovered."""
     memory.refresh_from_db()
     if memory.in_frame:
-        address = address_of(memory)
-        field = newest(book.persona, book.head).snapshot.fields.get(address)
-        value = value_in(memory.text, address.key)
-        if memory.forgotten_at and field and field.value == value:
-            correct_within(book, address, None, "Its memory was forgotten.")
-        elif not memory.forgotten_at and (field is None or field.value != value):
-            correct_within(book, address, value, "Its memory was corrected or recovered.")
+        copied = field_of(memory)
+        present = _field_at(book, copied.address)
+        holds = present is not None and present.value == copied.value
+        if memory.forgotten_at and holds:
+            correct_within(book, copied.address, None, "Its memory was forgotten.")
+        elif not (memory.forgotten_at or holds):
+            correct_within(book, copied.address, copied.value, "Its memory was recovered.")
     return memory
+
+
+def _revised(book: Book, old: Memory, new: Memory) -> Memory:
+    """Gives the field of a copy the owner's words, which may begin with its key as the copy's did."""
+    if not new.in_frame or new.text == old.text:
+        return new
+    address = field_of(old).address
+    if not (value := new.text.lstrip().removeprefix(text_of(address.key, "")).strip()):
+        raise Invalid({"text": ["A field needs a value. To remove it, forget the memory."]})
+    correct_within(book, address, value, "Its memory was corrected.")
+    corrected = _field_at(book, address)
+    assert corrected
+    return copies.link(new, text_of(address.key, value), link_to(corrected))
+
+
+def _field_at(book: Book, address: Address) -> Field | None:
+    return newest(book.persona, book.head).snapshot.fields.get(address)

@@ -6,17 +6,18 @@ from typing import Any
 from agent.services.will.rules import Direction, Status
 from frames.models import Frame
 from frames.rules.overlay import Difference
-from frames.rules.values import Address, Field
+from frames.rules.values import Field
 from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Source
 from frames.store import committed
 from memory.models import Actor, FrameRecord, Kind, Memory
 from memory.models import Source as MemorySource
+from memory.provenance import versions_of
 from memory.records import copies
 from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
 from memory.records.writer import Writer, writing
 
-SLOT = "field:"
+FIELD = "field:"
 COPIED_AS: dict[Dimension, tuple[Kind, dict[str, Any]]] = {
     Dimension.BELIEFS: (Kind.BELIEF, {}),
     Dimension.IDENTITY: (Kind.BELIEF, {"scope": "self"}),
@@ -56,17 +57,22 @@ def record_frame(frame: Frame) -> list[Difference]:
     return changes
 
 
-def address_of(copy: Memory) -> Address:
-    dimension, _, key = copy.slot.removeprefix(SLOT).partition(":")
-    return Address(Dimension(dimension), key)
+def link_to(field: Field) -> str:
+    """The origin of its copy."""
+    return f"{FIELD}{field.origin}"
+
+
+def field_of(copy: Memory) -> Field:
+    """The version that it copies. A revision that 0.1.0 stored has only the link of the copy that it revised."""
+    linked = next(version for version in versions_of(copy) if version.origin.startswith(FIELD))
+    history = committed.history_of(copy.persona, int(linked.origin.removeprefix(FIELD)))
+    return next(
+        (field for field in history if text_of(field.address.key, field.value) == copy.text), history[0]
+    )
 
 
 def text_of(key: str, value: str) -> str:
     return f"{key}: {value}"
-
-
-def value_in(text: str, key: str) -> str:
-    return text.removeprefix(text_of(key, ""))
 
 
 def _is_copied(field: Field | None) -> bool:
@@ -77,7 +83,7 @@ def _is_copied(field: Field | None) -> bool:
 
 
 def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
-    address, slot = change.address, f"{SLOT}{change.address.dimension}:{change.address.key}"
+    address, slot = change.address, f"{FIELD}{change.address.dimension}:{change.address.key}"
     if field is None:
         ending = committed.last_ending(writer.persona, address)
         evicted = (
@@ -104,7 +110,7 @@ def _draft(field: Field) -> Draft:
         confidence=field.provenance.confidence,
         source_type=MemorySource.FRAME,
         derived_from=[evidence.ref] if evidence and evidence.ref else [],
-        origin=f"field:{field.origin}",
+        origin=link_to(field),
     )
 
 

@@ -171,10 +171,10 @@ def test_a_retry_gets_no_call_from_before_an_erasure(sdk, idle_chat, model):
     # This is all that a server sees of an erasure by a command, which has a cache of its own.
     Head.objects.update(fence=timezone.now())
     assert city() == "Braga"
-    guess = repeats.fingerprint(idle_chat.persona, wire.parse(request), "", "", "k")
+    guess = repeats.fingerprint(idle_chat.persona, wire.parse(request).model_dump_json(), "", "", "k")
     assert cache.get(guess)
     idle_chat.post("~/erase/", text="Braga")
-    assert repeats.fingerprint(idle_chat.persona, wire.parse(request), "", "", "k") != guess
+    assert repeats.fingerprint(idle_chat.persona, wire.parse(request).model_dump_json(), "", "", "k") != guess
     assert city() == "Faro"
 
 
