@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.overhead.growth import AROUND, compare
-from benchmarks.overhead.race import race
+from benchmarks.overhead.race import race, race_another_version
 from benchmarks.overhead.sides import Exchange, InstantModel
 from benchmarks.rig.deployment import MODES
 
@@ -24,6 +24,9 @@ def main() -> None:
     parser.add_argument(
         "--self-model", action="store_true", help="with --grow: show an artifact to every turn"
     )
+    parser.add_argument(
+        "--beside", type=Path, metavar="CHECKOUT", help="race another version of Kairo instead"
+    )
     arguments = parser.parse_args()
     if not AROUND <= arguments.turns < (arguments.grow or arguments.turns + 1):
         parser.error(f"--turns must be at least {AROUND}, and less than --grow")
@@ -32,6 +35,8 @@ def main() -> None:
         if arguments.grow:
             turns = arguments.turns, arguments.grow
             compare(model, exchanges, arguments.mode, *turns, self_model=arguments.self_model)
+        elif arguments.beside:
+            race_another_version(model, islice(exchanges, arguments.turns), arguments.beside.resolve())
         else:
             race(model, islice(exchanges, arguments.turns), arguments.mode, with_letta=arguments.letta)
 

@@ -1,7 +1,8 @@
 """Kairo and the peers answer the same messages, turn about, so that a busy machine slows all of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.overhead.sides import Exchange, InstantModel, Peer, Side, kairo_side, spread
@@ -21,13 +22,22 @@ def race(model: InstantModel, exchanges: Iterable[Exchange], mode: str, *, with_
             for name, launch in launchers.items()
         ]
         kairo = stack.enter_context(kairo_side(model, mode))
-        for exchange in exchanges:
-            for side in (kairo, *peers):
-                side.take(exchange)
-        _report(kairo, peers)
+        _run(exchanges, kairo, peers)
 
 
-def _report(kairo: Side, peers: list[Peer]) -> None:
+def race_another_version(model: InstantModel, exchanges: Iterable[Exchange], checkout: Path) -> None:
+    with kairo_side(model, "embedded") as kairo, kairo_side(model, "embedded", checkout) as other:
+        _run(exchanges, kairo, [other])
+
+
+def _run(exchanges: Iterable[Exchange], kairo: Side, peers: Sequence[Side]) -> None:
+    for exchange in exchanges:
+        for side in (kairo, *peers):
+            side.take(exchange)
+    _report(kairo, peers)
+
+
+def _report(kairo: Side, peers: Sequence[Side]) -> None:
     print(
         f"| {len(kairo.whole)} turns, median / p95 in ms | To the model | Whole turn | CPU, mean | Stored, kB |"
     )

@@ -4,13 +4,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.peers.process import Contender
 from benchmarks.rig.clients import clients_of
 from benchmarks.rig.deployment import Deployment, deployed, scratch_folder
-from kairo_site.environment import EMBEDDER
 from tests.model_server import ModelServer, Scripted, responds, says
 
 Exchange = tuple[str, str]
@@ -67,10 +67,10 @@ class Side(ABC):
 
 
 class Kairo(Side):
-    def __init__(self, kairo: Deployment, model: InstantModel) -> None:
+    def __init__(self, kairo: Deployment, model: InstantModel, name: str) -> None:
         self._kairo, self.client = kairo, clients_of(kairo)[0]
         self._session = self.client.new_session()
-        super().__init__("Kairo", model)
+        super().__init__(name, model)
 
     def _say(self, text: str) -> tuple[float, float, float]:
         """The outbox finishes afterwards, as it would while a person reads the answer. Its CPU time counts."""
@@ -97,13 +97,13 @@ class Peer(Side):
 
 
 @contextmanager
-def kairo_side(model: InstantModel, mode: str) -> Iterator[Kairo]:
+def kairo_side(model: InstantModel, mode: str, checkout: Path | None = None) -> Iterator[Kairo]:
     """With the default embedder."""
     with (
         scratch_folder() as folder,
-        deployed(mode, folder, model.url, KAIRO_EMBEDDER=EMBEDDER.default) as kairo,
+        deployed(mode, folder, model.url, checkout, KAIRO_EMBEDDER="") as kairo,
     ):
-        yield Kairo(kairo, model)
+        yield Kairo(kairo, model, checkout.name if checkout else "Kairo")
 
 
 def spread(times: list[float]) -> str:

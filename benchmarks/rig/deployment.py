@@ -1,6 +1,5 @@
 """Starts one server, or a cluster of two web processes, two Celery workers and beat."""
 
-import json
 import sqlite3
 import sys
 import tempfile
@@ -21,17 +20,12 @@ MODES = ("embedded", "cluster")
 CELERY = (sys.executable, "-m", "celery", "--app", "kairo_site")
 # Only so do they say when they are ready.
 VERBOSE = ("--loglevel", "info")
-# A user as `kairo token --create` makes one, and a browser's sign-in, in one start of Python.
-ADD_USER = """
-import json
+SIGN_IN = """
+from django.contrib.auth.models import User
 from django.test import Client
-from agent.accounts.tokens import issue_token
-from agent.accounts.users import add_user
-from kairo_site.prepare import prepare
-prepare()
-user, browser = add_user("ada"), Client()
-browser.force_login(user)
-print(json.dumps([issue_token(user), browser.cookies.output(attrs=[], header="").strip()]))
+browser = Client()
+browser.force_login(User.objects.get(username="ada"))
+print(browser.cookies.output(attrs=[], header=""))
 """
 
 
@@ -40,7 +34,9 @@ class CommandFailed(Exception):
 
 
 class Deployment:
-    def __init__(self, mode: str, folder: Path, settings: dict[str, str], cleanup: ExitStack) -> None:
+    def __init__(
+        self, mode: str, folder: Path, settings: dict[str, str], cleanup: ExitStack, checkout: Path | None
+    ) -> None:
         self.folder, self.is_cluster = folder, mode == "cluster"
         self.processes: list[Process] = []
         self._cleanup = cleanup
@@ -50,9 +46,11 @@ class Deployment:
             self.redis = RedisServer()
             cleanup.callback(self.redis.crash)
             settings = settings | {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
-        self._installation = cleanup.enter_context(closing(Installation(folder, settings)))
+        program = [sys.executable, str(checkout / "manage.py")] if checkout else PROGRAM
+        self._installation = cleanup.enter_context(closing(Installation(folder, settings, program)))
         self.home = self._installation.home
-        self.token, self.cookie = json.loads(self.run("shell", "--no-imports", "-c", ADD_USER))
+        self.token = self.run("token", "ada", "--create").split()[-1]
+        self.cookie = self.run("shell", "--no-imports", "-c", SIGN_IN).strip()
         self._start_processes()
 
     def _start_processes(self) -> None:
@@ -67,7 +65,16 @@ class Deployment:
 
     def _serve(self, name: str, *options: str) -> None:
         port = free_port()
-        self._add(name, *PROGRAM, "serve", "--no-browser", "--port", str(port), *options, port=port)
+        self._add(
+            name,
+            *self._installation.program,
+            "serve",
+            "--no-browser",
+            "--port",
+            str(port),
+            *options,
+            port=port,
+        )
 
     def _add(self, name: str, *command: str, port: int = 0) -> None:
         self.processes.append(process := Process(name, command, self._installation.env, port))
@@ -125,8 +132,10 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def deployed(mode: str, folder: Path, model_url: str, **settings: str) -> Iterator[Deployment]:
-    """By default with no embedder, rate limits or background model work."""
+def deployed(
+    mode: str, folder: Path, model_url: str, checkout: Path | None = None, **settings: str
+) -> Iterator[Deployment]:
+    """By default with no embedder, rate limits or background model work. `checkout` is another version, embedded."""
     defaults = {
         "KAIRO_MODEL_URL": model_url,
         "KAIRO_MODEL": MODEL,
@@ -136,4 +145,4 @@ def deployed(mode: str, folder: Path, model_url: str, **settings: str) -> Iterat
         "KAIRO_LOG_FORMAT": "json",
     }
     with ExitStack() as cleanup:
-        yield Deployment(mode, folder, defaults | settings, cleanup)
+        yield Deployment(mode, folder, defaults | settings, cleanup, checkout)

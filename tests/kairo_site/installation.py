@@ -35,7 +35,8 @@ class Browser:
 
 
 class Installation:
-    def __init__(self, folder, settings):
+    def __init__(self, folder, settings, program=PROGRAM):
+        self.program = program
         self.folder, self.home, self.log = folder, folder / "home", folder / "serve.log"
         self.processes = []
         inherited = {
@@ -47,7 +48,7 @@ class Installation:
 
     def start(self, *arguments, output=subprocess.PIPE, **settings):
         process = subprocess.Popen(
-            [*PROGRAM, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.env | settings,
             stdin=subprocess.DEVNULL,
