@@ -22,6 +22,7 @@ from agent.turn_state.live import LiveTurn
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import Conditions
 from frames.store import candidates
+from kairo_core.db import leases
 from kairo_core.db.batches import batched
 from kairo_core.db.connections import release_connection
 from kairo_core.db.statements import insert, prepared, update
@@ -142,7 +143,7 @@ def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningT
             session=session,
             question=question,
             idempotency_key=key,
-            lease_until=now + runner.LEASE,
+            lease_until=now + leases.LEASE,
         )
         insert([turn])
         tip = client.follows or question

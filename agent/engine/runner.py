@@ -4,23 +4,18 @@ import logging
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from functools import cache
 from uuid import UUID
-
-from django.db import DatabaseError, InterfaceError, connection
-from django.utils import timezone
 
 from agent.engine import broadcast, loop
 from agent.models import Turn
 from agent.turn_state.live import LiveTurn, running_here
 from agent.turn_state.running_turn import RunningTurn
+from kairo_core.db import leases
 from kairo_core.db.connections import release_connection
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)
-RENEW_SECONDS = 10.0
 POLL_SECONDS = 0.25
 # A turn's thread mostly waits for a model, so there can be many.
 MOST_AT_ONCE = 512
@@ -76,29 +71,21 @@ def _start_keeper() -> None:
 
 def _keep() -> None:
     while _has_turns.wait():
-        renewed = time.monotonic()
-        while turns := _after_a_pause():
-            try:
-                renewed = _tend(turns, renewed)
-            except (DatabaseError, InterfaceError) as error:
-                logger.warning("The leases of running turns were not renewed: %s", type(error).__name__)
-                connection.close()
-        connection.close()
+        leases.keep(_after_a_pause, _pass_on_cancellations)
 
 
-def _after_a_pause() -> dict[int, LiveTurn]:
+def _after_a_pause() -> leases.Lease | None:
     time.sleep(POLL_SECONDS)
     with _lock:
-        if not running_here:
+        if not (keys := [live.turn.pk for live in running_here.values()]):
             _has_turns.clear()
-        return {live.turn.pk: live for live in running_here.values()}
+            return None
+    running = Turn.objects.filter(pk__in=keys, status=Turn.Status.RUNNING)
+    return leases.Lease(running, "lease_until", leases.LEASE, keys)
 
 
-def _tend(turns: dict[int, LiveTurn], renewed: float) -> float:
-    rows = Turn.objects.filter(pk__in=turns, status=Turn.Status.RUNNING)
-    for pk in turns.keys() - set(rows.filter(cancel_requested=False).values_list("pk", flat=True)):
-        turns[pk].cancellation.cancel()
-    if time.monotonic() - renewed < RENEW_SECONDS:
-        return renewed
-    rows.update(lease_until=timezone.now() + LEASE)
-    return time.monotonic()
+def _pass_on_cancellations(lease: leases.Lease) -> None:
+    stopped = set(lease.keys) - set(lease.rows.filter(cancel_requested=False).values_list("pk", flat=True))
+    for live in list(running_here.values()):
+        if live.turn.pk in stopped:
+            live.cancellation.cancel()

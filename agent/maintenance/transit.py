@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from kairo_core.db.leases import Lease
+from kairo_core.db.leases import claim
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 
@@ -34,9 +35,9 @@ class Transit:
     def __init__(self, persona: Persona, *, entering: bool) -> None:
         """Unless it is entering transit, the persona must be one whose lease has run out."""
         self.persona, self.row = persona, Persona.everything.filter(pk=persona.pk)
-        self.lease = Lease(self.row, "transit_until")
-        if not self.lease.take(if_unset=entering):
+        if not (lease := claim(self.row, "transit_until", or_if=Q(transit_until=None) if entering else None)):
             raise TakenOver
+        self.lease = lease
 
     def renew(self) -> None:
         if not self.lease.renew():
@@ -48,7 +49,7 @@ class Transit:
 
     def end(self) -> None:
         """The persona is whole."""
-        if not self.lease.move_to(None):
+        if not self.lease.release(None):
             raise TakenOver
 
     @contextmanager
@@ -58,7 +59,7 @@ class Transit:
             yield
         except BaseException:
             with suppress(DatabaseError):
-                self.lease.move_to(timezone.now())
+                self.lease.release(timezone.now())
             raise
 
 

@@ -1,8 +1,7 @@
 """Gives a vector to each passage that has none, or has another embedder's."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection, transaction
@@ -10,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 
+from kairo_core.db.leases import claim
 from kairo_core.db.statements import prepared
 from kairo_core.models import Persona
 from memory.embedding.loader import embedder_name, get_embedder
@@ -18,8 +18,7 @@ from memory.embedding.queries import vector_of
 from memory.models import Passage
 from memory.search_index import next_version
 
-BATCH = 64
-LEASE = timedelta(seconds=30)  # a batch takes about a second; one that overruns is only done twice
+BATCH = 64  # about a second's work; a batch that overruns its lease is only done twice
 
 
 def pending_count(personas: Iterable[Persona]) -> int:
@@ -74,20 +73,18 @@ def _label_after(label: str) -> QuerySet[Passage, str]:
 
 
 def _lease(stale: QuerySet[Passage]) -> list[tuple[int, int, str]]:
-    while True:
-        now = timezone.now()
-        free = stale.filter(Q(leased_until=None) | Q(leased_until__lt=now))
-        newest = list(free.order_by("-pk").values_list("pk", flat=True)[:BATCH])
-        if not newest:
-            return []
-        if free.filter(pk__in=newest).update(leased_until=now + LEASE):
-            return _leased(newest, now + LEASE)
+    unset = Q(leased_until=None)
+    free = stale.filter(unset | Q(leased_until__lte=timezone.now())).order_by("-pk")
+    while newest := list(free.values_list("pk", flat=True)[:BATCH]):
+        if lease := claim(stale.filter(pk__in=newest), "leased_until", or_if=unset):
+            return _leased(lease.keys)
+    return []
 
 
 @prepared
-def _leased(keys: list[int], until: datetime) -> QuerySet[Passage, Any]:
+def _leased(keys: Sequence[int]) -> QuerySet[Passage, Any]:
     text = Substr(Concat("memory__text", "memory__gloss"), F("start") + 1, F("end") - F("start"))
-    return Passage.objects.filter(pk__in=keys, leased_until=until).values_list("pk", "persona_id", text)
+    return Passage.objects.filter(pk__in=keys).values_list("pk", "persona_id", text)
 
 
 @transaction.atomic

@@ -16,6 +16,7 @@ from agent.models import Session, Turn
 from agent.services.deliveries import worker
 from agent.sessions.actions import open_session
 from agent.turn_state.live import LiveTurn
+from kairo_core.db import leases
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 
@@ -90,7 +91,7 @@ def staged(persona: Persona, span: timedelta) -> Iterator[Stage]:
         with (
             scripted,
             mock.patch.object(timezone, "datetime", Clock),
-            mock.patch.object(runner, "LEASE", span + runner.LEASE),
+            mock.patch.object(leases, "LEASE", span + leases.LEASE),
         ):
             try:
                 yield stage

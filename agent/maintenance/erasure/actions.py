@@ -21,7 +21,7 @@ from agent.maintenance.imports.undo import mark_undone
 from agent.models import Import, Message, PendingErasure, Session, Turn
 from archive import erasure as archive
 from archive.search_index import INDEX
-from kairo_core.db.leases import LEASE
+from kairo_core.db.leases import LEASE, claim
 from kairo_core.erasure.files import database_bytes, purge
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.ledger.book import ledger
@@ -105,10 +105,9 @@ def due() -> QuerySet[PendingErasure]:
 def run_next() -> bool:
     """Takes up one erasure that was left to a worker, or interrupted. Returns whether there was one."""
     for pending in due().select_related("persona").order_by("pk"):
-        now = timezone.now()
-        if pending.created_at > now - GIVES_WAY and running_turns(pending.persona).exists():
+        if pending.created_at > timezone.now() - GIVES_WAY and running_turns(pending.persona).exists():
             continue
-        if not due().filter(pk=pending.pk).update(due_at=now + RETRY):
+        if not claim(due().filter(pk=pending.pk), "due_at", RETRY):
             continue
         try:
             resume(pending)

@@ -144,7 +144,7 @@ def _deleting(transit: Transit) -> Iterator[None]:
     # The cascade takes whatever still refers to the persona. A row with no words then stands in its place.
     transit.row.delete()
     blank = Persona(pk=persona.pk, uid=persona.uid, owner_id=persona.owner_id, slug=str(persona.uid))
-    blank.transit_until = transit.lease.until
+    blank.transit_until = transit.lease.written[-1]
     Persona.everything.bulk_create([blank])
 
 

@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from agent.engine.actions import cancel_turn
 from agent.engine.endings import fail_running
 from agent.maintenance.erasure.cached import drop_cached
 from agent.models import Call, Job, Turn
-from kairo_core.db.leases import Lease
+from kairo_core.db.leases import claim
 from kairo_core.errors import Conflict
 from kairo_core.models import Head, Persona
 
@@ -22,8 +22,7 @@ POLL_SECONDS = 0.02
 @contextmanager
 def fenced(persona: Persona) -> Iterator[None]:
     """No turn starts inside it, and none that started before it goes on. `Book.refuse_if_erased` holds that."""
-    lease = Lease(Head.objects.filter(pk=persona.pk), "fence")
-    if not lease.take(if_unset=True):
+    if not (lease := claim(Head.objects.filter(pk=persona.pk), "fence", or_if=Q(fence=None))):
         raise Conflict("Another erasure is under way. Try again when it has ended.")
     try:
         with lease.kept():
@@ -31,7 +30,7 @@ def fenced(persona: Persona) -> Iterator[None]:
             drop_cached(persona)
             yield
     finally:
-        held = lease.move_to(timezone.now())
+        held = lease.release(timezone.now())
     if not held and Head.objects.filter(pk=persona.pk).exists():
         raise Conflict("Another erasure took over before this one ended. Erase again, to be sure.")
 

@@ -12,8 +12,9 @@ from django.core.files.move import file_move_safe
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from agent.maintenance.imports.run import LEASE, LeaseLost, Run, give_up
+from agent.maintenance.imports.run import IMPORT_LEASE, LeaseLost, Run, give_up
 from agent.models.imports import NAME_CHARS, Import, upload_folder
+from kairo_core.db.leases import Retries, claim
 from kairo_core.errors import Refused
 from kairo_core.limits import clean
 from kairo_core.models import Persona
@@ -22,7 +23,7 @@ from kairo_core.process.workers import wake, worker_is_stopping
 logger = logging.getLogger(__name__)
 
 RUN_IMPORTS = "agent.tasks.run_imports"
-MOST_ATTEMPTS = 5
+RETRIES = Retries(most=5, first_pause=IMPORT_LEASE, doublings=0)
 # An upload that is still arriving has no row yet, but its file keeps changing.
 ABANDONED_AFTER = timedelta(hours=1)
 INTERRUPTED = "The import was interrupted. Import the file again to add the rest."
@@ -44,7 +45,7 @@ def import_path(persona: Persona, path: Path, progress: Callable[[Import], None]
         status=Status.RUNNING,
         attempts=1,
         holder=uuid4(),
-        lease_until=timezone.now() + LEASE,
+        lease_until=timezone.now() + IMPORT_LEASE,
     )
 
     def go_on(row: Import) -> bool:
@@ -77,12 +78,9 @@ def run_next_upload() -> bool:
     if row is None:
         return False
     holder, due = uuid4(), _due().filter(pk=row.pk)
-    due.update(
-        holder=holder, lease_until=timezone.now() + LEASE, status=Status.RUNNING, attempts=F("attempts") + 1
-    )
+    claim(due, "lease_until", IMPORT_LEASE, holder=holder, status=Status.RUNNING, attempts=F("attempts") + 1)
     if row := Import.objects.filter(pk=row.pk, holder=holder).first():
-        with suppress(LeaseLost):
-            _run_upload(Run(row))
+        _run_upload(Run(row))
     return True
 
 
@@ -102,21 +100,23 @@ def sweep_imports() -> None:
 def _run_upload(run: Run) -> None:
     row = run.row
     try:
-        if row.attempts > MOST_ATTEMPTS:
-            run.end(f"{INTERRUPTED} It was tried {MOST_ATTEMPTS} times. {row.error}".strip())
+        if row.attempts > RETRIES.most:
+            run.end(f"{INTERRUPTED} It was tried {RETRIES.most} times. {row.error}".strip())
         else:
             run.take(row.upload_path, lambda _: not worker_is_stopping())
     except LeaseLost:
-        raise
+        return
     except Exception as error:
         # The boundary at which an import waits for another try. The error's text could quote dialogue.
         logger.warning("Import %s failed: %s", row.uid, type(error).__name__)
-        run.save(error=f"The last try failed with {type(error).__name__}.")
+        run.lease.release(
+            RETRIES.next_try(row.attempts), error=f"The last try failed with {type(error).__name__}."
+        )
         return
     if row.ended_at:
         row.upload_path.unlink(missing_ok=True)
     else:  # The server is stopping, which is no fault of the file.
-        run.save(status=Status.QUEUED, lease_until=timezone.now(), attempts=row.attempts - 1)
+        run.lease.release(timezone.now(), status=Status.QUEUED, attempts=row.attempts - 1)
 
 
 def _due() -> QuerySet[Import]:

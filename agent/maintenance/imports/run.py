@@ -19,12 +19,13 @@ from agent.maintenance.imports.tally import Tally
 from agent.models import Delivery
 from agent.models.imports import Import
 from agent.services.deliveries import worker
+from kairo_core.db.leases import LEASE, Lease
 from kairo_core.errors import Conflict, KairoError, Refused
 from kairo_core.ledger.book import ledger
 from kairo_core.process.workers import wake
 from memory.records.writer import EMBED
 
-LEASE = timedelta(seconds=60)
+IMPORT_LEASE = timedelta(seconds=60)
 # SQLite has no queue: a waiting writer polls, less often the longer it has waited, and at least every
 # 100 ms. A gap of this share of the last transaction, up to that, is one that it will find.
 GAP_SHARE, LONGEST_GAP = 0.3, 0.105
@@ -39,6 +40,7 @@ class LeaseLost(Conflict):
 class Run:
     def __init__(self, row: Import) -> None:
         self.row = row
+        self.lease = Lease(Import.objects.filter(pk=row.pk, holder=row.holder), "lease_until", IMPORT_LEASE)
         self._tally = Tally()
         self._read = 0  # messages, whether new or not
         self._next_write = 0.0
@@ -55,9 +57,7 @@ class Run:
                         return
             if not self._read:
                 raise Refused(f"Nothing was imported. {self._why_nothing(export)}")
-        except LeaseLost:
-            raise
-        except KairoError as error:
+        except KairoError as error:  # If that is `LeaseLost`, ending raises it again.
             self.end(str(error))
         else:
             self.end()
@@ -69,8 +69,7 @@ class Run:
 
     def save(self, **columns: Any) -> None:
         """Renews the lease too."""
-        columns = {"lease_until": timezone.now() + LEASE, **columns}
-        if not Import.objects.filter(pk=self.row.pk, holder=self.row.holder).update(**columns):
+        if not self.lease.renew(**columns):
             raise LeaseLost("This import was taken over or removed while it ran.")
         for name, value in columns.items():
             setattr(self.row, name, value)
@@ -106,7 +105,7 @@ class Run:
             destination=Delivery.Destination.ARCHIVE,
             payload={"transcripts": sessions},
             attempts=1,
-            due_at=timezone.now() + worker.LEASE,
+            due_at=timezone.now() + LEASE,
         )
 
     def _finish_earlier_files(self) -> None:

@@ -9,15 +9,13 @@ from django.utils import timezone
 
 from agent.models import Delivery
 from agent.services.deliveries.destinations import DELIVER
+from kairo_core.db.leases import Retries, claim
 from kairo_core.db.statements import prepared
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)
-MOST_ATTEMPTS = 8
-FIRST_BACKOFF = timedelta(seconds=2)
-# The backoff stops doubling at about an hour. An abandoned row waits it out before it is tried again.
-MOST_DOUBLINGS = 11
+# The pause stops doubling at about an hour. An abandoned row waits it out before it is tried again.
+RETRIES = Retries(most=8, first_pause=timedelta(seconds=2))
 # Few enough to be delivered within one lease by a busy worker.
 BATCH = 20
 
@@ -34,16 +32,15 @@ def abandoned() -> QuerySet[Delivery]:
 
 def drain() -> int:
     """Tries the rows that are due, a batch at most. Returns how many it took, and any that their success revived."""
-    leased = lease(timezone.now())
+    leased = lease()
     working = {delivery.destination for delivery in deliver(leased)}
     return len(leased) + (_revive(working) if working else 0)
 
 
-def lease(now: datetime) -> Sequence[Delivery]:
-    """Two workers may both get a row, if their clocks agree to the microsecond. Delivering twice changes nothing."""
-    if keys := _due(now):
-        pending().filter(due_at__lte=now, pk__in=keys).update(due_at=now + LEASE, attempts=F("attempts") + 1)
-    return _leased(keys, now + LEASE)
+def lease() -> Sequence[Delivery]:
+    keys = _due(timezone.now())
+    taken = keys and claim(pending().filter(pk__in=keys), "due_at", attempts=F("attempts") + 1)
+    return _leased(taken.keys) if taken else []
 
 
 @prepared
@@ -52,8 +49,8 @@ def _due(now: datetime) -> QuerySet[Delivery, int]:
 
 
 @prepared
-def _leased(keys: list[int], until: datetime) -> QuerySet[Delivery]:
-    return pending().filter(pk__in=keys, due_at=until).select_related("persona", "turn").order_by("pk")
+def _leased(keys: Sequence[int]) -> QuerySet[Delivery]:
+    return pending().filter(pk__in=keys).select_related("persona", "turn").order_by("pk")
 
 
 def deliver(leased: Iterable[Delivery]) -> list[Delivery]:
@@ -73,8 +70,8 @@ def _attempt(delivery: Delivery) -> bool:
             "Delivery %s to %s failed: %s", delivery.uid, delivery.destination, type(error).__name__
         )
         pending().filter(pk=delivery.pk).update(
-            status=Status.ABANDONED if delivery.attempts >= MOST_ATTEMPTS else Status.PENDING,
-            due_at=timezone.now() + FIRST_BACKOFF * 2 ** min(delivery.attempts - 1, MOST_DOUBLINGS),
+            status=Status.ABANDONED if delivery.attempts >= RETRIES.most else Status.PENDING,
+            due_at=RETRIES.next_try(delivery.attempts),
             error=f"{type(error).__name__}: {error}"[:2000],
         )
         return False
@@ -84,5 +81,5 @@ def _attempt(delivery: Delivery) -> bool:
 def _revive(working: set[str]) -> int:
     """Gives abandoned rows one more try. One that has failed since its destination recovered waits its backoff out."""
     now = timezone.now()
-    rested = abandoned().filter(Q(attempts=MOST_ATTEMPTS) | Q(due_at__lte=now), destination__in=working)
+    rested = abandoned().filter(Q(attempts=RETRIES.most) | Q(due_at__lte=now), destination__in=working)
     return rested.update(status=Status.PENDING, due_at=now) if rested.exists() else 0

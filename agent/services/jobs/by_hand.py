@@ -6,10 +6,10 @@ from typing import Any
 
 from agent.models import Job
 from agent.services.jobs.allowance import busy_servers, server_of
-from agent.services.jobs.leases import POLL_SECONDS, lease
 from agent.services.jobs.queue import asked_now, cancel_jobs
 from agent.services.jobs.work import Work
-from agent.services.jobs.worker import run_step
+from agent.services.jobs.worker import lease, run_step
+from kairo_core.db.leases import POLL_SECONDS
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 

@@ -3,10 +3,12 @@
 import logging
 from collections import Counter
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -16,16 +18,16 @@ from agent.models import Job
 from agent.models.personas import Reflection
 from agent.services.jobs.allowance import busy_servers, server_of
 from agent.services.jobs.kinds import HANDLERS
-from agent.services.jobs.leases import held, lease, watched
 from agent.services.jobs.queue import Status, unfinished
 from agent.services.jobs.work import Capped, Progress, Work
+from kairo_core.db.leases import Lease, Retries, claim
 from kairo_core.errors import KairoError
+from kairo_core.process.workers import worker_is_stopping
 
 logger = logging.getLogger(__name__)
 
 # The pauses double, and add up to about a day and a half.
-MOST_ATTEMPTS = 12
-FIRST_BACKOFF = timedelta(minutes=1)
+RETRIES = Retries(most=12, first_pause=timedelta(minutes=1))
 # A user who has just sent a message is likely to send another.
 GIVING_WAY = timedelta(minutes=5)
 LOOKED_AT = 200
@@ -54,13 +56,30 @@ def run_next() -> bool:
     return True
 
 
+def lease(job: Job, rivals: QuerySet[Job]) -> bool:
+    """Takes the job, due or not, unless it has changed since it was read, or one of its rivals is running."""
+    running = rivals.filter(ended_at=None, status=Status.RUNNING, due_at__gt=timezone.now())
+    unchanged, holder = Q(due_at=job.due_at), uuid4()
+    row = unfinished().filter(unchanged, ~Exists(running), pk=job.pk)
+    if not claim(
+        row, "due_at", or_if=unchanged, status=Status.RUNNING, holder=holder, attempts=F("attempts") + 1
+    ):
+        return False
+    job.status, job.holder, job.attempts = Status.RUNNING, holder, job.attempts + 1
+    return True
+
+
+def held(job: Job) -> Lease:
+    return Lease(Job.objects.filter(pk=job.pk, holder=job.holder), "due_at")
+
+
 def run_step(work: Work) -> None:
     """For a job whose lease is held. Whatever happens ends up in its row."""
     job = work.job
     try:
-        if job.attempts > MOST_ATTEMPTS:
-            raise KairoError(f"Its worker stopped {MOST_ATTEMPTS} times in the middle of it.")
-        with watched(work):
+        if job.attempts > RETRIES.most:
+            raise KairoError(f"Its worker stopped {RETRIES.most} times in the middle of it.")
+        with held(job).kept(partial(_give_way, work, server_of(work.persona))):
             progress: Progress = import_string(HANDLERS[job.kind])(work)
     except Capped as capped:
         _put_back(job, capped.until, attempts=job.attempts - 1)
@@ -85,19 +104,26 @@ def may_pass(error: Exception) -> bool:
     return isinstance(error, ModelUnavailable) or not isinstance(error, KairoError)
 
 
+def _give_way(work: Work, server: str, lease: Lease) -> None:
+    """Stops the work as soon as a user needs the model, or the job is no longer wanted."""
+    wanted = lease.rows if work.by_hand else lease.rows.exclude(persona__settings__reflection=Reflection.OFF)
+    if worker_is_stopping() or server in busy_servers() or not wanted.exists():
+        work.cancellation.cancel()
+
+
 def _failed(job: Job, error: Exception) -> None:
     message = (str(error) if isinstance(error, KairoError) else f"{type(error).__name__}: {error}")[:2000]
     if isinstance(error, ModelError) and job.persona.off_record:
         message = error.summary  # The server's own words may echo the prompt.
-    if may_pass(error) and job.attempts < MOST_ATTEMPTS:
-        _put_back(job, timezone.now() + FIRST_BACKOFF * 2 ** (job.attempts - 1), error=message)
+    if may_pass(error) and job.attempts < RETRIES.most:
+        _put_back(job, RETRIES.next_try(job.attempts), error=message)
     else:
         _end(job, Status.FAILED, error=message)
 
 
 def _put_back(job: Job, until: datetime, **columns: Any) -> None:
-    held(job).update(status=Status.QUEUED, holder=None, due_at=until, **columns)
+    held(job).release(until, status=Status.QUEUED, holder=None, **columns)
 
 
 def _end(job: Job, status: Job.Status, **columns: Any) -> None:
-    held(job).update(status=status, holder=None, ended_at=timezone.now(), **columns)
+    held(job).rows.update(status=status, holder=None, ended_at=timezone.now(), **columns)

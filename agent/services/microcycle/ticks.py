@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent.models import Clock, Integrator
 from agent.services.microcycle.steps import step
+from kairo_core.db.leases import claim
 from kairo_core.models import Head, Persona
 from memory.models import Stack
 
@@ -34,8 +35,8 @@ def tick() -> None:
     if not clock.update(ticked_at=now):
         Clock.objects.bulk_create([Clock(pk=CLOCK, ticked_at=now, lease_until=now)], ignore_conflicts=True)
     # A lease that ends too far ahead was taken before the clock was set back.
-    free = clock.filter(Q(lease_until__lte=now) | Q(lease_until__gt=now + 2 * LEASE))
-    if not _due(now).exists() or not free.update(lease_until=now + LEASE):
+    stale = Q(lease_until__gt=now + 2 * LEASE)
+    if not _due(now).exists() or not (lease := claim(clock, "lease_until", LEASE, or_if=stale)):
         return
     try:
         for persona in _due(now).order_by("integrator__stepped_at")[:MOST_STEPS]:
@@ -43,7 +44,7 @@ def tick() -> None:
             if timezone.now() - now > MOST_TIME:
                 break
     finally:
-        clock.filter(lease_until=now + LEASE).update(lease_until=now)
+        lease.release(now)
 
 
 def _due(now: datetime) -> QuerySet[Persona]:

@@ -9,6 +9,7 @@ from agent.context.sources import recall
 from agent.engine import endings, loop, runner
 from agent.models import Message, Turn
 from agent.tasks import sweep
+from kairo_core.db import leases
 from kairo_core.limits import MESSAGE_CHARS
 from tests.model_server import Pause, authors, breaks_off, fails, says, says_slowly
 from tests.waiting import wait_for
@@ -140,7 +141,7 @@ def test_another_process_can_cancel_through_the_database(chat):
 
 
 def test_a_running_turn_renews_its_lease(chat, monkeypatch):
-    monkeypatch.setattr(runner, "RENEW_SECONDS", 0)
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0)
     session, pause = chat.session(), Pause()
     waiting = chat.start("Wait.", says_slowly("One", pause, " two"), session=session)
     row = Turn.objects.filter(uid=chat.running_turn(session)["id"])

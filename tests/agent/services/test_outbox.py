@@ -10,6 +10,7 @@ from agent.services.deliveries import worker
 from agent.tasks import drain_outbox, sweep
 from archive.models import Entry
 from archive.transcripts import path_of
+from kairo_core.db.leases import LEASE
 from memory.models import FrameRecord, Memory
 from tests.chatting import in_threads
 from tests.model_server import says
@@ -105,19 +106,21 @@ def pass_time(clock, hours):
         sweep()
 
 
-def test_a_leased_row_is_left_alone_until_its_lease_runs_out(idle_chat):
+def test_a_leased_row_is_left_alone_until_its_lease_runs_out(idle_chat, time_machine):
     idle_chat.say("Hello.")
-    now = timezone.now()
-    assert len(worker.lease(now)) == Delivery.objects.count()
-    assert worker.lease(now + worker.LEASE / 2) == []
-    assert {delivery.attempts for delivery in worker.lease(now + worker.LEASE)} == {2}
+    time_machine.move_to(timezone.now(), tick=False)
+    assert len(worker.lease()) == Delivery.objects.count()
+    time_machine.shift(LEASE / 2)
+    assert worker.lease() == []
+    time_machine.shift(LEASE / 2)
+    assert {delivery.attempts for delivery in worker.lease()} == {2}
 
 
 def test_a_row_backs_off_and_is_abandoned_with_its_real_error(idle_chat, monkeypatch):
     broken(monkeypatch, "memory")
     idle_chat.say("Hello.")
     waits = []
-    for _ in range(worker.MOST_ATTEMPTS):
+    for _ in range(worker.RETRIES.most):
         make_due()
         worker.drain()
         waits.append(

@@ -7,11 +7,12 @@ from django.utils import timezone
 
 from agent.models import Call, Connection, Job, Turn
 from agent.services.accounts.users import add_user, update_user
-from agent.services.jobs import kinds, leases
+from agent.services.jobs import kinds
 from agent.services.jobs import worker as job_worker
 from agent.services.jobs.queue import queue_job
 from agent.services.jobs.work import Progress
 from agent.services.personas import update_persona
+from kairo_core.db import leases
 from kairo_core.models import Text
 from tests.chatting import client_of
 from tests.model_server import Pause, fails, says, says_slowly
@@ -156,10 +157,10 @@ def test_a_job_gives_way_to_a_turn_of_any_process_and_no_second_job_starts(perso
 
 def test_a_job_whose_worker_died_is_taken_over_and_the_old_holder_changes_nothing(persona, model):
     job = queue_job(persona, "muse", key="a")
-    assert leases.lease(job, Job.objects.none())
+    assert job_worker.lease(job, Job.objects.none())
     assert not job_worker.run_next()
     hurry()
     model.script(says("{}"))
     run_all()
     assert Job.objects.get().status == "done"
-    assert not leases.held(job).exists()
+    assert not job_worker.held(job).renew()
