@@ -1,9 +1,10 @@
 """Statements that are compiled once, for those that every turn runs. Elsewhere, use the ORM as it comes.
 
 The ORM takes longer to build one of these than the database takes to run it. They send no signals, and
-call no method of a model.
+raise `TypeError` for whatever they would not do as the ORM does.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, wraps
@@ -11,6 +12,7 @@ from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
@@ -27,18 +29,11 @@ MOST_PARAMETERS = 30_000
 # A query is compiled again for each length of a list that it is given.
 MOST_SHAPES = 128
 # Both drivers take these fields' values as they are. Every foreign key is to an integer.
-_PLAIN = (
-    models.CharField,
-    models.TextField,
-    models.IntegerField,
-    models.BooleanField,
-    models.BinaryField,
-    models.ForeignKey,
-)
-_SHAPES: dict[type, Callable[[list[Any]], Any]] = {
-    ValuesListIterable: tuple,
-    FlatValuesListIterable: itemgetter(0),
-}
+_TEXT = (models.CharField, models.TextField)
+_PLAIN = (*_TEXT, models.IntegerField, models.BooleanField, models.BinaryField, models.ForeignKey)
+_SHAPES: dict[type, Any] = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
+# How a date, a time or a UUID reads among a statement's parameters, on either database.
+_MOMENT_OR_ID = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\da-f]{8}(-?[\da-f]{4}){6}")
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -49,28 +44,35 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """
 
     @lru_cache(MOST_SHAPES)
-    def compiled(lengths: tuple[int | None, ...]) -> _Query:
+    def compiled(lengths: tuple[int | None, ...]) -> Callable[[list[Any]], list[Row]]:
         slots = map(_Slot, range(MOST_PARAMETERS))
         stand_ins = [next(slots) if n is None else [next(slots) for _ in range(n)] for n in lengths]
-        return _Query(build(*stand_ins))  # type: ignore[call-arg,arg-type]
+        try:
+            return _Query(build(*stand_ins), arguments=next(slots).index).rows  # type: ignore[call-arg,arg-type]
+        except EmptyResultSet:
+            return lambda _: []
 
     @wraps(build)
-    def run(*arguments: Any) -> list[Row]:
+    def run(*arguments: Any, **named: Any) -> list[Row]:
+        if named:
+            raise TypeError("A prepared query takes no keyword arguments.")
         lengths = tuple([len(given) if isinstance(given, list | tuple) else None for given in arguments])
-        if 0 in lengths:
-            return []
         values = [v for given in arguments for v in (given if isinstance(given, list | tuple) else (given,))]
-        return compiled(lengths).rows(values)
+        return compiled(lengths)(values)
 
-    return run  # type: ignore[return-value]
+    return run
 
 
 def insert(rows: list[M]) -> list[M]:
-    """`bulk_create`, for new rows of one model. All of them have a key already, or none has."""
+    """`bulk_create`, for new rows of one model."""
     if not rows:
         return rows
-    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
-    start, marks, read, converted = _insertion(meta.model, keyed=rows[0].pk is not None)
+    connection, meta, keyed = connections[DEFAULT_DB_ALIAS], rows[0]._meta, rows[0].pk is not None
+    for row in rows:
+        row._prepare_related_fields_for_save("insert")  # type: ignore[attr-defined]
+        if row._meta is not meta or (row.pk is not None) != keyed:
+            raise TypeError("`insert` takes rows of one model, which all have a key or all have none.")
+    start, marks, read, converted = _insertion(meta.model, keyed=keyed)
     with connection.cursor() as cursor:
         for batch in batched(rows, MOST_PARAMETERS // len(meta.concrete_fields)):
             values = []
@@ -81,15 +83,15 @@ def insert(rows: list[M]) -> list[M]:
                 values += own
             cursor.execute(f'{start} {", ".join([marks] * len(batch))} RETURNING "{meta.pk.column}"', values)
             for row, (key,) in zip(batch, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
+                row.pk, row._state.adding, row._state.db = row.pk or key, False, DEFAULT_DB_ALIAS
     return rows
 
 
 def update(model: type[Model], where: Mapping[str, Any], /, **values: Any) -> int:
-    """`filter(**where).update(**values)`, for equality with plain values. Returns how many rows matched."""
+    """`_base_manager.filter(**where).update(**values)`, for equality with plain values."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, converted = _updating(model, tuple(values), tuple(where))
-    given = [value.pk if isinstance(value, Model) else value for value in (*values.values(), *where.values())]
+    given = [*[v if v is None else _plain(v) for v in values.values()], *map(_plain, where.values())]
     for place, field in converted:
         given[place] = field.get_db_prep_save(given[place], connection)
     with connection.cursor() as cursor:
@@ -109,9 +111,15 @@ class _Slot(Expression):
 
 
 class _Query:
-    def __init__(self, queryset: Any) -> None:
+    def __init__(self, queryset: Any, arguments: int) -> None:
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = compiler.as_sql()
+        if any(_MOMENT_OR_ID.search(str(parameter)) for parameter in self._parameters):
+            raise TypeError("A prepared query would freeze a time or id. Pass it as an argument.")
+        if len({p.index for p in self._parameters if type(p) is _Slot}) < arguments:
+            raise TypeError("A prepared query must filter by each argument, and do nothing else with it.")
+        if queryset._prefetch_related_lookups or queryset._iterable_class not in (ModelIterable, *_SHAPES):
+            raise TypeError("A prepared query gives instances or a `values_list`, and cannot prefetch.")
         columns = [selected[0] for selected in compiler.select[: compiler.col_count]]
         self._converters = [
             (place, convert, column)
@@ -165,6 +173,8 @@ class _Instances:
 @cache
 def _insertion(model: type[Model], *, keyed: bool) -> tuple[str, str, Any, list[tuple[int, Any]]]:
     fields = [field for field in model._meta.concrete_fields if keyed or field is not model._meta.auto_field]
+    if unfit := [field.name for field in fields if _is_filled_on_saving(field)]:
+        raise TypeError(f"`insert` cannot fill in {', '.join(unfit)} of {model.__name__}. Use `bulk_create`.")
     columns = ", ".join(f'"{field.column}"' for field in fields)
     return (
         f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES',
@@ -172,6 +182,12 @@ def _insertion(model: type[Model], *, keyed: bool) -> tuple[str, str, Any, list[
         itemgetter(*(field.attname for field in fields)),
         _converted(fields),
     )
+
+
+def _is_filled_on_saving(field: Any) -> bool:
+    # Beside `Field` itself, only dates and times have a `pre_save`, and theirs does nothing without these flags.
+    flagged = any(getattr(field, flag, False) for flag in ("auto_now", "auto_now_add", "generated"))
+    return flagged or field.has_db_default() or field.pre_save.__module__ != Field.__module__
 
 
 @cache
@@ -197,6 +213,11 @@ def _adapted(value: Any, connection: Any) -> Any:
         return connection.ops.adapt_datetimefield_value(value)
     if isinstance(value, UUID) and not connection.features.has_native_uuid_field:
         return value.hex
-    if value is None:
-        raise TypeError("A prepared query cannot compare with None, which SQL does with IS NULL.")
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    value = value.pk if isinstance(value, Model) else value
+    if value is None or hasattr(value, "resolve_expression"):
+        raise TypeError("A statement takes no expression or unsaved row, and cannot compare with None.")
     return value
