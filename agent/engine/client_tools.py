@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.core.cache import cache
 
-from agent.context.tools.base import Tool
 from agent.context.tools.dispatch import take_results
 from agent.llm.replies import Reply, ToolCall
 from agent.llm.requests import ToolSpec
@@ -18,6 +17,7 @@ from agent.prompts.markers import defused, excerpt, marked
 from agent.prompts.parts import MESSAGE_TOKENS, Said
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material
+from agent.services.tools import Tool
 from agent.turn_state.client import Client, Exchange
 from agent.turn_state.running_turn import RunningTurn
 from kairo_core.errors import Refused

@@ -8,10 +8,9 @@ from django.utils import timezone
 
 from agent.calls.binding import Binding, bind
 from agent.calls.recorded import Answered, call_model
-from agent.context.tools.base import Tool
 from agent.context.tools.dispatch import run_tools
+from agent.context.tools.offered import tools_for
 from agent.context.tools.outside import outside_tools
-from agent.context.tools.registry import tools_for
 from agent.engine import client_tools, endings
 from agent.engine.explicit_requests import keep_what_was_asked
 from agent.engine.material import gather
@@ -20,6 +19,7 @@ from agent.models import Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
+from agent.services.tools import Tool
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
 from kairo_core.errors import KairoError

@@ -2,7 +2,6 @@
 
 from agent.context.sources.base import Found, Inquiry
 from agent.context.sources.registry import HEAD, TAIL, consult
-from agent.context.tools.base import Tool
 from agent.engine.client_tools import as_the_client_asks, offered
 from agent.models import Turn
 from agent.prompts.compiler import history_budget
@@ -11,6 +10,7 @@ from agent.prompts.history import load_history
 from agent.prompts.parts import Stored
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material
+from agent.services.tools import Tool
 from agent.turn_state.running_turn import RunningTurn
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from agent.calls import binding
 from agent.context.gate.questions import asking_in
-from agent.context.tools.registry import tools_for
+from agent.context.tools.offered import tools_for
 from agent.engine import broadcast, runner
 from agent.llm.client import Cancellation, complete
 from agent.llm.embedded.runtime import Served

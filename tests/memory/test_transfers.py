@@ -1,8 +1,9 @@
 import pytest
 
 from agent.services.accounts.users import add_user
-from agent.services.memories.operations import OPERATIONS, Context
+from agent.services.memories import operations
 from agent.services.personas import create_persona
+from agent.services.tools import Caller
 from kairo_core.errors import Refused
 from memory.models import Actor, Memory
 from memory.records.actions import record
@@ -61,12 +62,12 @@ def test_a_transfer_stays_among_one_owners_personas(api, user, persona, wren):
 
 
 def test_the_persona_transfers_only_what_was_shared(persona, wren):
-    belief, tool = keep(persona, "Frost splits pipes."), OPERATIONS["transfer"]
-    asked = tool.arguments(id=belief.ref, to="wren")
+    belief = keep(persona, "Frost splits pipes.")
+    asked = operations.Passing(id=belief.ref, to="wren")
     with pytest.raises(Refused, match="not granted"):
-        tool.run(Context(persona), asked)
+        operations.transfer(Caller(persona), asked)
     share(belief, Actor.OWNER, access_grants=["persona:wren"])
-    assert tool.run(Context(persona), asked).persona == wren
+    assert operations.transfer(Caller(persona), asked).persona == wren
 
 
 def test_the_console_says_what_it_withheld(client, user, persona, wren):

@@ -7,11 +7,9 @@ import yaml
 from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand
 
-from agent.context.tools.base import compact_schema
-from agent.context.tools.registry import BUILT_IN
-from agent.interfaces.mcpserver.server import SERVICES
-from agent.services.memories.operations import OPERATIONS
-from agent.services.memories.reviews import READINGS
+import agent.interfaces.mcpserver.server  # noqa: F401
+from agent.context.tools.offered import BUILT_IN
+from agent.services.tools import TOOLS, To
 from kairo_site import environment
 from kairo_site.cli import APPS
 from kairo_site.operations.metrics import Installation
@@ -76,13 +74,12 @@ def _settings():
 
 
 def _tools():
-    for tool in BUILT_IN:
-        yield f"tool {tool.name}", _fields("in", tool.parameters)
-    for tool, operations in (("review_memory", READINGS), ("tend_memory", OPERATIONS)):
-        for name, operation in operations.items():
-            yield f"tool {tool} {name}", _fields("in", compact_schema(operation.arguments))
-    for name, service in SERVICES.items():
-        yield f"mcp {name}", _fields("in", compact_schema(service.arguments))
+    for function in BUILT_IN:
+        yield f"tool {function.__name__}", _fields("in", TOOLS[To.MODEL][function.__name__].parameters)
+    ways = {To.REVIEW_MEMORY: "tool review_memory", To.TEND_MEMORY: "tool tend_memory", To.CLIENT: "mcp"}
+    for to, way in ways.items():
+        for tool in TOOLS[to].values():
+            yield f"{way} {tool.name}", _fields("in", tool.parameters)
 
 
 def _metrics():

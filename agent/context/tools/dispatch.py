@@ -9,12 +9,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from agent.context.tools.base import Result, Tool
 from agent.llm.errors import Cancelled
 from agent.llm.replies import Reply, ToolCall
 from agent.prompts.markers import defused, excerpt, marked
 from agent.prompts.parts import Round
 from agent.prompts.profile import Profile
+from agent.services.tools import Result, Tool
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
@@ -113,7 +113,8 @@ def _words_in(value: Any) -> Iterator[str]:
 
 def _attempt(running: RunningTurn, tool: Tool, arguments: dict[str, Any]) -> Result:
     try:
-        return tool.run(running, arguments)
+        result: Result = tool.call(running, arguments)
+        return result
     except (Refused, Cancelled, HandleRefused):
         raise
     except KairoError as error:

@@ -3,9 +3,9 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent.context.documents import passages
-from agent.context.tools.base import Result, tool
 from agent.models.documents import Document
 from agent.services.documents.library import documents_of, read_page, search
+from agent.services.tools import Result, To, tool
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.errors import Refused
@@ -26,6 +26,7 @@ class Reading(BaseModel):
 @tool(
     Reading,
     "Search the user's documents, or read a page. No arguments lists them.",
+    To.MODEL,
     topics="document file pdf page",
     evidence=Support.RECALLED,
     outside=True,

@@ -3,12 +3,12 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent.context.sources.journal import EMPTY, entry_lines
-from agent.context.tools.base import Result, tool
 from agent.context.tools.remember import drafted, intend, supporting
 from agent.context.tools.search import RESULT_TOKENS
 from agent.prompts.markers import fitting
 from agent.services.memories.intents import Intent
 from agent.services.memories.operations import Keeping
+from agent.services.tools import Result, To, tool
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.dates.zones import zone_of
@@ -29,6 +29,7 @@ class Journalling(BaseModel):
 @tool(
     Journalling,
     "Write a reflection in your journal, or else read it.",
+    To.MODEL,
     topics="journal diary reflect",
     evidence=Support.RECALLED,
 )

@@ -1,17 +1,14 @@
 """Two compact tools behind which all of memory's upkeep stands. The model asks for the details when it needs them."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from agent.context.tools.base import Result, compact_schema, tool, validated
 from agent.context.tools.remember import NEEDS_A_QUOTE, cited, drafted, intend, quoted, supporting
-from agent.services.memories import operations
+from agent.services.memories import operations, reviews
 from agent.services.memories.intents import Intent
-from agent.services.memories.operations import OPERATIONS, Arguments, Context, Operation
-from agent.services.memories.reviews import READINGS
+from agent.services.tools import TOOLS, Arguments, Caller, Result, To, compact_schema, tool, validated
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import FIRST_HAND
 from frames.rules.values import Evidence
@@ -25,11 +22,6 @@ NEED_EVIDENCE = frozenset({Kind.BELIEF, Kind.NOTE, Kind.ENTITY_MODEL})
 # These let something out or vouch for it, so the user's own words must ask for them.
 AT_THE_USERS_WORD = frozenset({"share", "reinforce"})
 WAITS = "It has no quote from the user or a tool, so it will wait as a suggestion."
-
-
-class Looking(BaseModel):
-    at: str = Field(description="help lists what there is")
-    arguments: dict[str, Any] = Field(default_factory=dict)
 
 
 class Tending(BaseModel):
@@ -50,20 +42,21 @@ class Help(Arguments):
 
 
 @tool(
-    Looking,
+    reviews.Looking,
     "Review your memory: by kind, sources, fading, suggestions, reflection.",
+    To.MODEL,
     evidence=Support.RECALLED,
 )
-def review_memory(running: RunningTurn, asked: Looking) -> Result:
+def review_memory(running: RunningTurn, asked: reviews.Looking) -> Result:
     if asked.at == "help":
         return Result(_help(validated(Help, asked.arguments).kind))
-    wanted = _named(READINGS, asked.at)
-    return Result(str(wanted.run(Context(running.persona), validated(wanted.arguments, asked.arguments))))
+    return Result(To.REVIEW_MEMORY.named(asked.at).call(Caller(running.persona), asked.arguments))
 
 
 @tool(
     Tending,
     "Add any kind of memory; revise, protect, forget; decide suggestions; epochs.",
+    To.MODEL,
     topics="forget epoch",
 )
 def tend_memory(running: RunningTurn, asked: Tending) -> Result:
@@ -71,13 +64,13 @@ def tend_memory(running: RunningTurn, asked: Tending) -> Result:
     backed = evidence.support is Support.USER_STATED
     if asked.action == "keep":
         return _keep(running, validated(Adding, asked.arguments), evidence)
-    arguments = validated(_named(OPERATIONS, asked.action).arguments, asked.arguments)
+    arguments = validated(To.TEND_MEMORY.named(asked.action).arguments, asked.arguments)
     if asked.action in AT_THE_USERS_WORD and not backed:
         raise Refused("That needs a quote from the user.")
     if isinstance(arguments, operations.Evidenced):
         arguments.evidence = cited(running, evidence)
     if isinstance(arguments, operations.Revision):
-        kind = arguments.memory(Context(running.persona)).kind
+        kind = arguments.memory(Caller(running.persona)).kind
         if kind in NEED_EVIDENCE and evidence.support not in FIRST_HAND:
             raise Refused(NEEDS_A_QUOTE)
         arguments.details |= quoted(running, kind, evidence)
@@ -87,7 +80,7 @@ def tend_memory(running: RunningTurn, asked: Tending) -> Result:
 def _keep(running: RunningTurn, asked: Adding, evidence: Evidence) -> Result:
     if asked.kind == Kind.RAW:
         raise Refused("Raw memories are what was said, and are captured by Kairo.")
-    sources = [operations.One(id=uid).memory(Context(running.persona)).ref for uid in asked.derived_from]
+    sources = [operations.One(id=uid).memory(Caller(running.persona)).ref for uid in asked.derived_from]
     draft = drafted(running, asked.kind, asked.text, asked.details, evidence)
     draft = draft.model_copy(update={"derived_from": [*draft.derived_from, *sources]})
     first_hand = evidence.support in FIRST_HAND
@@ -97,29 +90,16 @@ def _keep(running: RunningTurn, asked: Adding, evidence: Evidence) -> Result:
     return Result(WAITS) if waits else result
 
 
-def _named(known: Mapping[str, Operation], name: str) -> Operation:
-    if name not in known:
-        raise Refused(f"There is no such thing. There are: {', '.join(known)}.")
-    return known[name]
-
-
 def _help(kind: Kind | None) -> str:
     if kind:
         return f"The details of a {kind}: {json.dumps(compact_schema(DETAILS[kind]).get('properties', {}))}"
-    shapes = {
-        name: Adding if name == "keep" else known.arguments for name, known in (READINGS | OPERATIONS).items()
-    }
-
-    def lines(known: Mapping[str, Operation]) -> str:
-        return "".join(
-            f"{name}({_parameters(shapes[name])}): {op.description}\n" for name, op in known.items()
+    readings, actions = (
+        "".join(
+            reviews.usage(one, Adding if one.name == "keep" else one.arguments) for one in TOOLS[to].values()
         )
-
-    return (
-        f"review_memory at:\nhelp(kind): The details that a kind has.\n{lines(READINGS)}"
-        f"tend_memory actions:\n{lines(OPERATIONS)}Kinds: {', '.join(Kind.values)}"
+        for to in (To.REVIEW_MEMORY, To.TEND_MEMORY)
     )
-
-
-def _parameters(shape: type[Arguments]) -> str:
-    return ", ".join(name for name in shape.model_fields if name != "evidence")
+    return (
+        f"review_memory at:\nhelp(kind): The details that a kind has.\n{readings}"
+        f"tend_memory actions:\n{actions}Kinds: {', '.join(Kind.values)}"
+    )

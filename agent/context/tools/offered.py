@@ -1,6 +1,5 @@
-"""Which built-in tools a model is offered. State and will never add one."""
+"""Which built-in tools a model is offered, and in what order. State and will never add one."""
 
-from agent.context.tools.base import Tool
 from agent.context.tools.documents import read_documents
 from agent.context.tools.journal import journal
 from agent.context.tools.memory_edits import review_memory, tend_memory
@@ -9,6 +8,7 @@ from agent.context.tools.search import recall, search_archive
 from agent.context.tools.state import author_state, working_note
 from agent.context.tools.will import will
 from agent.prompts.profile import ROOMY_WINDOW, Profile
+from agent.services.tools import TOOLS, To, Tool
 
 BUILT_IN = (
     author_state,
@@ -28,4 +28,5 @@ def tools_for(profile: Profile) -> list[Tool]:
     if not profile.tools:
         return []
     roomy = profile.window >= ROOMY_WINDOW and not profile.compact
-    return [tool for tool in BUILT_IN if roomy or tool.essential]
+    tools = (TOOLS[To.MODEL][function.__name__] for function in BUILT_IN)
+    return [tool for tool in tools if roomy or tool.essential]

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from agent.context.tools.approvals import await_approval
-from agent.context.tools.base import Result, Tool
 from agent.models import ToolServer
 from agent.prompts.markers import defused
 from agent.prompts.profile import Profile
+from agent.services.tools import Result, Tool
 from agent.services.toolservers.actions import enabled_servers, note_outcome, refresh_if_stale
 from agent.services.toolservers.errors import Unreachable
 from agent.turn_state.running_turn import RunningTurn

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.context.tools.base import Result, tool
 from agent.context.tools.state import WHY
 from agent.services.memories.intents import Intent, try_out
 from agent.services.memories.operations import Keeping as KeepingArguments
+from agent.services.tools import Result, To, tool
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import FIRST_HAND
 from frames.rules.values import Evidence
@@ -34,7 +34,9 @@ class Remembering(BaseModel):
     subject: str = Field("", description="Whose attribute, if not the user's")
 
 
-@tool(Remembering, "Keep something in long-term memory.", topics="remember memorise", essential=True)
+@tool(
+    Remembering, "Keep something in long-term memory.", To.MODEL, topics="remember memorise", essential=True
+)
 def remember(running: RunningTurn, asked: Remembering) -> Result:
     evidence = supporting(running, asked.quote)
     if asked.kind == "fact" and evidence.support not in FIRST_HAND:

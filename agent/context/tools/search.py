@@ -8,9 +8,9 @@ from agent.context.gate.excerpts import excerpts_of
 from agent.context.gate.topics import topic_from
 from agent.context.gate.undelivered import searcher_for
 from agent.context.sources.recall import as_recalled, replaced_origins, tells_something
-from agent.context.tools.base import Result, tool
 from agent.prompts.markers import excerpt, fitting, item
 from agent.prompts.request import MOST_MEMORIES
+from agent.services.tools import Result, To, tool
 from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Support
 from kairo_core.dates.periods import NamedTime, named_time
@@ -38,6 +38,7 @@ class Recalling(BaseModel):
 @tool(
     Searching,
     "Find the exact words of earlier chats.",
+    To.MODEL,
     topics="said told mentioned archive transcript quote",
     evidence=Support.RECALLED,
     essential=True,
@@ -58,6 +59,7 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
 @tool(
     Recalling,
     "Search long-term memory by meaning.",
+    To.MODEL,
     topics="recall memory memories know",
     evidence=Support.RECALLED,
     essential=True,

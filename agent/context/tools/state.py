@@ -5,7 +5,7 @@ from typing import Literal
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.context.tools.base import Result, tool
+from agent.services.tools import Result, To, tool
 from agent.turn_state.reducers import origin
 from agent.turn_state.running_turn import RunningTurn
 from frames.models import EventKind
@@ -55,7 +55,7 @@ class WorkingNote(BaseModel):
     note: str = ""
 
 
-@tool(Authoring, "Establish, revise or retract a field of your own state.", essential=True)
+@tool(Authoring, "Establish, revise or retract a field of your own state.", To.MODEL, essential=True)
 def author_state(running: RunningTurn, asked: Authoring) -> Result:
     evidence = running.resolve(asked.quote)
     confidence = CONFIDENCE.get(evidence.support, UNSUPPORTED_CONFIDENCE)
@@ -72,7 +72,7 @@ def author_state(running: RunningTurn, asked: Authoring) -> Result:
     return outcome(decided(running, "author_state", proposal), running, persistence)
 
 
-@tool(WorkingNote, "Note for this session what to attend to, what you expect, or what you doubt.")
+@tool(WorkingNote, "Note for this session what to attend to, what you expect, or what you doubt.", To.MODEL)
 def working_note(running: RunningTurn, note: WorkingNote) -> Result:
     reasoned = origin(Source.MODEL_REASONING, "working_note", half_life=NOTE_HALF_LIFE)
     value = note.note or note.topic

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.context.tools.base import Result, tool
 from agent.context.tools.state import WHY, decided, outcome
+from agent.services.tools import Result, To, tool
 from agent.services.will.rules import Move, crowded_out, directions_in, value_after
 from agent.turn_state.reducers import origin
 from agent.turn_state.running_turn import RunningTurn
@@ -22,7 +22,9 @@ class Willing(BaseModel):
     quote: str = ""
 
 
-@tool(Willing, "Propose a lasting direction of your own, or decide on one.", topics="direction pursue")
+@tool(
+    Willing, "Propose a lasting direction of your own, or decide on one.", To.MODEL, topics="direction pursue"
+)
 def will(running: RunningTurn, asked: Willing) -> Result:
     if running.session.keeping is Keeping.NOTHING:
         raise Refused("This chat is temporary, and keeps nothing.")

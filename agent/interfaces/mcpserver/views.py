@@ -9,7 +9,6 @@ from rest_framework.views import APIView
 
 from agent.interfaces.api.event_stream import EventStreamRenderer
 from agent.interfaces.authentication import BearerAuthentication
-from agent.interfaces.mcpserver.services import Borrower
 from kairo_core.api.permissions import grant_of
 from kairo_core.api.views import OwnedMixin
 from kairo_core.models import Persona
@@ -22,7 +21,7 @@ class McpView(OwnedMixin, APIView):
 
     # No cookie counts here, so a page of another origin can do nothing with it.
     authentication_classes = (BearerAuthentication,)
-    # Reads are POSTs too, so each service holds the token to its grant.
+    # Reads are POSTs too, so the server holds each call to the token's grant.
     permission_classes = (IsAuthenticated,)
     renderer_classes = (JSONRenderer, EventStreamRenderer)
 
@@ -39,8 +38,7 @@ class McpView(OwnedMixin, APIView):
             "query_string": b"",
             "headers": headers,
         }
-        borrower = Borrower(self._persona(), grant_of(request))
-        start, *parts = async_to_sync(serve_request)(borrower, scope, request.body)
+        start, *parts = async_to_sync(serve_request)(self._persona(), grant_of(request), scope, request.body)
         return HttpResponse(
             b"".join(part.get("body", b"") for part in parts),
             status=start["status"],

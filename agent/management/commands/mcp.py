@@ -21,7 +21,6 @@ class Command(KairoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from agent.interfaces.mcpserver.server import serve_stdio
-        from agent.interfaces.mcpserver.services import Borrower
         from agent.interfaces.terminal import working_alone
 
         persona, entity = chosen_persona(options), options["entity"]
@@ -29,4 +28,4 @@ class Command(KairoCommand):
             persona.pk, not options["read_only"], within(entity or "", LABEL_CHARS, "An entity's name")
         )
         with working_alone():
-            asyncio.run(serve_stdio(Borrower(persona, grant)))
+            asyncio.run(serve_stdio(persona, grant))

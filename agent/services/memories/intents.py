@@ -11,7 +11,7 @@ from pydantic import ValidationError
 import agent.services.memories.reflection  # noqa: F401
 from agent.models import Session
 from agent.models.conversations import Role
-from agent.services.memories.operations import OPERATIONS, Arguments, Context
+from agent.services.tools import TOOLS, Arguments, Caller, To
 from agent.sessions.branches import Switch
 from kairo_core.db.batches import batched
 from kairo_core.errors import KairoError
@@ -36,7 +36,7 @@ def try_out(session: Session, switch: Switch, intents: Sequence[Intent]) -> None
             for batch in batched(seqs):
                 take_back(persona, [answer.ref for answer in answers.filter(seq__in=batch)], taken)
         for intent in intents:
-            OPERATIONS[intent.operation].run(Context(persona), intent.arguments)
+            TOOLS[To.TEND_MEMORY][intent.operation].run(Caller(persona), intent.arguments)
         transaction.set_rollback(True)
 
 
@@ -53,11 +53,12 @@ def carry_out(persona: Persona, entries: Sequence[Sequence[Any]], origin: str) -
     """Returns the operations that the state of memory no longer allows. Those are no reason to try again."""
     lapsed = []
     for place, (name, number) in enumerate(entries):
-        wanted = OPERATIONS[name]
+        wanted = TOOLS[To.TEND_MEMORY][name]
         try:
             with transaction.atomic():
                 body = Text.objects.get(persona=persona, number=number).body
-                wanted.run(Context(persona, f"{origin}#{place}"), wanted.arguments.model_validate_json(body))
+                caller = Caller(persona, origin=f"{origin}#{place}")
+                wanted.run(caller, wanted.arguments.model_validate_json(body))
         except (KairoError, ValidationError):
             lapsed.append(name)
     return lapsed

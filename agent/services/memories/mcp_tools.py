@@ -1,26 +1,24 @@
-"""The services that change nothing, access counts included."""
+"""The tools that only MCP clients have. The model's of the same names depend on its turn, and answer in prose."""
 
 from itertools import islice
 from typing import Any
 
 from pydantic import Field
 
-from agent.context.tools.base import validated
-from agent.interfaces.mcpserver.services import Answer, Borrower, service
-from agent.services.memories.operations import Arguments, Context
-from agent.services.memories.reviews import READINGS
+from agent.services.tools import Arguments, Caller, To, tool
 from archive.api.views import ArchiveEntrySerializer
 from archive.literal import find, locate
 from frames.api.serializers import SnapshotSerializer
 from frames.store.committed import described
-from kairo_core.dates.zones import zone_of
-from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS
 from memory.api.loading import LARGEST_BUDGET
 from memory.api.recall import RecallHitSerializer
 from memory.loading import load as loading
+from memory.models import Kind
 from memory.privacy import visible_to
 from memory.recall.granted import recall_for
+from memory.records import actions, suggestions
+from memory.records.drafts import Draft
 
 MOST_RESULTS = 50
 # A message can be far longer than the reader's window.
@@ -37,55 +35,92 @@ class Query(Arguments):
     limit: int = Field(10, ge=1, le=MOST_RESULTS)
 
 
-class Reviewing(Arguments):
-    at: str = Field(description="help lists what there is")
-    arguments: dict[str, Any] = Field(default_factory=dict)
+class Remembering(Arguments):
+    text: str
+    kind: Kind = Kind.NOTE
+    details: dict[str, Any] = Field(
+        default_factory=dict,
+        description='Those of its kind. With {"attribute": "home city"}, a note replaces the older one on that.',
+    )
 
 
-@service(Loading, open_to_entities=True)
-def load(borrower: Borrower, asked: Loading) -> Answer:
-    """The memories that matter most, with the latest checkpoint first. Call it when you start work."""
-    memories = visible_to(borrower.persona, borrower.entity)
-    loaded = loading.load(memories, asked.budget, zone=zone_of(borrower.persona.owner))
+class Checkpointing(Arguments):
+    task: str
+    pending: list[str] = Field(default_factory=list, description="What is left to do")
+    context: str = ""
+
+
+@tool(
+    Loading,
+    "The memories that matter most, with the latest checkpoint first. Call it when you start work.",
+    To.CLIENT,
+    To.ENTITY,
+    read_only=True,
+)
+def load(caller: Caller, asked: Loading) -> object:
+    memories = visible_to(caller.persona, caller.entity)
+    loaded = loading.load(memories, asked.budget, zone=caller.zone)
     return loaded.text or "There are no memories to load within this budget."
 
 
-@service(Query, open_to_entities=True)
-def recall(borrower: Borrower, asked: Query) -> Answer:
-    """Search memory by meaning. It gives only what is relevant, best first."""
-    found = recall_for(borrower.persona, borrower.entity, asked.query, asked.limit)
+@tool(
+    Query,
+    "Search memory by meaning. It gives only what is relevant, best first.",
+    To.CLIENT,
+    To.ENTITY,
+    read_only=True,
+)
+def recall(caller: Caller, asked: Query) -> object:
+    found = recall_for(caller.persona, caller.entity, asked.query, asked.limit)
     hits = RecallHitSerializer([hit for hit in found.hits if hit.relevant], many=True).data
     results = [{name: hit[name] for name in ("id", "kind", "text", "said_at", "speaker")} for hit in hits]
     return {"results": results, **({"degraded": found.degraded} if found.degraded else {})}
 
 
-@service(Query)
-def search_archive(borrower: Borrower, asked: Query) -> Answer:
-    """Find literal text, in any letter case, in the transcripts of earlier chats. Newest first."""
-    found = list(islice(find(borrower.persona, asked.query), asked.limit))
+@tool(
+    Query,
+    "Find literal text, in any letter case, in the transcripts of earlier chats. Newest first.",
+    To.CLIENT,
+    read_only=True,
+)
+def search_archive(caller: Caller, asked: Query) -> object:
+    found = list(islice(find(caller.persona, asked.query), asked.limit))
     entries = ArchiveEntrySerializer(found, many=True).data
     return {"results": [{**entry, "text": _around(entry["text"], asked.query)} for entry in entries]}
 
 
-@service(Arguments)
-def frame(borrower: Borrower, _asked: Arguments) -> Answer:
-    """The persona's present state: its beliefs, goals, preferences and attention, each with its source."""
-    snapshot = SnapshotSerializer(described(borrower.persona, None)).data
+@tool(
+    Arguments,
+    "The persona's present state: its beliefs, goals, preferences and attention, each with its source.",
+    To.CLIENT,
+    read_only=True,
+)
+def frame(caller: Caller, _asked: Arguments) -> object:
+    snapshot = SnapshotSerializer(described(caller.persona, None)).data
     fields = [{part: field[part] for part in FIELD_PARTS if field[part]} for field in snapshot["fields"]]
     return {"revision": snapshot["revision"], "fields": fields}
 
 
-@service(Reviewing)
-def review_memory(borrower: Borrower, asked: Reviewing) -> Answer:
-    """Look over memory, with ids: the newest of a kind, a memory's sources, what is fading, suggestions, trust."""
-    if asked.at == "help":
-        return "".join(
-            f"{name}({', '.join(reading.arguments.model_fields)}): {reading.description}\n"
-            for name, reading in READINGS.items()
-        )
-    if (wanted := READINGS.get(asked.at)) is None:
-        raise Refused(f"There is no such thing. There are: {', '.join(READINGS)}.")
-    return str(wanted.run(Context(borrower.persona), validated(wanted.arguments, asked.arguments)))
+@tool(Remembering, "Add a memory, or reinforce the one that says the same.", To.CLIENT, To.ENTITY)
+def remember(caller: Caller, asked: Remembering) -> object:
+    return _add(caller, Draft(kind=asked.kind, text=asked.text, details=asked.details))
+
+
+@tool(
+    Checkpointing,
+    "Save where the work stands, in place of the last checkpoint. The next load begins with it.",
+    To.CLIENT,
+    To.ENTITY,
+)
+def checkpoint(caller: Caller, asked: Checkpointing) -> object:
+    details = {"pending": asked.pending, "context": asked.context}
+    return _add(caller, Draft(kind=Kind.CHECKPOINT, text=asked.task, details=details))
+
+
+def _add(caller: Caller, draft: Draft) -> object:
+    if caller.entity:
+        return suggestions.contribute(caller.persona, caller.entity, draft)
+    return actions.record(caller.persona, draft, caller.by).memory
 
 
 def _around(text: str, query: str) -> str:

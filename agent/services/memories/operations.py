@@ -1,83 +1,38 @@
-"""The decisions about memory that are open to the persona, by name. The outbox carries them out."""
+"""The tools that change memory. The persona and the owner decide, and an outside entity can only ask."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from kairo_core.dates.zones import zone_of
+from agent.services.memories import decisions
+from agent.services.tools import Arguments, Caller, To, tool
 from kairo_core.errors import Refused
-from kairo_core.models import Persona
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
-from memory.privacy import visible_to
+from memory.privacy import GRANTS, visible_to
 from memory.records import actions, forgetting, sharing, suggestions, transfers
 from memory.records.details import Name
 from memory.records.drafts import Draft
 
-BY = Actor.PERSONA
 TEXT_CHARS = 8000
 
 # The recall tool shows an id as `memory:<id>`.
 MemoryId = Annotated[UUID, BeforeValidator(lambda given: str(given).strip().removeprefix("memory:"))]
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
-
-Given = TypeVar("Given", bound=Arguments)
-
-
-@dataclass(frozen=True, slots=True)
-class Context:
-    persona: Persona
-    # Names what the operation writes, so that replacing the turn can take it back.
-    origin: str = ""
-
-    @property
-    def zone(self) -> ZoneInfo:
-        return zone_of(self.persona.owner)
-
-    def day(self, moment: datetime) -> date:
-        return moment.astimezone(self.zone).date()
-
-
-@dataclass(frozen=True, slots=True)
-class Operation:
-    arguments: type[Arguments]
-    run: Callable[[Context, Any], object]
-    description: str
-
-
-OPERATIONS: dict[str, Operation] = {}
-
-
-def operation(arguments: type[Given]) -> Callable[[Callable[[Context, Given], object]], Operation]:
-    """Registers a function under its name. Its docstring is what the persona is told."""
-
-    def register(run: Callable[[Context, Given], object]) -> Operation:
-        return OPERATIONS.setdefault(run.__name__, Operation(arguments, run, run.__doc__ or ""))
-
-    return register
-
-
 class One(Arguments):
     id: MemoryId
 
-    def memory(self, context: Context) -> Memory:
-        memory = visible_to(context.persona).filter(uid=self.id).first()
+    def memory(self, caller: Caller) -> Memory:
+        memory = visible_to(caller.persona, caller.entity).filter(uid=self.id).first()
         if memory is None:
             raise Refused("There is no memory with that id.")
         return memory
 
-    def own(self, context: Context) -> Memory:
-        """Changing a copy must not be a way round the evidence that its field needs."""
-        if (memory := self.memory(context)).in_frame:
+    def own(self, caller: Caller) -> Memory:
+        """Changing a copy must not be the persona's way round the evidence that its field needs."""
+        if (memory := self.memory(caller)).in_frame and caller.by is Actor.PERSONA:
             raise Refused("That memory copies a field of your state. Use author_state.")
         return memory
 
@@ -92,9 +47,17 @@ class Evidenced(One):
     evidence: list[str] = Field(default_factory=list)
 
 
-class Revision(Evidenced):
+class Revising(One):
+    text: str | None = None
+    details: dict[str, Any] = Field(default_factory=dict, description="Those that change")
+
+
+class Revision(Revising, Evidenced):
     text: str | None = Field(None, max_length=TEXT_CHARS)
-    details: dict[str, Any] = Field(default_factory=dict)
+
+
+class Protecting(One):
+    protected: bool = True
 
 
 class Doubt(One):
@@ -126,98 +89,133 @@ class SourceVerdict(Arguments):
     reliable: bool
 
 
-@operation(Keeping)
-def keep(context: Context, asked: Keeping) -> object:
-    """Add a memory."""
+@tool(Keeping, "Add a memory.", To.TEND_MEMORY)
+def keep(caller: Caller, asked: Keeping) -> object:
     if asked.suggest:
-        return suggestions.suggest(context.persona, asked.draft)
-    return actions.record(context.persona, asked.draft.model_copy(update={"origin": context.origin}), BY)
+        return suggestions.suggest(caller.persona, asked.draft)
+    return actions.record(caller.persona, asked.draft.model_copy(update={"origin": caller.origin}), caller.by)
 
 
-@operation(Revision)
-def revise(context: Context, asked: Revision) -> object:
-    """Supersede a memory with new text or details, such as a goal's status."""
-    return actions.revise(
-        asked.own(context), BY, asked.text, asked.details, origin=context.origin, evidence=asked.evidence
-    )
+@tool(Revision, "Supersede a memory with new text or details, such as a goal's status.", To.TEND_MEMORY)
+@tool(
+    Revising,
+    "Supersede a memory with new text or details, such as a goal's status. The old one is kept.",
+    To.CLIENT,
+    To.ENTITY,
+)
+def revise(caller: Caller, asked: Revising) -> object:
+    memory = asked.own(caller)
+    if isinstance(asked, Revision):
+        return actions.revise(
+            memory, caller.by, asked.text, asked.details, origin=caller.origin, evidence=asked.evidence
+        )
+    if asked.text is None and not asked.details:
+        raise Refused("Give a new text, new details, or both.")
+    if caller.entity:
+        return suggestions.request_revision(memory, caller.entity, asked.text, asked.details)
+    return decisions.revise_memory(memory, asked.text, asked.details)
 
 
-@operation(Evidenced)
-def reinforce(context: Context, asked: Evidenced) -> object:
-    """Raise your confidence in a memory that the user has just confirmed."""
-    return actions.reinforce(asked.memory(context), BY, asked.evidence)
+@tool(Evidenced, "Raise your confidence in a memory that the user has just confirmed.", To.TEND_MEMORY)
+@tool(One, "Raise the confidence in a memory that has been confirmed.", To.CLIENT)
+def reinforce(caller: Caller, asked: One) -> object:
+    evidence = asked.evidence if isinstance(asked, Evidenced) else []
+    return actions.reinforce(asked.memory(caller), caller.by, evidence)
 
 
-@operation(Doubt)
-def doubt(context: Context, asked: Doubt) -> object:
-    """Lower your confidence in a memory."""
-    if asked.confidence > (memory := asked.memory(context)).confidence:
+@tool(Doubt, "Lower your confidence in a memory.", To.TEND_MEMORY)
+def doubt(caller: Caller, asked: Doubt) -> object:
+    if asked.confidence > (memory := asked.memory(caller)).confidence:
         raise Refused(f"Its confidence is {memory.confidence:.2f}. Only evidence raises it: use reinforce.")
-    return actions.set_confidence(memory, BY, asked.confidence)
+    return actions.set_confidence(memory, caller.by, asked.confidence)
 
 
-@operation(One)
-def protect(context: Context, asked: One) -> object:
-    """Keep a memory from fading."""
-    return forgetting.protect(asked.memory(context), BY)
+@tool(Protecting, "Keep a memory from fading, or let it fade again.", To.CLIENT)
+@tool(One, "Keep a memory from fading.", To.TEND_MEMORY)
+def protect(caller: Caller, asked: One) -> object:
+    protected = asked.protected if isinstance(asked, Protecting) else True
+    return forgetting.protect(asked.memory(caller), caller.by, protected)
 
 
-@operation(One)
-def unprotect(context: Context, asked: One) -> object:
-    """Let a memory fade."""
-    return forgetting.protect(asked.memory(context), BY, protected=False)
+@tool(One, "Let a memory fade.", To.TEND_MEMORY)
+def unprotect(caller: Caller, asked: One) -> object:
+    return forgetting.protect(asked.memory(caller), caller.by, protected=False)
 
 
-@operation(One)
-def forget(context: Context, asked: One) -> object:
-    """Stop recalling a memory. It can be recovered."""
-    return forgetting.forget(asked.own(context), BY)
+@tool(One, "Stop recalling a memory. It can be recovered.", To.TEND_MEMORY, To.CLIENT, To.ENTITY)
+def forget(caller: Caller, asked: One) -> object:
+    memory = asked.own(caller)
+    if caller.entity:
+        return suggestions.request_forgetting(memory, caller.entity)
+    if caller.by is Actor.OWNER:
+        return decisions.forget_memory(memory)
+    return forgetting.forget(memory, caller.by)
 
 
-@operation(One)
-def recover(context: Context, asked: One) -> object:
-    """Bring back a memory that you forgot."""
-    if (memory := asked.own(context)).forgotten_by in (Actor.OWNER, Actor.SYSTEM):
+@tool(One, "Bring back a memory that you forgot.", To.TEND_MEMORY)
+@tool(One, "Bring back a forgotten memory.", To.CLIENT)
+def recover(caller: Caller, asked: One) -> object:
+    memory = asked.own(caller)
+    if caller.by is Actor.OWNER:
+        return decisions.recover_memory(memory)
+    if memory.forgotten_by in (Actor.OWNER, Actor.SYSTEM):
         raise Refused("You did not forget that memory, and only the owner can recover it.")
-    return forgetting.recover(memory, BY)
+    return forgetting.recover(memory, caller.by)
 
 
-@operation(Use)
-def use_playbook(context: Context, asked: Use) -> object:
-    """Count one use of a playbook."""
-    return actions.record_use(asked.memory(context), BY, worked=asked.worked)
+@tool(Use, "Count one use of a playbook.", To.TEND_MEMORY)
+@tool(Use, "Count one use of a playbook, and whether it worked.", To.CLIENT)
+def use_playbook(caller: Caller, asked: Use) -> object:
+    return actions.record_use(asked.memory(caller), caller.by, worked=asked.worked)
 
 
-@operation(Grants)
-def share(context: Context, asked: Grants) -> object:
-    """Name the outside entities that may read a memory, whom it is about, and who of those agreed."""
-    return sharing.share(asked.memory(context), BY, **asked.model_dump(exclude={"id"}))
+@tool(
+    Grants,
+    "Name the outside entities that may read a memory, whom it is about, and who of those agreed.",
+    To.TEND_MEMORY,
+)
+@tool(
+    Grants,
+    "Name the outside entities that may read a memory, in place of the earlier ones. * is everyone.",
+    To.CLIENT,
+)
+def share(caller: Caller, asked: Grants) -> object:
+    # An MCP client is told only of the readers, and sets only those.
+    settable = set(GRANTS) if caller.by is Actor.PERSONA else {"access_grants"}
+    shared = sharing.share(asked.memory(caller), caller.by, **asked.model_dump(include=settable))
+    return {"memory": shared, "access_grants": shared.access_grants}
 
 
-@operation(Passing)
-def transfer(context: Context, asked: Passing) -> object:
-    """Copy a belief or playbook to your owner's persona `to`. First share it with persona:<to>."""
-    receiver = transfers.receiver_for(context.persona, asked.to)
-    (outcome,) = transfers.transfer([asked.memory(context)], receiver, BY)
+@tool(
+    Passing,
+    "Copy a belief or playbook to your owner's persona `to`. First share it with persona:<to>.",
+    To.TEND_MEMORY,
+)
+def transfer(caller: Caller, asked: Passing) -> object:
+    receiver = transfers.receiver_for(caller.persona, asked.to)
+    (outcome,) = transfers.transfer([asked.memory(caller)], receiver, caller.by)
     if outcome.copy is None:
         raise Refused(outcome.reason)
     return outcome.copy
 
 
-@operation(Verdict)
-def decide_suggestion(context: Context, asked: Verdict) -> object:
-    """Accept or dismiss a suggestion."""
-    suggestion = Suggestion.objects.filter(persona=context.persona, uid=asked.id).first()
+@tool(Verdict, "Accept or dismiss a suggestion.", To.TEND_MEMORY)
+@tool(Verdict, "Accept or dismiss a suggestion. review_memory lists those that wait.", To.CLIENT)
+def decide_suggestion(caller: Caller, asked: Verdict) -> object:
+    suggestion = Suggestion.objects.filter(persona=caller.persona, uid=asked.id).first()
     if suggestion is None:
         raise Refused("There is no suggestion with that id.")
+    if caller.by is Actor.OWNER:
+        return decisions.decide_suggestion(suggestion, accept=asked.accept)
     if suggestion.decided_by == Actor.OWNER or (suggestion.target and suggestion.target.in_frame):
         raise Refused("That suggestion is for the owner to decide.")
-    return suggestions.decide(suggestion, BY, accept=asked.accept)
+    return suggestions.decide(suggestion, caller.by, accept=asked.accept)
 
 
-@operation(SourceVerdict)
-def weigh_source(context: Context, asked: SourceVerdict) -> object:
-    """Note that a source proved reliable or not, which moves your trust in it."""
+@tool(
+    SourceVerdict, "Note that a source proved reliable or not, which moves your trust in it.", To.TEND_MEMORY
+)
+def weigh_source(caller: Caller, asked: SourceVerdict) -> object:
     return trust.weigh(
-        context.persona, asked.source, asked.domain, BY, reliable=asked.reliable, ref=context.origin
+        caller.persona, asked.source, asked.domain, caller.by, reliable=asked.reliable, ref=caller.origin
     )

@@ -1,9 +1,13 @@
-"""What the persona can look at while it tends its memory, by name."""
+"""What the persona and its owner can look at while they tend memory."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, Field
 
 from agent.prompts.markers import excerpt, item
-from agent.services.memories.operations import Arguments, Context, Given, One, Operation
+from agent.services.memories.operations import One
+from agent.services.tools import TOOLS, Arguments, Caller, To, Tool, tool
 from kairo_core.errors import Refused
 from memory import provenance, trust
 from memory.models import Actor, Kind, Memory, Suggestion, Trust, current
@@ -13,20 +17,37 @@ from memory.records.forgetting import candidates
 SHOWN = 12
 LINE_TOKENS = 80
 
-READINGS: dict[str, Operation] = {}
+
+class Looking(BaseModel):
+    at: str = Field(description="help lists what there is")
+    arguments: dict[str, Any] = Field(default_factory=dict)
 
 
-def reading(arguments: type[Given]) -> Callable[[Callable[[Context, Given], str]], Operation]:
-    def register(run: Callable[[Context, Given], str]) -> Operation:
-        return READINGS.setdefault(run.__name__, Operation(arguments, run, run.__doc__ or ""))
-
-    return register
+class StrictLooking(Looking, Arguments):
+    pass
 
 
-def listed(context: Context, memories: Iterable[Memory]) -> str:
+@tool(
+    StrictLooking,
+    "Look over memory, with ids: the newest of a kind, a memory's sources, what is fading, suggestions, trust.",
+    To.CLIENT,
+    read_only=True,
+)
+def review_memory(caller: Caller, asked: Looking) -> str:
+    if asked.at == "help":
+        return "".join(usage(known, known.arguments) for known in TOOLS[To.REVIEW_MEMORY].values())
+    return str(To.REVIEW_MEMORY.named(asked.at).call(caller, asked.arguments))
+
+
+def usage(known: Tool, arguments: type[BaseModel]) -> str:
+    names = ", ".join(name for name in arguments.model_fields if name != "evidence")
+    return f"{known.name}({names}): {known.description}\n"
+
+
+def listed(caller: Caller, memories: Iterable[Memory]) -> str:
     lines = (
         item(
-            f"{memory.uid} {memory.kind} {context.day(memory.said_at)}",
+            f"{memory.uid} {memory.kind} {caller.day(memory.said_at)}",
             excerpt(memory.full_text, LINE_TOKENS),
         )
         for memory in memories
@@ -39,33 +60,29 @@ class Listing(Arguments):
     forgotten: bool = False
 
 
-@reading(Listing)
-def newest(context: Context, asked: Listing) -> str:
-    """The newest memories of one kind, with their ids."""
-    own = visible_to(context.persona).filter(kind=asked.kind)
+@tool(Listing, "The newest memories of one kind, with their ids.", To.REVIEW_MEMORY)
+def newest(caller: Caller, asked: Listing) -> str:
+    own = visible_to(caller.persona).filter(kind=asked.kind)
     chosen = own.filter(forgotten_by=Actor.PERSONA) if asked.forgotten else own.filter(current())
-    return listed(context, chosen.order_by("-said_at")[:SHOWN])
+    return listed(caller, chosen.order_by("-said_at")[:SHOWN])
 
 
-@reading(One)
-def sources(context: Context, asked: One) -> str:
-    """Where a memory came from."""
-    if (memory := asked.memory(context)).forgotten_at:
+@tool(One, "Where a memory came from.", To.REVIEW_MEMORY)
+def sources(caller: Caller, asked: One) -> str:
+    if (memory := asked.memory(caller)).forgotten_at:
         raise Refused("That memory is forgotten.")
     kept = [source for source in provenance.lineage(memory).memories if not source.forgotten_at]
-    return listed(context, kept[:SHOWN])
+    return listed(caller, kept[:SHOWN])
 
 
-@reading(Arguments)
-def fading(context: Context, _asked: Arguments) -> str:
-    """Faint memories that you might forget."""
-    return listed(context, (faint.memory for faint in candidates(visible_to(context.persona), SHOWN)))
+@tool(Arguments, "Faint memories that you might forget.", To.REVIEW_MEMORY)
+def fading(caller: Caller, _asked: Arguments) -> str:
+    return listed(caller, (faint.memory for faint in candidates(visible_to(caller.persona), SHOWN)))
 
 
-@reading(Arguments)
-def suggestions(context: Context, _asked: Arguments) -> str:
-    """Changes to memory that wait for a decision."""
-    waiting = Suggestion.objects.filter(persona=context.persona, status=Suggestion.Status.PENDING)
+@tool(Arguments, "Changes to memory that wait for a decision.", To.REVIEW_MEMORY)
+def suggestions(caller: Caller, _asked: Arguments) -> str:
+    waiting = Suggestion.objects.filter(persona=caller.persona, status=Suggestion.Status.PENDING)
     lines = []
     for suggestion in waiting.select_related("target").order_by("pk")[:SHOWN]:
         words = [
@@ -79,8 +96,7 @@ def suggestions(context: Context, _asked: Arguments) -> str:
     return "".join(lines) or "There are none."
 
 
-@reading(Arguments)
-def trusted(context: Context, _asked: Arguments) -> str:
-    """How far you trust each source."""
-    rows = Trust.objects.filter(persona=context.persona).order_by("-assessed_at")[: 3 * SHOWN]
+@tool(Arguments, "How far you trust each source.", To.REVIEW_MEMORY)
+def trusted(caller: Caller, _asked: Arguments) -> str:
+    rows = Trust.objects.filter(persona=caller.persona).order_by("-assessed_at")[: 3 * SHOWN]
     return "".join(item(str(row), f"{trust.present_score(row):.2f}") for row in rows)

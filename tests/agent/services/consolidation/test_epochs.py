@@ -4,8 +4,8 @@ from agent.models import Job
 from agent.services.accounts.users import add_user, set_time_zone
 from agent.services.deliveries.worker import drain
 from agent.services.memories.decisions import forget_memory, revise_memory
-from agent.services.memories.operations import Arguments, Context
-from agent.services.memories.reviews import READINGS
+from agent.services.memories.reflection import reflection
+from agent.services.tools import Arguments, Caller
 from memory.models import Actor, Epoch, Memory, Suggestion
 from memory.records.actions import reinforce
 from tests.agent.services.consolidation.minding import ago, finds, hear, held, keep, run_jobs
@@ -89,7 +89,7 @@ def test_periods_follow_the_owners_calendar_and_a_forgotten_summary_is_not_due_a
         ][:3]
 
     assert due() == [(scope, "2020-01-01") for scope in ("month", "quarter", "year")]
-    assert "episode 2020-01-01" in READINGS["reflection"].run(Context(persona), Arguments())
+    assert "episode 2020-01-01" in reflection(Caller(persona), Arguments())
     january = {"scope": "month", "day": "2020-01-20"}
     assert api.get(f"{OWN}summaries/scaffold/", january).json()["figures"] == {
         "episodes": 1,
