@@ -1,7 +1,7 @@
 """How far each source is trusted. It is advice: nothing here blocks a write."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import Enum
 
 from django.db import transaction
@@ -48,11 +48,11 @@ def seed(persona: Persona) -> None:
     Trust.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def present_score(trust: Trust, now: datetime | None = None) -> float:
+def present_score(trust: Trust) -> float:
     """Without evidence a score drifts toward neutral. A flat zero stays."""
     if trust.score == 0:
         return 0.0
-    idle = max((now or timezone.now()) - trust.assessed_at, timedelta())
+    idle = max(timezone.now() - trust.assessed_at, timedelta())
     return float(NEUTRAL + (trust.score - NEUTRAL) * 0.5 ** (idle / DRIFT_HALF_LIFE))
 
 

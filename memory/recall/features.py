@@ -30,7 +30,7 @@ _TRAIT_BITS = np.array(list(Trait), dtype=np.uint16)
 def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
     """The features, by name. Each is about 0 to 1 whatever the size of the store."""
     columns = {
-        **_match("words", signals.words, catalogue, signals, candidates),
+        **_match("words", signals.words, catalogue, candidates),
         **_coverage(catalogue, query, signals, candidates),
         **_speaker(catalogue, query, candidates),
         **_form(catalogue, query, candidates),
@@ -38,11 +38,11 @@ def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: C
         **_time(catalogue, query, candidates),
     }
     if signals.meaning is not None:
-        columns |= _match("meaning", signals.meaning, catalogue, signals, candidates)
+        columns |= _match("meaning", signals.meaning, catalogue, candidates)
     return columns
 
 
-def _match(name: str, own: Vector, catalogue: Catalogue, signals: Signals, candidates: Candidates) -> Columns:
+def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates) -> Columns:
     """One kind of match: the memory's own, its neighbours', and its thread's, against the best there is."""
     thread = catalogue.memories["thread"][candidates.rows]
     best = max(float(own.max()), 0.05)

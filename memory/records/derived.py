@@ -9,7 +9,6 @@ from memory.loading.priority import day_of, score
 from memory.models import PAGE, Actor, Kind, Memory, Source
 from memory.records.details import Details, gloss_of, parse
 
-COLUMNS = ("details", "gloss", "slot", "fingerprint", "footing", "emotion", "day", "tokens")
 # Saying one of these again is the same memory. Two episodes or journal entries may well read alike.
 SAID_ONCE = frozenset(
     {Kind.VALUE, Kind.BELIEF, Kind.GOAL, Kind.DRIVE, Kind.NOTE, Kind.ENTITY_MODEL, Kind.PLAYBOOK}
