@@ -77,7 +77,7 @@ class DirectionAdmin(PersonaRowAdmin):
                 self.message_user(request, "Proposed. The persona may adopt or decline it in a later turn.")
                 return redirect("admin:agent_directionversion_changelist")
         context = {**self.admin_site.each_context(request), "title": "Propose a direction", "form": form}
-        return TemplateResponse(request, "admin/propose_direction.html", context)
+        return TemplateResponse(request, "admin/memory/decision.html", context | {"button": "Propose"})
 
     @admin.action(description="Mark as fulfilled")
     def fulfil(self, request: HttpRequest, versions: QuerySet[DirectionVersion]) -> None:
