@@ -1,19 +1,9 @@
-"""Django looks here. Importing each module registers its lists."""
+"""Django looks here. Importing each module of `agent.interfaces.admin` registers its lists."""
 
-from agent.interfaces.admin import (  # noqa: F401
-    accounts,
-    completions,
-    conversations,
-    doctor,
-    documents,
-    erasure,
-    frames,
-    imports,
-    jobs,
-    journal,
-    memories,
-    microcycle,
-    self_model,
-    toolservers,
-    will,
-)
+from importlib import import_module
+from pkgutil import iter_modules
+
+from agent.interfaces import admin
+
+for module in iter_modules(admin.__path__):
+    import_module(f"{admin.__name__}.{module.name}")

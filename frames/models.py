@@ -7,8 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from frames.rules.vocabulary import Decision, Dimension, Source
-from kairo_core.db.choices import choices
-from kairo_core.models import Addressed, DetailedRow, PersonaRow, text_key
+from kairo_core.models import Addressed, DetailedRow, PersonaRow, choices, text_key
 
 # SQLite matches a query to one side of an OR, and not to one item of an IN.
 RARE = models.Q(

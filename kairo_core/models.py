@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -114,6 +115,11 @@ def text_key(*, null: bool = False, index: bool = False) -> "models.ForeignKey[A
     return models.ForeignKey(
         Text, models.DO_NOTHING, null=null, blank=null, related_name="+", db_index=index, db_constraint=False
     )
+
+
+def choices(members: type[StrEnum]) -> list[tuple[str, str]]:
+    """A model field's choices, from an enum that knows nothing of Django."""
+    return [(member.value, member.value.replace("_", " ")) for member in members]
 
 
 class AppendOnly(Exception):

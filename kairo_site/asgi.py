@@ -14,7 +14,7 @@ from channels.db import database_sync_to_async  # noqa: E402
 from channels.routing import ProtocolTypeRouter  # noqa: E402
 
 from agent.interfaces import lifecycle  # noqa: E402
-from agent.interfaces.web.routing import urlpatterns as socket_routes  # noqa: E402
+from agent.interfaces.web.urls import socket_routes  # noqa: E402
 from kairo_site.assets import with_static_files  # noqa: E402
 from kairo_site.bodies import Handler  # noqa: E402
 from kairo_site.sockets import guarded  # noqa: E402

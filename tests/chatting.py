@@ -8,7 +8,7 @@ from celery.worker import state
 from django.db import connections
 from rest_framework.test import APIClient
 
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from agent.services.accounts.tokens import issue_token
 from agent.services.accounts.users import add_user
 from kairo_site.celery import app

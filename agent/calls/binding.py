@@ -6,16 +6,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache as once
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
+from agent.llm.cancellation import Cancellation
 from agent.llm.chat_completions import ChatCompletions
-from agent.llm.client import Cancellation, Server, list_models
-from agent.llm.embedded.runtime import EmbeddedModel, Phase, Served, Status
+from agent.llm.client import list_models
+from agent.llm.embedded.runtime import EmbeddedModel
+from agent.llm.embedded.state import Phase, Served, Status
 from agent.llm.errors import Cancelled
+from agent.llm.server import Server
 from agent.models import Connection
 from agent.models.personas import DEFAULT_WINDOW
 from agent.prompts.profile import Profile
@@ -32,19 +36,22 @@ class Binding:
 
     def narrowed(self, window: int) -> "Binding":
         """After an overflow. Later turns start from the same window for a while, rather than overflow too."""
-        with suppress(RedisError):
-            cache.set(self.key_for("window"), window, LEARNED_SECONDS)
+        self.learn("window", window)
         return replace(self, profile=replace(self.profile, window=window))
 
     def as_learned(self) -> "Binding":
-        try:
-            window = min(cache.get(self.key_for("window"), self.profile.window), self.profile.window)
-        except RedisError:  # At worst the turn overflows once more.
-            return self
+        window = min(self.learned("window") or self.profile.window, self.profile.window)
         return replace(self, profile=replace(self.profile, window=window))
 
-    def key_for(self, lesson: str) -> str:
-        """Where the cache holds what was learned of this model."""
+    def learn(self, lesson: str, value: object) -> None:
+        with suppress(RedisError):
+            cache.set(self._key(lesson), value, LEARNED_SECONDS)
+
+    def learned(self, lesson: str) -> Any:
+        with suppress(RedisError):  # At worst the lesson is learned again.
+            return cache.get(self._key(lesson))
+
+    def _key(self, lesson: str) -> str:
         named = f"{self.server.url} {self.profile.model} {self.profile.window}"
         return f"{lesson}:{hashlib.sha256(named.encode()).hexdigest()}"
 

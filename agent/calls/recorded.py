@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from agent.calls.binding import Binding
 from agent.calls.receipts import write_receipt
-from agent.llm.client import Cancellation, complete
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete
 from agent.llm.errors import ModelError
 from agent.llm.replies import Reply
 from agent.models import Call, CallResult, Job, Turn

@@ -1,15 +1,12 @@
 """Asks a model for JSON of a given shape."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from django.core.cache import cache
 from pydantic import BaseModel, ValidationError
-from redis import RedisError
 
-from agent.calls.binding import LEARNED_SECONDS, Binding
+from agent.calls.binding import Binding
 from agent.calls.recorded import Caller, call_model
 from agent.llm.errors import ModelError
 from agent.llm.requests import Shape
@@ -70,16 +67,12 @@ def ask_for_json(
 
 def _reply(schema: dict[str, Any], caller: Caller, binding: Binding, prompt: Prompt) -> str:
     """A server that refuses schemas is asked without one for a while. The instructions give the shape too."""
-    key, refused = binding.key_for("no-schemas"), False
-    with suppress(RedisError):
-        refused = cache.get(key, False)
-    if not refused:
+    if not binding.learned("no-schemas"):
         shaped = replace(prompt, options=replace(prompt.options, shape=Shape(caller.purpose, schema)))
         try:
             return call_model(caller, binding, lambda _: shaped).reply.text
         except ModelError as error:
             if error.retryable or not _NO_SCHEMAS.search(str(error)):
                 raise
-        with suppress(RedisError):
-            cache.set(key, True, LEARNED_SECONDS)
+        binding.learn("no-schemas", True)
     return call_model(caller, binding, lambda _: prompt).reply.text

@@ -14,7 +14,7 @@ from agent.engine.endings import fail_expired
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.sessions import off_record
-from agent.sessions.actions import add_message, title_from
+from agent.sessions.actions import add_message, idle_session, title_from
 from agent.sessions.branches import switch_to
 from agent.turn_state.causes import Cause, Fork, NewMessage, Regeneration
 from agent.turn_state.client import UNATTENDED, Client
@@ -131,12 +131,10 @@ def _start(session: Session, cause: Cause, client: Client, key: str = "") -> Liv
 
 def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningTurn:
     with ledger(asked_in.persona) as book:
-        if not (found := _with_all_it_needs(asked_in.pk)):
-            raise Conflict("This session has been deleted.")
-        session, now = found[0], timezone.now()
+        session, now = idle_session(asked_in), timezone.now()
         book.refuse_if_erased(now)
-        if _is_taken(session, key):
-            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+        if key and _keyed(session.pk, key):
+            raise Conflict("This Idempotency-Key was already used in this session.")
         question = _question_of(book, session, cause)
         turn = Turn(
             persona=book.persona,
@@ -175,24 +173,9 @@ def _question_of(book: Book, session: Session, cause: Cause) -> Message:
 
 
 @prepared
-def _with_all_it_needs(session: int) -> QuerySet[Session]:
-    related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
-    return Session.objects.select_related(*related).filter(pk=session)
-
-
-@prepared
-def _running_in(session: int) -> QuerySet[Turn]:
-    return Turn.objects.filter(session=session, status=Turn.Status.RUNNING)
-
-
-@prepared
 def _keyed(session: int, key: str) -> QuerySet[Turn]:
     """The first condition is that of the partial index."""
     return readable(Turn.objects.filter(session=session, idempotency_key__gt="", idempotency_key=key))
-
-
-def _is_taken(session: Session, key: str) -> bool:
-    return bool(_running_in(session.pk) or (key and _keyed(session.pk, key)))
 
 
 def _accepted_among(session: Session, seqs: tuple[int, ...]) -> list[UUID]:

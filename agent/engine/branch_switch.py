@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from django.utils import timezone
 
 from agent.engine.endings import fail_expired
-from agent.models import Message, Session, Turn
+from agent.models import Message, Session
 from agent.services.outbox import Destination, enqueue
+from agent.sessions.actions import idle_session
 from agent.sessions.branches import active_seqs
 from agent.sessions.pages import newest_leaf_under
-from kairo_core.errors import Conflict
 from kairo_core.ledger.book import Book, ledger
 
 
@@ -19,11 +19,7 @@ def idle(asked: Session) -> Iterator[tuple[Book, Session]]:
     """The ledger, and the session as it is under that lock. No turn is running in it."""
     fail_expired(asked.turns.all())
     with ledger(asked.persona) as book:
-        if not (session := Session.objects.select_related("persona").filter(pk=asked.pk).first()):
-            raise Conflict("This session has been deleted.")
-        if session.turns.filter(status=Turn.Status.RUNNING).exists():
-            raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
-        yield book, session
+        yield book, idle_session(asked)
 
 
 def activate_message(message: Message) -> Session:

@@ -23,10 +23,9 @@ from agent.turn_state.running_turn import RunningTurn
 from frames.rules.vocabulary import Kind, Reason
 from frames.store import settlement
 from frames.store.candidates import Handle
-from kairo_core.db.connections import with_retries
 from kairo_core.db.statements import prepared, update
 from kairo_core.errors import PersonaDeleted
-from kairo_core.ledger.book import Book, ledger
+from kairo_core.ledger.book import Book, in_ledger, ledger
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ ENDING_COLUMNS = (
 def accept(running: RunningTurn, answer: str) -> Turn:
     if not running.has_kept_something:
         running.pending += filter(None, [reducers.self_report(running.handle, answer)])
-    return with_retries(lambda: _settle(running, answer))
+    return in_ledger(running.persona, lambda book: _settle(book, running, answer))
 
 
 def cancel(running: RunningTurn) -> Turn:
@@ -79,29 +78,28 @@ def fail_running(turns: QuerySet[Turn], sparing: Container[UUID] = ()) -> int:
     return failed
 
 
-def _settle(running: RunningTurn, answer: str) -> Turn:
-    with ledger(running.persona) as book:
-        if ended := _ended_elsewhere(running.turn):
-            return ended
-        handle, _ = running.flush(book)
-        frame = settlement.commit(book, _under_present_settings(handle, running.authored_kinds))
-        message = _answer_message(book, running, answer, partial=False)
-        turn = _ended(running.turn, Turn.Status.ACCEPTED, answer=message, revision=frame.revision)
-        update(
-            Session,
-            {"pk": turn.session_id},
-            leaf=message,
-            history_from=running.history.from_depth,
-            history_dropped=running.history.dropped_tokens,
-            updated_at=turn.ended_at,
-        )
-        _enqueue_accepted(book, turn, running)
-        return turn
+def _settle(book: Book, running: RunningTurn, answer: str) -> Turn:
+    if ended := _ended_elsewhere(running.turn.pk):
+        return ended[0]
+    handle, _ = running.flush(book)
+    frame = settlement.commit(book, _under_present_settings(handle, running.authored_kinds))
+    message = _answer_message(book, running, answer, partial=False)
+    turn = _ended(running.turn, Turn.Status.ACCEPTED, answer=message, revision=frame.revision)
+    update(
+        Session,
+        {"pk": turn.session_id},
+        leaf=message,
+        history_from=running.history.from_depth,
+        history_dropped=running.history.dropped_tokens,
+        updated_at=turn.ended_at,
+    )
+    _enqueue_accepted(book, turn, running)
+    return turn
 
 
 def _discard_or_leave(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
     try:
-        return with_retries(lambda: _discard(running, status, error))
+        return in_ledger(running.persona, lambda book: _discard(book, running, status, error))
     except (DatabaseError, InterfaceError, PersonaDeleted) as fault:
         # The turn's lease will run out, and the sweep will then record what the caller is told now.
         logger.error("The end of turn %s could not be stored: %s", running.turn.uid, type(fault).__name__)
@@ -110,31 +108,26 @@ def _discard_or_leave(running: RunningTurn, status: Turn.Status, error: str) -> 
         return turn
 
 
-def _discard(running: RunningTurn, status: Turn.Status, error: str) -> Turn:
+def _discard(book: Book, running: RunningTurn, status: Turn.Status, error: str) -> Turn:
     reason = Reason.TURN_CANCELLED if status == Turn.Status.CANCELLED else Reason.TURN_FAILED
-    with ledger(running.persona) as book:
-        if ended := _ended_elsewhere(running.turn):
-            return ended
-        running.flush(book)
-        settlement.discard(book, running.turn.uid, reason)
-        text = running.live.text
-        partial = _answer_message(book, running, text, partial=True) if text.strip() else None
-        turn = _ended(running.turn, status, answer=partial, error=error)
-        # A retry that fails leaves the old answer standing.
-        moves = not running.undoes
-        if moves:
-            Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.tip)
-        _enqueue_discarded(book, turn, running.switch if moves else None)
-        return turn
-
-
-def _ended_elsewhere(turn: Turn) -> Turn | None:
-    """The sweep took it, or an earlier try committed and then lost its connection."""
-    return next(iter(_if_ended(turn.pk)), None)
+    if ended := _ended_elsewhere(running.turn.pk):
+        return ended[0]
+    running.flush(book)
+    settlement.discard(book, running.turn.uid, reason)
+    text = running.live.text
+    partial = _answer_message(book, running, text, partial=True) if text.strip() else None
+    turn = _ended(running.turn, status, answer=partial, error=error)
+    # A retry that fails leaves the old answer standing.
+    moves = not running.undoes
+    if moves:
+        Session.objects.filter(pk=turn.session_id).update(leaf=partial or running.tip)
+    _enqueue_discarded(book, turn, running.switch if moves else None)
+    return turn
 
 
 @prepared
-def _if_ended(turn: int) -> QuerySet[Turn]:
+def _ended_elsewhere(turn: int) -> QuerySet[Turn]:
+    """The sweep took it, or an earlier try committed and then lost its connection."""
     return Turn.objects.filter(pk=turn).exclude(status=Turn.Status.RUNNING)
 
 

@@ -10,8 +10,9 @@ from agent.calls import binding
 from agent.context.gate.questions import asking_in
 from agent.context.tools.offered import tools_for
 from agent.engine import broadcast, runner
-from agent.llm.client import Cancellation, complete
-from agent.llm.embedded.runtime import Served
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete
+from agent.llm.embedded.state import Served
 from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Contribution, Prompt
 from agent.services.outbox import DRAIN
@@ -21,6 +22,8 @@ from frames.rules.vocabulary import Keeping, Source
 from kairo_core.models import Persona
 from kairo_core.process.workers import wake
 from memory import embedding
+
+GREETING = Contribution("message", Source.SYSTEM, ("Hello",))
 
 
 def start(loop: AbstractEventLoop) -> None:
@@ -52,6 +55,5 @@ def _warm_prefix(persona: Persona, served: Served) -> None:
     bound = binding.of_served(served)
     contract = compile_contract(persona.name, persona.settings, bound.profile, Keeping.ALL)
     tools = [tool.spec for tool in tools_for(bound.profile)]
-    greeting = Contribution("message", Source.SYSTEM, ("Hello",))
-    prompt = Prompt(bound.profile.options(tools, most_tokens=1), contract.contributions, (greeting,))
-    complete(bound.server, prompt.body(), on_text=lambda _: None, cancellation=Cancellation())
+    prompt = Prompt(bound.profile.options(tools, most_tokens=1), contract.contributions, (GREETING,))
+    complete(bound.server, prompt.body(), cancellation=Cancellation())

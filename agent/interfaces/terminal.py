@@ -13,7 +13,7 @@ from agent.calls import binding
 from agent.context.tools.approvals import decide_approval
 from agent.engine import runner
 from agent.engine.actions import start_turn
-from agent.llm.embedded.runtime import Phase, Status
+from agent.llm.embedded.state import Phase, Status
 from agent.models import Approval, Session, Turn
 from agent.services.deliveries import worker
 from agent.services.toolservers.actions import close_connections

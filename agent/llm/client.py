@@ -20,7 +20,6 @@ from kairo_core.limits import REQUEST_BYTES
 if TYPE_CHECKING:
     from agent.llm.transport import Exchange
 
-__all__ = ["Cancellation", "Server", "complete", "list_models"]
 
 FIRST_TOKEN_SECONDS = 600.0  # A server may have to load its model, and then read the prompt on a CPU.
 NEXT_TOKEN_SECONDS = 120.0  # Some servers hold a whole tool call back until it is complete.
@@ -34,7 +33,11 @@ _RETRIED = {fault.code for fault in BRIEF}
 
 
 def complete(
-    server: Server, body: dict[str, Any], *, on_text: Callable[[str], None], cancellation: Cancellation
+    server: Server,
+    body: dict[str, Any],
+    *,
+    on_text: Callable[[str], None] = lambda _: None,
+    cancellation: Cancellation,
 ) -> Reply:
     """Sends `body` as it is, and returns the reply or raises ModelError.
 

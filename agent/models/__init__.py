@@ -15,35 +15,3 @@ from agent.models.self_model import Artifact, Exposure
 from agent.models.standing import StandingMemory
 from agent.models.toolservers import Approval, ToolServer
 from agent.models.will import DirectionVersion
-
-__all__ = [
-    "Account",
-    "Approval",
-    "Artifact",
-    "BackgroundFrame",
-    "Call",
-    "CallResult",
-    "Checkup",
-    "Clock",
-    "Completion",
-    "Connection",
-    "Delivery",
-    "DirectionVersion",
-    "Document",
-    "Exposure",
-    "HistoryBlock",
-    "Import",
-    "Integrator",
-    "Job",
-    "JournalEntry",
-    "Message",
-    "Offer",
-    "PendingErasure",
-    "PersonaSettings",
-    "Session",
-    "StandingMemory",
-    "Token",
-    "ToolServer",
-    "Turn",
-    "Workspace",
-]

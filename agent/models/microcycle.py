@@ -3,8 +3,7 @@ from enum import StrEnum, auto
 from django.db import models
 from django.utils import timezone
 
-from kairo_core.db.choices import choices
-from kairo_core.models import Addressed, Persona, PersonaRow
+from kairo_core.models import Addressed, Persona, PersonaRow, choices
 
 
 class Channel(StrEnum):

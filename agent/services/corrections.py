@@ -1,5 +1,6 @@
 """The owner's remediation of a frame."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from uuid import UUID
 
@@ -9,9 +10,8 @@ from frames.models import Frame
 from frames.rules.values import Address
 from frames.store.committed import frame_at, newest
 from frames.store.settlement import remediate
-from kairo_core.db.connections import with_retries
 from kairo_core.errors import Refused
-from kairo_core.ledger.book import Book, ledger
+from kairo_core.ledger.book import Book, in_ledger
 from kairo_core.models import Persona
 
 SCOPED_BY: dict[str, type[Session | Workspace]] = {"session": Session, "workspace": Workspace}
@@ -26,17 +26,12 @@ def correct_field(persona: Persona, address: Address, value: str | None, reason:
         value is not None or address not in frame_at(persona).fields
     ):
         raise Refused("The scope must be global, or session:ID or workspace:ID of this persona.")
-
-    def commit() -> Frame:
-        with ledger(persona) as book:
-            return correct_within(book, address, value, reason)
-
-    return with_retries(commit)
+    return in_ledger(persona, lambda book: correct_within(book, {address: value}, reason))
 
 
-def correct_within(book: Book, address: Address, value: str | None, reason: str) -> Frame:
-    frame = remediate(book, {address: value}, reason)
-    if value is not None and address not in newest(book.persona, book.head).snapshot.fields:
+def correct_within(book: Book, values: Mapping[Address, str | None], reason: str, by: str = "owner") -> Frame:
+    frame, held = remediate(book, values, reason, by), newest(book.persona, book.head).snapshot.fields
+    if any(value is not None and address not in held for address, value in values.items()):
         raise Refused("The frame is full of fields that rank higher. Remove one first.")
     enqueue(book, None, {Destination.FRAME_HISTORY: {"revision": frame.revision}})
     return frame

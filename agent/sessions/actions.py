@@ -6,11 +6,13 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
-from agent.models import Message, Session, Workspace
+from agent.models import Message, Session, Turn, Workspace
 from agent.models.conversations import Role
 from agent.sessions import off_record
-from kairo_core.errors import Invalid, Refused
+from kairo_core.db.statements import prepared
+from kairo_core.errors import Conflict, Invalid, Refused
 from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
 
@@ -106,3 +108,23 @@ def title_from(words: str) -> str:
     opening = words[: 4 * DERIVED_TITLE_CHARS]
     title = shorten(opening, DERIVED_TITLE_CHARS, placeholder="…", break_on_hyphens=False)
     return title if title != "…" else opening.strip()[:DERIVED_TITLE_CHARS] + "…"
+
+
+def idle_session(asked: Session) -> Session:
+    """The session as it is under the persona's lock, if no turn is running in it."""
+    if not (found := _with_all_it_needs(asked.pk)):
+        raise Conflict("This session has been deleted.")
+    if _running_in(asked.pk):
+        raise Conflict("This session is still answering its last message. Wait for that, or stop it.")
+    return found[0]
+
+
+@prepared
+def _with_all_it_needs(session: int) -> QuerySet[Session]:
+    related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
+    return Session.objects.select_related(*related).filter(pk=session)
+
+
+@prepared
+def _running_in(session: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(session=session, status=Turn.Status.RUNNING)

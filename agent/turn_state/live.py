@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import Any, Literal
 from uuid import UUID
 
-from agent.llm.client import Cancellation
+from agent.llm.cancellation import Cancellation
 from agent.models import Turn
 
 Kind = Literal["started", "waiting", "text", "reset", "tool", "approval", "state", "ended"]

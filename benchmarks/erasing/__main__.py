@@ -46,7 +46,7 @@ def measure(name: str, act: Callable[[], object]) -> None:
 def run(scratch: Path, count: int) -> None:
     from agent.maintenance.erasure import actions, deletion
     from agent.maintenance.imports.actions import import_path
-    from agent.maintenance.verify import verdict_on
+    from agent.maintenance.verify.verdict import verdict_on
     from agent.models import Message
     from agent.services.accounts.users import add_user
     from kairo_core.erasure.files import database_bytes

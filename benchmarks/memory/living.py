@@ -8,7 +8,7 @@ import time_machine
 from agent.services.accounts.users import add_user
 from benchmarks.memory import life
 from kairo_core.models import Persona
-from memory.health import examine
+from memory.health.checkup import examine
 from memory.loading.load import load
 from memory.models import Actor, Kind, Memory
 from memory.privacy import visible_to

@@ -6,7 +6,7 @@ from frames.models import Delta, Event, Frame
 from frames.rules.authority import AUTHORITY
 from frames.rules.values import Field
 from frames.rules.vocabulary import Dimension, Kind, Persistence, Source, Support
-from kairo_core.db.choices import choices
+from kairo_core.models import choices
 
 
 class FieldSerializer(s.Serializer[Field]):

@@ -1,16 +1,10 @@
 """Care of database connections outside Django's request cycle."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from django.db.transaction import atomic
-
-T = TypeVar("T")
-
-RETRY_PAUSES = (0.05, 0.5, 2.0)
 
 
 def release_connection() -> None:
@@ -36,14 +30,3 @@ def snapshot() -> Iterator[None]:
             yield
         finally:
             connection.rollback()
-
-
-def with_retries(transaction: Callable[[], T]) -> T:
-    """Runs a whole transaction again, a bounded number of times, if its lock or its commit failed."""
-    for pause in RETRY_PAUSES:
-        try:
-            return transaction()
-        except (OperationalError, InterfaceError):
-            connection.close()
-            time.sleep(pause)
-    return transaction()

@@ -1,13 +1,14 @@
 """The one way to write to a persona's chain."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 
 from kairo_core.db.batches import batched
@@ -16,6 +17,9 @@ from kairo_core.errors import Conflict, PersonaDeleted
 from kairo_core.ledger import hashing
 from kairo_core.models import Erasure, Head, LedgerRow, Persona, Text
 
+T = TypeVar("T")
+
+RETRY_PAUSES = (0.05, 0.5, 2.0)
 SALT_BYTES = 16
 COUNTERS = ("revision", "frame", "seq", "hash", "texts")
 
@@ -96,6 +100,19 @@ def ledger(persona: Persona) -> Iterator[Book]:
         yield Book(persona, head)
         if (after := _counters(head)) != before:
             update(Head, {"pk": persona.pk}, **after)
+
+
+def in_ledger(persona: Persona, write: Callable[[Book], T]) -> T:
+    """`ledger`, tried again a bounded number of times if its lock or its commit failed."""
+    for pause in RETRY_PAUSES:
+        try:
+            with ledger(persona) as book:
+                return write(book)
+        except (OperationalError, InterfaceError):
+            connection.close()
+            time.sleep(pause)
+    with ledger(persona) as book:
+        return write(book)
 
 
 @prepared

@@ -2,23 +2,3 @@ from memory.models.choices import ASSISTANT, PAGE, USER, Actor, Kind, Source
 from memory.models.decisions import Change, FrameRecord, Reader, Suggestion, Trust
 from memory.models.records import Epoch, Memory, current
 from memory.models.search import WORDS, Passage, Stack
-
-__all__ = [
-    "ASSISTANT",
-    "PAGE",
-    "USER",
-    "WORDS",
-    "Actor",
-    "Change",
-    "Epoch",
-    "FrameRecord",
-    "Kind",
-    "Memory",
-    "Passage",
-    "Reader",
-    "Source",
-    "Stack",
-    "Suggestion",
-    "Trust",
-    "current",
-]

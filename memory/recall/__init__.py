@@ -1,5 +1,3 @@
 from memory.recall.catalogue import was_empty
 from memory.recall.results import Exclusion, Hit, Recall, Shelf
 from memory.recall.search import rank
-
-__all__ = ["Exclusion", "Hit", "Recall", "Shelf", "rank", "was_empty"]

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from agent.services.personas import create_persona
-from memory.health import examine
+from memory.health.checkup import examine
 from memory.health.contradictions import contradictions
 from memory.models import Actor, Passage
 from memory.records.actions import record, reinforce

@@ -33,9 +33,9 @@ TAIL = (
 
 def consult(sources: Iterable[ContextSource], inquiry: Inquiry) -> Found:
     """What these sources find. It is added to the inquiry too."""
-    theirs = Found()
+    theirs = nothing = Found()
     for source in sources:
-        if (found := _read(source, inquiry)) != Found():
+        if (found := _read(source, inquiry)) != nothing:
             theirs, inquiry.found = theirs + found, inquiry.found + found
     return theirs
 

@@ -14,6 +14,7 @@ from agent.llm.server import Server
 from agent.models import (
     Call,
     CallResult,
+    Completion,
     Connection,
     Delivery,
     HistoryBlock,
@@ -152,3 +153,9 @@ class DeliveryAdmin(TurnSearch):
     @admin.action(description="Try the undelivered ones again")
     def replay(self, request: HttpRequest, deliveries: QuerySet[Delivery]) -> None:
         self.message_user(request, f"{recovery.replay(deliveries)} deliveries are being tried again.")
+
+
+@admin.register(Completion)
+class CompletionAdmin(PersonaRowAdmin):
+    list_display = ("turn", "persona", "characters", "earlier")
+    list_select_related = ("persona", "turn")

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agent.interfaces.api import event_stream
-from agent.llm.client import Cancellation
+from agent.llm.cancellation import Cancellation
 from agent.maintenance.evidence import evidence_report
 from agent.maintenance.replay import comparison
 from agent.maintenance.replay.ablation import Channel

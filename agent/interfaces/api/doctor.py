@@ -11,8 +11,8 @@ from agent.maintenance.doctor.installation import State, check_installation
 from agent.models.doctor import Checkup
 from kairo_core.api.permissions import Operator
 from kairo_core.api.views import PersonaMixin
-from kairo_core.db.choices import choices
 from kairo_core.findings import MOST_CASES
+from kairo_core.models import choices
 
 
 class FindingSerializer(serializers.Serializer[Any]):

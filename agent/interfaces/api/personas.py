@@ -18,9 +18,8 @@ from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension
 from frames.store import committed
 from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
-from kairo_core.db.choices import choices
 from kairo_core.limits import FIELD_VALUE_CHARS
-from kairo_core.models import Persona
+from kairo_core.models import Persona, choices
 
 
 def _text(name: str, most: int) -> serializers.CharField:

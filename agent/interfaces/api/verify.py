@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agent.maintenance.verify import repair_transcripts, verdict_on
+from agent.maintenance.verify.verdict import repair_transcripts, verdict_on
 from kairo_core.api.views import PersonaMixin, validated_query
 
 

@@ -13,7 +13,7 @@ from frames.rules.vocabulary import Source
 from frames.store.committed import frame_at
 from kairo_core.api.pagination import list_of, listed
 from kairo_core.api.views import PersonaMixin, validated_body
-from kairo_core.db.choices import choices
+from kairo_core.models import choices
 
 
 class DirectionSerializer(serializers.Serializer[Any]):

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from agent.interfaces.console.pages import form_page, page, show, visible_persona
 from agent.maintenance.evidence import as_json, evidence_report
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from kairo_core.admin import chosen_personas, keys_of
 from kairo_core.errors import Refused
 

@@ -20,11 +20,10 @@ from frames.rules.vocabulary import Dimension, Persistence
 from frames.store import committed
 from frames.store.deltas import readable
 from kairo_core.console.search import number_in
-from kairo_core.db.choices import choices
 from kairo_core.errors import KairoError, Refused
 from kairo_core.ledger import hashing
 from kairo_core.limits import FIELD_VALUE_CHARS
-from kairo_core.models import Persona, Text
+from kairo_core.models import Persona, Text, choices
 
 HISTORY_PAGE = 100
 

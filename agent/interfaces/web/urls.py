@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from agent.interfaces.web import documents, personas, search, views, why
+from agent.interfaces.web.consumers import ChatConsumer
 
 urlpatterns = [
     path("", views.new_chat, name="chat"),
@@ -22,3 +23,4 @@ urlpatterns = [
     path("parts/personas/<slug:slug>/model/", views.model, name="model-status"),
     path("parts/personas/<slug:slug>/state/", views.state, name="state"),
 ]
+socket_routes = [path("ws/sessions/<uuid:session>/", ChatConsumer.as_asgi())]

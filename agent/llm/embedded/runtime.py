@@ -10,8 +10,6 @@ from agent.llm.embedded.process import STOP_SECONDS, ModelProcess
 from agent.llm.embedded.share_file import Share
 from agent.llm.embedded.state import ModelUnavailable, Options, Phase, Served, State, Status
 
-__all__ = ["EmbeddedModel", "ModelUnavailable", "Phase", "Served", "Status"]
-
 logger = logging.getLogger(__name__)
 
 Warm = Callable[[Served], None]

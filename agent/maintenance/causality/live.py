@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from agent.calls.binding import Binding, bind, of_served
-from agent.llm.client import Cancellation, complete
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete
 from agent.llm.embedded.runtime import EmbeddedModel
 from agent.llm.errors import Cancelled, ModelError
 from agent.maintenance.causality.arms import NEUTRAL, Body, Spoiled, frame_of, past_the_cap
@@ -109,7 +110,7 @@ def run_trials(binding: Binding, requests: Requests, planned: Sequence[Trial]) -
 def _run(binding: Binding, body: Body, trial: Trial) -> Trial:
     # Not `call_model`: its ledger rows would stay in the installation. The trials' file is the record.
     seeded = {**body, "seed": trial.seed}
-    reply = complete(binding.server, seeded, on_text=lambda _: None, cancellation=Cancellation())
+    reply = complete(binding.server, seeded, cancellation=Cancellation())
     said = reply.text + "".join(f"{call.name}({call.arguments})" for call in reply.tool_calls)
     if not reply.tool_calls:
         return replace(trial, dropped="no tool call", reply=said)

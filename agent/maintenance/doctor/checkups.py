@@ -19,7 +19,7 @@ from archive.health import transcript_findings
 from kairo_core.findings import Finding, finding
 from kairo_core.models import Persona
 from kairo_core.process.workers import worker_is_stopping
-from memory.health import examine
+from memory.health.checkup import examine
 
 logger = logging.getLogger(__name__)
 

@@ -15,11 +15,12 @@ from django.utils.timesince import timesince
 from redis import RedisError
 
 from agent.calls.binding import embedded
-from agent.llm.client import Server, list_models
+from agent.llm.client import list_models
 from agent.llm.embedded.sources import on_disk
 from agent.llm.embedded.state import ModelUnavailable, Phase
 from agent.llm.errors import ModelError
 from agent.llm.faults import Fault
+from agent.llm.server import Server
 from agent.models import Connection
 from agent.services.accounts.links import served_since
 from agent.services.microcycle.ticks import last_tick

@@ -18,7 +18,7 @@ from agent.maintenance.portability.lines import Damaged, is_persona_file
 from agent.maintenance.portability.row_writer import Insertion
 from agent.maintenance.portability.survey import Survey, refuse_known_ids, survey
 from agent.maintenance.transit import TakenOver, Transit
-from agent.maintenance.verify import row_faults
+from agent.maintenance.verify.verdict import row_faults
 from agent.models import Job, PersonaSettings, Turn
 from agent.services.jobs.kinds import PROCESS_IMPORTED
 from agent.services.jobs.queue import cancel_jobs

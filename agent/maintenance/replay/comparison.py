@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.calls.binding import bind
-from agent.llm.client import Cancellation, complete
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete
 from agent.llm.replies import ToolCall
 from agent.maintenance.replay.ablation import Channel, recorded_prompt, without_channel, without_contribution
 from agent.models import Call, Connection
@@ -57,7 +58,7 @@ def answers(replay: Replay, cancellation: Cancellation) -> Iterator[Answer]:
             try:
                 binding = bind(replay.connection, cancellation)
                 body = _for_model(prompt, binding.profile)
-                reply = complete(binding.server, body, on_text=lambda _: None, cancellation=cancellation)
+                reply = complete(binding.server, body, cancellation=cancellation)
             except KairoError as error:
                 yield Answer(trial, arm, error=str(error))
                 return

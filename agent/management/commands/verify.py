@@ -4,8 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from agent.interfaces.api.verify import VerdictSerializer
-from agent.maintenance.verify import repair_transcripts, verdict_on
-from agent.maintenance.verify.verdict import Verdict
+from agent.maintenance.verify.verdict import Verdict, repair_transcripts, verdict_on
 from agent.models import PendingErasure
 from kairo_core.process.commands import KairoCommand, add_persona_arguments, personas_within
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.calls.binding import Binding, of_connection
-from agent.llm.client import Cancellation, complete, list_models
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete, list_models
 from agent.llm.errors import Cancelled, ModelError, Overflow
 from agent.llm.replies import Reply
 from agent.llm.requests import Message, Request, Text, ToolSpec
@@ -101,7 +102,7 @@ def _ask(binding: Binding, words: str, tools: Sequence[ToolSpec] = ()) -> Reply:
     timer.daemon = True
     timer.start()
     try:
-        return complete(binding.server, body, on_text=lambda _: None, cancellation=cancellation)
+        return complete(binding.server, body, cancellation=cancellation)
     finally:
         timer.cancel()
 

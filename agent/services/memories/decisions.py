@@ -1,28 +1,24 @@
 """The owner's decisions about a memory. One about a field's copy reaches the field, in the same transaction."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 from agent.services.corrections import correct_within
 from agent.services.memories.field_copies import field_of, link_to, text_of
 from frames.rules.values import Address, Field
 from frames.store.committed import newest
-from kairo_core.db.connections import with_retries
 from kairo_core.errors import Invalid
-from kairo_core.ledger.book import Book, ledger
-from kairo_core.models import Persona
+from kairo_core.ledger.book import Book, in_ledger
 from memory.models import Actor, Memory, Suggestion
 from memory.records import actions, copies, forgetting, suggestions
 
-T = TypeVar("T")
-
 
 def forget_memory(memory: Memory) -> Memory:
-    return _decided(memory.persona, lambda book: _followed(book, forgetting.forget(memory, Actor.OWNER)))
+    return in_ledger(memory.persona, lambda book: _followed(book, forgetting.forget(memory, Actor.OWNER)))
 
 
 def recover_memory(memory: Memory) -> Memory:
-    return _decided(memory.persona, lambda book: _followed(book, forgetting.recover(memory, Actor.OWNER)))
+    return in_ledger(memory.persona, lambda book: _followed(book, forgetting.recover(memory, Actor.OWNER)))
 
 
 def revise_memory(
@@ -31,7 +27,7 @@ def revise_memory(
     def revise(book: Book) -> Memory:
         return _revised(book, memory, actions.revise(memory, Actor.OWNER, text, details))
 
-    return _decided(memory.persona, revise)
+    return in_ledger(memory.persona, revise)
 
 
 def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
@@ -43,15 +39,7 @@ def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
             _revised(book, decided.target, decided.outcome)
         return decided
 
-    return _decided(suggestion.persona, decide)
-
-
-def _decided(persona: Persona, decide: Callable[[Book], T]) -> T:
-    def commit() -> T:
-        with ledger(persona) as book:
-            return decide(book)
-
-    return with_retries(commit)
+    return in_ledger(suggestion.persona, decide)
 
 
 def _followed(book: Book, memory: Memory) -> Memory:
@@ -62,9 +50,9 @@ def _followed(book: Book, memory: Memory) -> Memory:
         present = _field_at(book, copied.address)
         holds = present is not None and present.value == copied.value
         if memory.forgotten_at and holds:
-            correct_within(book, copied.address, None, "Its memory was forgotten.")
+            correct_within(book, {copied.address: None}, "Its memory was forgotten.")
         elif not (memory.forgotten_at or holds):
-            correct_within(book, copied.address, copied.value, "Its memory was recovered.")
+            correct_within(book, {copied.address: copied.value}, "Its memory was recovered.")
     return memory
 
 
@@ -75,7 +63,7 @@ def _revised(book: Book, old: Memory, new: Memory) -> Memory:
     address = field_of(old).address
     if not (value := new.text.lstrip().removeprefix(text_of(address.key, "")).strip()):
         raise Invalid({"text": ["A field needs a value. To remove it, forget the memory."]})
-    correct_within(book, address, value, "Its memory was corrected.")
+    correct_within(book, {address: value}, "Its memory was corrected.")
     corrected = _field_at(book, address)
     assert corrected
     return copies.link(new, text_of(address.key, value), link_to(corrected))

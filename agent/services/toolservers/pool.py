@@ -15,7 +15,7 @@ from typing import Any
 
 from mcp import Client
 
-from agent.llm.client import Cancellation
+from agent.llm.cancellation import Cancellation
 from agent.llm.errors import Cancelled
 from agent.models.toolservers import ToolServer
 from agent.services.toolservers.client import connected, reason_for, text_of, without_secrets

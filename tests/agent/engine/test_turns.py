@@ -186,7 +186,7 @@ def test_settlement_is_retried_and_is_all_or_nothing(chat, monkeypatch, failures
             raise OperationalError("database is locked")
         real(*arguments)
 
-    monkeypatch.setattr("kairo_core.db.connections.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("kairo_core.ledger.book.RETRY_PAUSES", (0, 0, 0))
     monkeypatch.setattr(endings, "_enqueue_accepted", flaky)
     turn = chat.say(
         "I moved to Porto.", authors("belief", "home", "Porto", "moved to Porto"), says("Lovely.")

@@ -1,7 +1,9 @@
 import pytest
 
-from agent.llm.client import Cancellation, Server, complete
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete
 from agent.llm.errors import ModelError
+from agent.llm.server import Server
 
 KEY = "sk-test-0123456789"
 

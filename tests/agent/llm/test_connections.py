@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agent.llm.client import LONGEST_RETRY_PAUSE, Cancellation
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import LONGEST_RETRY_PAUSE
 from agent.llm.errors import Cancelled
 from tests.agent.llm.calling import ask, failure
 from tests.model_server import PATIENCE, ModelServer, Pause, fails, says, says_slowly, withholds

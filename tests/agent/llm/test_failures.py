@@ -4,8 +4,9 @@ import pytest
 
 from agent.llm import client
 from agent.llm.assembler import MAX_TOOL_CALLS
-from agent.llm.client import Server, list_models
+from agent.llm.client import list_models
 from agent.llm.errors import ModelError, Overflow
+from agent.llm.server import Server
 from kairo_core.limits import MESSAGE_CHARS, REQUEST_BYTES
 from tests.agent.llm.calling import KEY, ask, failure
 from tests.model_server import (

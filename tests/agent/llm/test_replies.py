@@ -3,8 +3,10 @@ import threading
 
 import pytest
 
-from agent.llm.client import Cancellation, Server, complete, list_models
+from agent.llm.cancellation import Cancellation
+from agent.llm.client import complete, list_models
 from agent.llm.replies import ToolCall, Usage
+from agent.llm.server import Server
 from tests.agent.llm.calling import KEY, ask
 from tests.model_server import DROP, Pause, Scripted, authors, chunks, delta, responds, says, says_slowly
 

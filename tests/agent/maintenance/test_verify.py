@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from agent.models import Call, Exposure, Message, Session, Turn
 from archive.models import Transcript
 from archive.transcripts import path_of

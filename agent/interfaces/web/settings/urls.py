@@ -1,17 +1,17 @@
 from django.urls import path
 
-from agent.interfaces.web.settings import erasure, imports, portability, tokens, tool_servers, views
+from agent.interfaces.web.settings import erasure, imports, tokens, views
 
 urlpatterns = [
     path("", views.persona, name="settings-persona"),
     path("import/", imports.imports, name="settings-import"),
     path("import/<uuid:run>/", imports.one_import, name="settings-one-import"),
     path("import/<uuid:run>/progress/", imports.progress, name="import-progress"),
-    path("move/", portability.move, name="settings-move"),
+    path("move/", views.move, name="settings-move"),
     path("erase/", erasure.erase_text, name="settings-erase"),
     path("erase/<uuid:message>/", erasure.erase_message, name="erase-message"),
     path("models/", views.connections, name="settings-connections"),
-    path("tools/", tool_servers.tool_servers, name="settings-tools"),
+    path("tools/", views.tool_servers, name="settings-tools"),
     path("tokens/", tokens.tokens, name="settings-tokens"),
     path("account/", views.account, name="settings-account"),
 ]

@@ -9,11 +9,12 @@ from django.utils import timezone
 from agent.calls.binding import model_status
 from agent.interfaces.web.pages import page, persona_of
 from agent.interfaces.web.settings.navigation import settings_page
-from agent.models import Connection
+from agent.models import Connection, ToolServer
 from agent.prompts.contract import BUILT_IN
 from agent.services.connections.presets import PRESETS
 from agent.services.jobs import allowance, queue
 from agent.services.toolservers.actions import servers_open_to
+from kairo_core.limits import IMPORT_BYTES
 
 
 @page
@@ -53,4 +54,23 @@ def account(request: HttpRequest) -> HttpResponse:
     zones = sorted({*available_timezones() - {"localtime", "Factory"}, timezone.get_current_timezone_name()})
     return settings_page(
         request, "settings-account", "settings/account.html", persona_of(request), zones=zones
+    )
+
+
+@page
+def move(request: HttpRequest) -> HttpResponse:
+    return settings_page(
+        request, "settings-move", "settings/move.html", persona_of(request), most_bytes=IMPORT_BYTES
+    )
+
+
+@page
+def tool_servers(request: HttpRequest) -> HttpResponse:
+    return settings_page(
+        request,
+        "settings-tools",
+        "settings/tool_servers.html",
+        persona_of(request),
+        servers=ToolServer.objects.order_by("name"),
+        blank=ToolServer(),
     )

@@ -11,7 +11,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from rest_framework.test import APIClient
 
-from agent.interfaces.web import routing
+from agent.interfaces.web.urls import socket_routes
 from agent.maintenance.ownership import owned_models
 from agent.services.accounts.users import add_user
 from kairo_core.models import Persona
@@ -179,7 +179,7 @@ async def opens(path, client):
     headers = {"host": "localhost", "origin": "http://localhost", "cookie": cookies}
     headers["authorization"] = client._credentials.get("HTTP_AUTHORIZATION", "")
     encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
-    socket = WebsocketCommunicator(guarded(routing.urlpatterns), path, encoded)
+    socket = WebsocketCommunicator(guarded(socket_routes), path, encoded)
     accepted, _ = await socket.connect(30)
     await socket.disconnect(timeout=30)
     return accepted
@@ -220,7 +220,7 @@ def test_nobody_else_reaches_a_users_objects_and_no_get_changes_a_row(idle_chat,
         "/search/",
     } <= shown
 
-    for route in routes(routing.urlpatterns):
+    for route in routes(socket_routes):
         path = route.path.format(**world.values_for(route.path))
         assert opens(path, signed_in(user))
         assert [who for who, client in callers.items() if opens(path, client)] == []

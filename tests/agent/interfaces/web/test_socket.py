@@ -14,7 +14,7 @@ from django.utils import timezone
 from agent.engine.actions import start_turn
 from agent.interfaces import rates
 from agent.interfaces.web import commands, consumers
-from agent.interfaces.web.routing import urlpatterns
+from agent.interfaces.web.urls import socket_routes
 from agent.models import Message, Turn
 from agent.sessions.actions import open_session
 from kairo_site.sockets import guarded
@@ -48,7 +48,7 @@ def connect(model, client, user, settings, monkeypatch):
 
     @asynccontextmanager
     async def connected(uid):
-        socket = WebsocketCommunicator(guarded(urlpatterns), f"/ws/sessions/{uid}/", headers)
+        socket = WebsocketCommunicator(guarded(socket_routes), f"/ws/sessions/{uid}/", headers)
         socket.accepted, _ = await socket.connect(PATIENCE)
         yield socket
         await socket.disconnect(timeout=PATIENCE)

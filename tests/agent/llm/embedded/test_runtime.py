@@ -6,7 +6,7 @@ import httpx2
 import openai
 import pytest
 
-from agent.llm.embedded.runtime import ModelUnavailable, Phase
+from agent.llm.embedded.state import ModelUnavailable, Phase
 from tests.agent.llm.embedded.calls import ask, client, ready
 from tests.waiting import wait_for
 

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from agent.llm.embedded.runtime import ModelUnavailable, Phase
 from agent.llm.embedded.sources import DEFAULT_FILE, DEFAULT_REPO, FALLBACK_REPO, pick_gguf
+from agent.llm.embedded.state import ModelUnavailable, Phase
 from tests.agent.llm.embedded.calls import ready
 from tests.agent.llm.embedded.mock_hub import TEMPLATE, tiny_model
 from tests.waiting import wait_for

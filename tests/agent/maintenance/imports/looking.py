@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from agent.maintenance.imports.found import Conversation, Fate
 from agent.maintenance.imports.streams.export import Export
 from agent.maintenance.imports.streams.files import contents_of
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from agent.models import Session
 from agent.sessions.branches import path_to
 from archive.models import Entry

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from agent.maintenance.portability.persona_import import import_persona
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 from tests.agent.maintenance.portability.moving import file_of, tables_in

@@ -7,7 +7,7 @@ import pytest
 from agent.maintenance.portability.persona_import import import_persona
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
-from memory.health import examine
+from memory.health.checkup import examine
 from memory.models import Memory, Suggestion, Trust
 from memory.provenance import lineage
 

@@ -13,7 +13,7 @@ from agent.maintenance.portability.columns import reader_of
 from agent.maintenance.portability.persona_export import export_persona
 from agent.maintenance.portability.persona_import import import_persona
 from agent.maintenance.portability.tables import LEFT_OUT, tables
-from agent.maintenance.verify import verdict_on
+from agent.maintenance.verify.verdict import verdict_on
 from agent.models import Connection, PersonaSettings, Turn
 from agent.services.deliveries.worker import drain
 from agent.services.jobs.allowance import busy_servers
