@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from kairo_core.admin import PersonaRowAdmin
 from kairo_core.models import Persona
-from memory.models import Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Suggestion, Trust
+from memory.models import Change, Epoch, FrameRecord, Memory, Passage, Reader, Stack, Step, Suggestion, Trust
 from memory.search_index import with_words
 
 
@@ -61,6 +61,11 @@ class StackAdmin(PersonaRowAdmin):
 class ChangeAdmin(WordSearch):
     list_display = ("at", "persona", "action", "by", "memory")
     list_filter = ("action", "by")
+
+
+@admin.register(Step)
+class StepAdmin(PersonaRowAdmin):
+    list_display = ("answer", "persona", "table", "row", "undone")
 
 
 @admin.register(Suggestion)

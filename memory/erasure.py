@@ -93,6 +93,10 @@ def holding(persona: Persona, original: Scrub, copy: Scrub) -> dict[int, Scrub]:
 
 def delete(persona: Persona, keys: Collection[int]) -> None:
     with _changing(persona, Memory.objects.filter(persona=persona, pk__in=keys)) as (memories, _):
+        # What they superseded is still overtaken by whatever superseded them.
+        for gone in memories.filter(superseded_by__isnull=False).order_by("pk"):
+            gone.refresh_from_db(fields=("superseded_by",))
+            gone.supersedes.update(superseded_by=gone.superseded_by_id)
         memories.delete()
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import time
 from dataclasses import replace
-from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,6 +12,7 @@ from agent.engine import runner
 from agent.engine.endings import fail_expired
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
+from agent.services.memories.screen import screen_after
 from agent.sessions import off_record
 from agent.sessions.actions import add_message, idle_session, title_from
 from agent.sessions.branches import switch_to
@@ -23,7 +23,6 @@ from agent.turn_state.running_turn import RunningTurn
 from frames.rules.promotion import Conditions
 from frames.store import candidates
 from kairo_core.db import leases
-from kairo_core.db.batches import batched
 from kairo_core.db.connections import release_connection
 from kairo_core.db.statements import insert, prepared, update
 from kairo_core.erasure.folded_text import ERASED
@@ -146,8 +145,8 @@ def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningT
         insert([turn])
         tip = client.follows or question
         switch = switch_to(session, tip)
-        replaced = _accepted_among(session, switch.left)
-        handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, undoing=replaced)
+        screen = screen_after(session, switch)
+        handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, screen=screen)
         _touch(session, None if switch.left else tip, cause.words)
     conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
     return RunningTurn(
@@ -155,7 +154,7 @@ def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningT
         replace(handle, conditions=conditions),
         cause,
         switch,
-        bool(replaced),
+        bool(screen),
         book.head.fence,
         client,
     )
@@ -176,19 +175,6 @@ def _question_of(book: Book, session: Session, cause: Cause) -> Message:
 def _keyed(session: int, key: str) -> QuerySet[Turn]:
     """The first condition is that of the partial index."""
     return readable(Turn.objects.filter(session=session, idempotency_key__gt="", idempotency_key=key))
-
-
-def _accepted_among(session: Session, seqs: tuple[int, ...]) -> list[UUID]:
-    """Newest first."""
-    if not seqs:
-        return []
-    accepted = session.turns.filter(status=Turn.Status.ACCEPTED).order_by("-pk")
-    batches = batched(reversed(seqs))
-    return [
-        uid
-        for batch in batches
-        for uid in accepted.filter(answer__seq__in=batch).values_list("uid", flat=True)
-    ]
 
 
 def _touch(session: Session, leaf: Message | None, words: str) -> None:

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from agent.engine.endings import fail_expired
 from agent.models import Message, Session
+from agent.services.memories.screen import follow_in_frame
 from agent.services.outbox import Destination, enqueue
 from agent.sessions.actions import idle_session
-from agent.sessions.branches import active_seqs
+from agent.sessions.branches import between
 from agent.sessions.pages import newest_leaf_under
 from kairo_core.ledger.book import Book, ledger
 
@@ -23,12 +24,15 @@ def idle(asked: Session) -> Iterator[tuple[Book, Session]]:
 
 
 def activate_message(message: Message) -> Session:
-    """Makes the newest branch through the message the active one. The frame stays as it is."""
+    """Makes the newest branch through the message the active one. The frame and memory follow."""
     with idle(message.session) as (book, session):
-        before = active_seqs(session)
-        session.leaf, session.updated_at = newest_leaf_under(message), timezone.now()
+        leaf = newest_leaf_under(message)
+        switch = between(session, leaf)
+        follow_in_frame(book, session, switch)
+        session.leaf, session.updated_at = leaf, timezone.now()
         session.save(update_fields=("leaf", "updated_at"))
-        if session.on_record:
-            moved = {"switched": sorted(before ^ active_seqs(session))}
-            enqueue(book, None, {Destination.ARCHIVE: moved, Destination.MEMORY: moved})
+        moved = {"switched": (*switch.left, *switch.joined)}
+        enqueue(
+            book, None, {Destination.MEMORY: moved, Destination.ARCHIVE: moved if session.on_record else {}}
+        )
     return session

@@ -43,7 +43,7 @@ ENDING_COLUMNS = (
 
 
 def accept(running: RunningTurn, answer: str) -> Turn:
-    if not running.has_kept_something:
+    if not (running.intents or running.authored_kinds):
         running.pending += filter(None, [reducers.self_report(running.handle, answer)])
     return in_ledger(running.persona, lambda book: _settle(book, running, answer))
 
@@ -160,13 +160,13 @@ def _under_present_settings(handle: Handle, authored: set[Kind]) -> Handle:
 def _enqueue_accepted(book: Book, turn: Turn, running: RunningTurn) -> None:
     assert turn.answer
     said = [*running.history.unanswered, turn.question.seq, turn.answer.seq]
-    dialogue = {"messages": said, "switched": (*running.switch.left, *running.switch.joined)}
-    dialogue, used = (dialogue, running.recalled) if turn.session.on_record else ({}, [])
+    moved = {"switched": (*running.switch.left, *running.switch.joined)}
+    dialogue, used = ({"messages": said, **moved}, running.recalled) if turn.session.on_record else ({}, [])
     # The second check: what nothing backs does not outlast a turn that has since read outside content.
     allowed = [i for i in running.intents if i.backed or not running.handle.conditions.read_outside_content]
     payloads: dict[Destination, Mapping[str, Any]] = {
         Destination.ARCHIVE: dialogue,
-        Destination.MEMORY: {**dialogue, "used": used, "intents": intents.stored(book, allowed)},
+        Destination.MEMORY: {**dialogue, **moved, "used": used, "intents": intents.stored(book, allowed)},
         Destination.FRAME_HISTORY: {"revision": turn.revision},
         Destination.SELF_MODEL: {"derive": True},
     }

@@ -19,12 +19,15 @@ from agent.models import Turn
 from agent.prompts.parts import Prompt
 from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
+from agent.services.memories.field_copies import line_of
 from agent.services.tools import Tool
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
+from frames.rules.channels import View
 from kairo_core.errors import KairoError
 from kairo_core.ledger.book import Book
 from kairo_core.process.outages import outage_behind
+from memory.currency import Currency, Verdict
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +106,9 @@ def _call(running: RunningTurn, binding: Binding, material: Material) -> Answere
 
     def compose(book: Book) -> Prompt:
         handle, _ = running.flush(book)
-        prompt = request_for(handle.view(timezone.now()), material, binding.profile)
+        prompt = request_for(
+            _current(handle.view(timezone.now()), running.currency), material, binding.profile
+        )
         return replace(prompt, revision=handle.overlay.revision)
 
     before = running.live.text
@@ -116,6 +121,20 @@ def _call(running: RunningTurn, binding: Binding, material: Material) -> Answere
     )
     _warn(running, binding, answered)
     return answered
+
+
+def _current(view: View, currency: Currency) -> View:
+    """A field may repeat a note that was since corrected or forgotten."""
+    if not currency.has_doubts:
+        return view
+    verdicts = {field: currency.judge(line_of(field)) for field in view.fields if field.provenance.evidence}
+    fields = ((field, verdicts.get(field, Verdict())) for field in view.fields)
+    return View(
+        tuple(
+            replace(field, value=verdict.marked(field.value)) for field, verdict in fields if verdict.is_shown
+        ),
+        view.now,
+    )
 
 
 def _smaller_window(running: RunningTurn, binding: Binding, overflow: Overflow) -> int:

@@ -19,7 +19,7 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     contract = compile_contract(persona.name, persona.settings, profile, running.session.keeping)
     head, specs = consult(HEAD, inquiry), offered(running.client, tools, profile)
     budget = history_budget(profile, (*contract.contributions, *head.parts), specs)
-    running.history = load_history(running.session, running.question, budget, running.fence)
+    running.history = load_history(running.session, running.question, budget, running.fence, running.currency)
     tail = consult(TAIL, inquiry)
     _take_in(running, inquiry.found)
     material = Material(

@@ -19,7 +19,19 @@ from kairo_core.text.words import estimate_tokens
 MOST_SESSIONS = 128
 # A longer branch is read anew each time.
 MOST_TOKENS = 200_000
-COLUMNS = ("pk", "parent_id", "seq", "depth", "role", "partial", "text__body", "text__number", "text__digest")
+COLUMNS = (
+    "pk",
+    "parent_id",
+    "seq",
+    "depth",
+    "role",
+    "partial",
+    "uid",
+    "at",
+    "text__body",
+    "text__number",
+    "text__digest",
+)
 
 
 class Earlier(NamedTuple):
@@ -29,6 +41,8 @@ class Earlier(NamedTuple):
     depth: int
     role: str
     partial: bool
+    ref: str
+    at: datetime
     text: Stored
     # As the model sees it, if there is room for all of it.
     whole: Said
@@ -75,19 +89,18 @@ def _extended(known: list[Earlier], question: Message, from_depth: int) -> list[
 
 
 def _off_the_record(question: Message, session: Session, from_depth: int) -> list[Earlier]:
-    words = off_record.held(session)
-    uids = dict(session.messages.filter(depth__gte=from_depth).values_list("pk", "uid"))
+    words, uid = off_record.held(session), COLUMNS.index("uid")
     path = path_to(question.parent_id, _between(session.pk, from_depth, question.depth))
-    return [_earlier(*row[:-3], words[uids[row[0]]], *row[-2:]) for row in path if uids[row[0]] in words]
+    return [_earlier(*row[:-3], words[row[uid]], *row[-2:]) for row in path if row[uid] in words]
 
 
 def _earlier(*row: Any) -> Earlier:
-    pk, parent, seq, depth, role, partial, body, number, digest = row
+    pk, parent, seq, depth, role, partial, uid, at, body, number, digest = row
     text, visible = Stored(body, number, bytes(digest)), defused(body)
     whole = Said(
         role, (text if visible == body else visible,), estimate_tokens(visible) + MESSAGE_TOKENS, depth
     )
-    return Earlier(pk, parent, seq, depth, role, partial, text, whole)
+    return Earlier(pk, parent, seq, depth, role, partial, f"message:{uid}", at, text, whole)
 
 
 @prepared

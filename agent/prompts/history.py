@@ -1,6 +1,6 @@
 """The earlier messages that a prompt carries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
@@ -10,9 +10,11 @@ from agent.models import Message, Session
 from agent.models.conversations import Role
 from agent.prompts.branch_cache import Earlier, branch_above
 from agent.prompts.markers import defused, excerpt
-from agent.prompts.parts import MESSAGE_TOKENS, Piece, Said, Stored
+from agent.prompts.parts import MESSAGE_TOKENS, Piece, Said, Stored, joined
 from agent.sessions import off_record
 from kairo_core.text.words import estimate_tokens
+from memory.currency import Currency, Line
+from memory.currency.lines import voice_of
 
 # An overflow drops history down to this share of its budget. Each drop costs the prefix cache, so it is large.
 KEPT_AFTER_A_DROP = 0.5
@@ -32,16 +34,18 @@ class History:
     unanswered: tuple[int, ...] = ()
 
 
-def load_history(session: Session, question: Message, budget: int, fence: datetime | None) -> History:
+def load_history(
+    session: Session, question: Message, budget: int, fence: datetime | None, currency: Currency
+) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
     largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
     # More messages than this could never fit.
     earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
     messages = branch_above(question, session, max(session.history_from, earliest), fence)
-    said = _as_said(messages, largest)
+    said = _as_said(messages, largest, currency)
     if session.history_from > earliest and size_of(said) < TOO_LITTLE_TO_RESUME * budget:
         messages, dropped = branch_above(question, session, earliest, fence), 0
-        said = _as_said(messages, largest)
+        said = _as_said(messages, largest, currency)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))
     start = kept[0].depth if kept else question.depth
@@ -98,13 +102,29 @@ def _unanswered(messages: Sequence[Earlier]) -> tuple[int, ...]:
     return tuple(message.seq for message in since_an_answer if message.role == Role.USER)[::-1]
 
 
-def _as_said(messages: Sequence[Earlier], largest: int) -> list[Said]:
+def _as_said(messages: Sequence[Earlier], largest: int, currency: Currency) -> list[Said]:
     """An answer that only called a client's tool has no words, and many servers refuse an empty message."""
-    return alternating([_within(message, largest) for message in messages if message.text.body.strip()])
+    shown = _current(messages, currency) if currency.has_doubts else messages
+    return alternating([_within(message, largest) for message in shown if message.text.body.strip()])
+
+
+def _current(messages: Sequence[Earlier], currency: Currency) -> Iterator[Earlier]:
+    refs = {message.ref for message in messages}
+    for message, before in zip(messages, (None, *messages), strict=False):
+        line = Line(message.ref, message.text.body, voice_of(message.role), message.at)
+        if before and message.role == Role.ASSISTANT:
+            line = line.answering(before.ref, before.text.body)
+        if (text := currency.judge(line).in_place(line.text, refs)) == line.text:
+            yield message
+        else:
+            whole = Said(
+                message.role, (defused(text),), estimate_tokens(text) + MESSAGE_TOKENS, message.depth
+            )
+            yield message._replace(whole=whole)
 
 
 def _within(message: Earlier, largest: int) -> Said:
     if message.whole.tokens <= largest + MESSAGE_TOKENS:
         return message.whole
-    piece, tokens = shown(message.text, largest)
-    return message.whole._replace(pieces=(piece,), tokens=tokens + MESSAGE_TOKENS)
+    text = excerpt(joined(message.whole.pieces), largest)
+    return message.whole._replace(pieces=(text,), tokens=estimate_tokens(text) + MESSAGE_TOKENS)

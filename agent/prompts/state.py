@@ -13,10 +13,11 @@ DELIBERATE = frozenset({Source.VALIDATED_SELF_AUTHORSHIP, Source.SYSTEM})
 # A key or a value is cut to this share of the budget, and to the smaller one before any deliberate field is left out.
 LONGEST, LONGEST_WHEN_FULL = 0.5, 0.15
 SHORTEST_TOKENS = 32
+ORDER = {dimension: place for place, dimension in enumerate(Dimension)}
 
 
 def describe(view: View, profile: Profile) -> Contribution | None:
-    """The projection, within its budget. What was authored last is the last thing to be left out."""
+    """The projection, oldest first in each dimension. What was authored last is the last thing to be left out."""
     fields = [
         field
         for field in project(view)
@@ -28,7 +29,13 @@ def describe(view: View, profile: Profile) -> Contribution | None:
         lines = {field: line_of(field, view, profile, LONGEST_WHEN_FULL) for field in fields}
     by_worth = sorted(fields, key=lambda field: (_is_deliberate(field), field.revision), reverse=True)
     kept = set(fitting(((field, lines[field]) for field in by_worth), budget))
-    in_order = ((f"field:{field.revision}", line) for field, line in lines.items() if (field, line) in kept)
+    by_age = sorted(
+        fields,
+        key=lambda field: (ORDER[field.address.dimension], field.provenance.created_at, field.address.key),
+    )
+    in_order = (
+        (f"field:{field.revision}", lines[field]) for field in by_age if (field, lines[field]) in kept
+    )
     return section("state", Source.DURABLE_STATE, "", in_order, budget)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from agent.models import Message, Session, Turn, Workspace
 from agent.models.conversations import Role
@@ -15,6 +16,7 @@ from kairo_core.db.statements import prepared
 from kairo_core.errors import Conflict, Invalid, Refused
 from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
+from memory.models import Stack
 
 DERIVED_TITLE_CHARS = 60
 
@@ -122,7 +124,8 @@ def idle_session(asked: Session) -> Session:
 @prepared
 def _with_all_it_needs(session: int) -> QuerySet[Session]:
     related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
-    return Session.objects.select_related(*related).filter(pk=session)
+    corrected = Coalesce(Subquery(Stack.objects.filter(persona=OuterRef("persona")).values("corrected")), 0)
+    return Session.objects.select_related(*related).filter(pk=session).annotate(corrected=corrected)
 
 
 @prepared

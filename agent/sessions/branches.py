@@ -33,8 +33,11 @@ class Switch:
 
 
 def switch_to(session: Session, message: Message) -> Switch:
-    if session.leaf_id in (message.pk, message.parent_id):
-        return Switch()
+    """For a turn that answers the message, and accounts for that one itself."""
+    return Switch() if session.leaf_id in (message.pk, message.parent_id) else between(session, message)
+
+
+def between(session: Session, message: Message) -> Switch:
     rows = list(session.messages.values_list("pk", "parent_id", "seq"))
     old, new = ({seq for _, _, seq in path_to(leaf, rows)} for leaf in (session.leaf_id, message.pk))
     return Switch(tuple(sorted(old - new)), tuple(sorted(new - old)))

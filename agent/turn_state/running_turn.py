@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from agent.calls.recorded import Answered, Caller
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.prompts.history import History
+from agent.services.memories.field_copies import link_to
 from agent.services.memories.intents import Intent
 from agent.sessions.branches import Switch
 from agent.turn_state.causes import Cause
@@ -18,11 +20,16 @@ from agent.turn_state.client import UNATTENDED, Client
 from agent.turn_state.live import LiveTurn
 from agent.turn_state.witnesses import Witness, resolve
 from frames.rules.values import Evidence, Ruling
-from frames.rules.vocabulary import Dimension, Kind, Support
+from frames.rules.vocabulary import FOLLOWS_A_BRANCH, Dimension, Kind, Persistence, Reason, Support
 from frames.store import candidates
 from frames.store.candidates import Handle, Observation
+from kairo_core.db.batches import batched
 from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
+from memory.currency import Currency, Line, Voice
+from memory.currency.taken import taken_back
+
+LASTING = (Persistence.WORKSPACE, Persistence.GLOBAL)
 
 
 @dataclass
@@ -30,7 +37,7 @@ class RunningTurn:
     live: LiveTurn
     handle: Handle
     cause: Cause
-    # How the active branch moves if the turn is accepted, and whether that undoes an earlier turn.
+    # How the active branch moves if the turn is accepted, and whether that undoes or redoes another turn.
     switch: Switch
     undoes: bool
     # The persona's `Head.fence` as the turn began.
@@ -71,14 +78,43 @@ class RunningTurn:
         return self.client.follows or self.question
 
     @property
+    def corrected(self) -> int:
+        """The stack's, as the turn began."""
+        return int(vars(self.session)["corrected"])
+
+    @cached_property
+    def currency(self) -> Currency:
+        changes, base = self.handle.overlay.changes, self.handle.overlay.base.fields
+        undone = [base[at] for at in changes if at in base and changes[at][0].reason is Reason.UNDONE]
+        left = (
+            message
+            for seqs in batched(self.switch.left)
+            for message in self.session.messages.filter(seq__in=seqs).select_related("text")
+        )
+        leaving = [
+            *(
+                Line(each.ref, each.text.body if each.role == Role.USER else "", Voice.PERSON, each.at)
+                for each in left
+            ),
+            *(Line(link_to(each), "", Voice.RECORD, each.provenance.created_at) for each in undone),
+        ]
+        return Currency(taken_back(self.persona, self.corrected), leaving)
+
+    @property
     def authored_kinds(self) -> set[Kind]:
         changes = (change for history in self.handle.overlay.changes.values() for change in history)
-        provenances = (change.proposal.provenance for change in changes)
-        return {made.kind for made in provenances if made.kind and not made.restores}
+        own = (change.proposal.provenance for change in changes if change.reason not in FOLLOWS_A_BRANCH)
+        return {made.kind for made in own if made.kind}
 
     @property
     def has_kept_something(self) -> bool:
-        return bool(self.intents or self.authored_kinds)
+        """Something that will outlast the chat. A field that was demoted, or evicted at once, will not."""
+        lasting = (
+            changes[-1] for at, changes in self.handle.overlay.changes.items() if at.persistence in LASTING
+        )
+        return bool(self.intents) or any(
+            last.proposal.provenance.kind and last.reason not in FOLLOWS_A_BRANCH for last in lasting
+        )
 
     def caller(self, purpose: str) -> Caller:
         turn, cancellation = self.turn, self.live.cancellation

@@ -7,7 +7,7 @@ from frames.rules.judge import Court, in_session, judge, revision_at
 from frames.rules.overlay import Edit, NextRevision, Overlay, Snapshot
 from frames.rules.promotion import demotion, objection
 from frames.rules.values import Address, Ruling
-from frames.rules.vocabulary import Decision, Reason
+from frames.rules.vocabulary import FOLLOWS_A_BRANCH, Decision, Reason
 
 
 def merge(
@@ -53,7 +53,7 @@ def _stands(change: Ruling, court: Court, idle_scopes: Container[str]) -> bool:
     proposal = change.proposal
     if change.decision is Decision.EVICTED:
         return change.reason is Reason.SESSION_IDLE and proposal.address.scope in idle_scopes
-    if change.reason is Reason.UNDONE:
+    if change.reason in FOLLOWS_A_BRANCH:
         return True
     return not (objection(proposal, court.conditions) or demotion(proposal, court.conditions))
 
@@ -89,9 +89,9 @@ def _contest(merged: Edit, ours: Ruling, rival: Ruling | None) -> None:
 
 def _winner(ours: Ruling, rival: Ruling) -> tuple[Ruling, Reason]:
     """Higher authority, then the later cause. An undo asserts nothing, though a value that it restored does."""
-    if ours.reason is Reason.UNDONE:
+    if ours.reason in FOLLOWS_A_BRANCH:
         return rival, Reason.LATER_CAUSE
-    if rival.reason is Reason.UNDONE and rival.field is None:
+    if rival.reason in FOLLOWS_A_BRANCH and rival.field is None:
         return ours, Reason.LATER_CAUSE
     mine, theirs = ours.proposal.provenance, rival.proposal.provenance
     if mine.authority != theirs.authority:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from frames.rules.bounds import bound
-from frames.rules.judge import Court, judge
+from frames.rules.judge import Court, judge, revision_at
 from frames.rules.values import Address, Field, Fields, Proposal, Ruling, housekeeping
 from frames.rules.vocabulary import Decision, Reason
 
@@ -75,19 +75,14 @@ class Edit:
                 removal = housekeeping(evicted.address, "bounds", now, evicted.revision)
                 self.rule(Ruling(Decision.EVICTED, reason, removal))
 
-    def undo(self, changes: Iterable["Difference"], now: datetime) -> None:
-        """Reverses each change, unless something has replaced it since."""
-        for change in changes:
-            current = self.fields.get(change.address)
-            if _origin(current) != _origin(change.after) or _origin(current) == _origin(change.before):
-                continue
-            proposal = housekeeping(change.address, "undo", now, current.revision if current else 0)
-            if before := change.before:
-                restored = replace(
-                    before.provenance, restores=before.origin, base_revision=proposal.provenance.base_revision
-                )
-                proposal = Proposal(change.address, before.value, restored)
-            self.rule(Ruling(Decision.APPLIED, Reason.UNDONE, proposal))
+    def restore(self, address: Address, write: Ruling | None, reason: Reason, now: datetime) -> None:
+        """Gives a field the value of an earlier write, with its provenance, or removes it."""
+        proposal = housekeeping(address, "undo", now, revision_at(self.fields, address))
+        if write:
+            base = proposal.provenance.base_revision
+            made = replace(write.proposal.provenance, restores=write.revision, base_revision=base)
+            proposal = replace(write.proposal, provenance=made)
+        self.rule(Ruling(Decision.APPLIED, reason, proposal))
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,10 +95,6 @@ class Difference:
 def differences(before: Fields, after: Fields) -> list[Difference]:
     pairs = (Difference(at, before.get(at), after.get(at)) for at in sorted({*before, *after}))
     return [pair for pair in pairs if _revision(pair.before) != _revision(pair.after)]
-
-
-def _origin(version: Field | None) -> int:
-    return version.origin if version else 0
 
 
 def _revision(version: Field | None) -> int:

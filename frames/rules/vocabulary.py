@@ -118,6 +118,7 @@ class Reason(StrEnum):
     RETRACTED = auto()
     DAMPED = auto()
     UNDONE = auto()
+    REDONE = auto()
 
     SAME_VALUE = auto()
     IMMATERIAL = auto()
@@ -151,7 +152,11 @@ class Reason(StrEnum):
     FIELD_CAP = auto()
 
     TURN_ACCEPTED = auto()
+    BRANCH_CHANGED = auto()
     TURN_FAILED = auto()
     TURN_CANCELLED = auto()
     LEASE_EXPIRED = auto()
     OWNER_CORRECTION = auto()
+
+
+FOLLOWS_A_BRANCH = (Reason.UNDONE, Reason.REDONE)

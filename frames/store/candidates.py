@@ -19,8 +19,8 @@ from frames.rules.promotion import Conditions
 from frames.rules.values import Address, Field, Place, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import DURABLE, Dimension, Keeping, Persistence, Source
 from frames.store import committed
+from frames.store.branches import Screen, follow
 from frames.store.deltas import write_rulings
-from frames.store.undo import own_changes
 from kairo_core.db.statements import insert, prepared, update
 from kairo_core.errors import Conflict
 from kairo_core.ledger import hashing
@@ -86,9 +86,9 @@ def begin(
     place: Place | None,
     *,
     keeping: Keeping = Keeping.ALL,
-    undoing: Iterable[UUID] = (),
+    screen: Screen | None = None,
 ) -> Handle:
-    """Opens a candidate on the committed frame. `undoing` names the turns that it replaces, newest first."""
+    """Opens a candidate on the committed frame. With `screen`, it first follows a change of branch."""
     now, secret = timezone.now(), os.urandom(16)
     stored = committed.newest(book.persona, book.head)
     candidate = Candidate(
@@ -101,8 +101,8 @@ def begin(
     )
     insert([candidate])
     edit = Edit(stored.snapshot, book.next_revision)
-    for turn in undoing:
-        edit.undo(own_changes(book.persona, turn), now)
+    if screen:
+        follow(edit, book.persona, screen, now)
     edit.bound(now, idle_scopes(edit.fields.values(), now))
     return _written(book, Handle(candidate, secret, place, keeping, edit.overlay, stored.rows), edit, now)
 

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from frames.models import Delta, FieldVersion, Frame, Status
 from frames.rules.overlay import Difference, Snapshot, differences
 from frames.rules.values import Address, Field, Ruling
-from frames.rules.vocabulary import Decision, Dimension
+from frames.rules.vocabulary import Decision, Dimension, Reason
 from frames.store.deltas import read_rulings, standing_rulings, turned_over
 from kairo_core.errors import PersonaDeleted, Refused
 from kairo_core.ledger import hashing
@@ -83,6 +83,12 @@ def compare(persona: Persona, before: int, after: int | None = None) -> list[Dif
 def changed_by(frame: Frame) -> list[Difference]:
     ended, begun = turned_over(frame.persona_id, frame.revision)
     return differences(_fields(ended), _fields(begun))
+
+
+def undone_by(frame: Frame) -> set[Address]:
+    """The fields that lost a value because the turn that wrote it left the screen."""
+    undone = read_rulings(Delta.objects.filter(candidate=frame.candidate_id, reason=Reason.UNDONE))
+    return {ruling.proposal.address for ruling in undone.values()}
 
 
 def endings_since(persona: Persona, revision: int) -> dict[Address, Ruling]:

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from frames.models import Delta, Frame
-from frames.rules.vocabulary import Dimension, Reason, Source
+from frames.rules.vocabulary import FOLLOWS_A_BRANCH, Dimension, Source
 from frames.store.deltas import read_rulings
 from frames.store.settlement import remediate
 from kairo_core.db.batches import BATCH
@@ -41,7 +41,9 @@ def worded(persona: Persona) -> Iterator[Worded]:
     authored = Q(source__in=(*WRITTEN_BY_THE_MODEL, Source.SYSTEM)) | Q(detail__contains='"support"')
     raised = Q(dimension=Dimension.ATTENTION, source=Source.PRESENT_USER_EVENT)
     doubted = Q(dimension=Dimension.UNCERTAINTIES, source=Source.RETRIEVED_HISTORY)
-    deltas = Delta.objects.filter(authored | raised | doubted, persona=persona).exclude(reason=Reason.UNDONE)
+    deltas = Delta.objects.filter(authored | raised | doubted, persona=persona).exclude(
+        reason__in=FOLLOWS_A_BRANCH
+    )
     rows = deltas.exclude(source=Source.SYSTEM, value=None).values_list(
         "candidate__uid", "revision", "source", "key__number", "value__number", "quote__number", "detail"
     )

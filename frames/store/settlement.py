@@ -1,4 +1,4 @@
-"""The three ways in which a candidate ends: committed, discarded, or as the owner's correction."""
+"""How a candidate ends: committed, discarded, or as the owner's correction."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,7 @@ from frames.rules.overlay import Edit, Overlay, Snapshot, differences
 from frames.rules.values import Address, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import Decision, Reason, Source
 from frames.store import committed
+from frames.store.branches import Screen
 from frames.store.candidates import (
     Handle,
     Observation,
@@ -30,14 +31,10 @@ from kairo_core.ledger import hashing
 from kairo_core.ledger.book import Book
 from kairo_core.models import Persona
 
-ENDINGS = {
-    Status.COMMITTED: (Decision.COMMITTED, Reason.TURN_ACCEPTED),
-    Status.REMEDIATED: (Decision.REMEDIATED, Reason.OWNER_CORRECTION),
-}
 
-
-def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Frame:
+def commit(book: Book, handle: Handle, reason: Reason = Reason.TURN_ACCEPTED) -> Frame:
     """Merges the candidate onto the newest frame, and stores the result."""
+    status = Status.REMEDIATED if reason is Reason.OWNER_CORRECTION else Status.COMMITTED
     newest, rows, rivals, removed = handle.overlay.base, dict(handle.rows), {}, {}
     if book.head.frame != newest.revision:
         stored = committed.newest(book.persona, book.head)
@@ -52,7 +49,7 @@ def commit(book: Book, handle: Handle, status: Status = Status.COMMITTED) -> Fra
     close(book, handle, status)
     merged = merge(handle.overlay, newest, rivals, court, book.next_revision, idle)
     rows |= write_rulings(book, handle.candidate, merged.rulings, handle.keeping, at=court.now, settling=True)
-    return _store(book, handle.candidate, merged, rows, status)
+    return _store(book, handle.candidate, merged, rows, Decision(status), reason)
 
 
 def discard(book: Book, uid: UUID, reason: Reason) -> None:
@@ -81,7 +78,12 @@ def remediate(book: Book, values: Mapping[Address, str | None], why: str, by: st
     for ruling in rulings:
         if ruling.decision is Decision.REJECTED or ruling.reason is Reason.NOTHING_TO_RETRACT:
             raise Refused(f"The correction was not made: {ruling.reason.replace('_', ' ')}.")
-    return commit(book, handle, Status.REMEDIATED)
+    return commit(book, handle, Reason.OWNER_CORRECTION)
+
+
+def follow_screen(book: Book, screen: Screen) -> Frame:
+    """For a change of branch that comes with no turn."""
+    return commit(book, begin(book, uuid4(), None, screen=screen), Reason.BRANCH_CHANGED)
 
 
 def digest(revisions: Iterable[int]) -> str:
@@ -119,7 +121,14 @@ def _found_idle_sessions(handle: Handle) -> bool:
     return any(change.reason is Reason.SESSION_IDLE for change in chain(*handle.overlay.changes.values()))
 
 
-def _store(book: Book, candidate: Candidate, merged: Edit, rows: Mapping[int, int], status: Status) -> Frame:
+def _store(
+    book: Book,
+    candidate: Candidate,
+    merged: Edit,
+    rows: Mapping[int, int],
+    decision: Decision,
+    reason: Reason,
+) -> Frame:
     revision = book.head.frame = book.next_revision()
     changed = differences(merged.base.fields, merged.fields)
     added = [change.after.revision for change in changed if change.after]
@@ -139,7 +148,6 @@ def _store(book: Book, candidate: Candidate, merged: Edit, rows: Mapping[int, in
         digest=digest(field.revision for field in merged.fields.values()),
     )
     insert([frame])
-    decision, reason = ENDINGS[status]
     outcome = hashing.detail(adds=added, ends=list(ended), digest=frame.digest)
     book.append(
         Delta(candidate=candidate, decision=decision, reason=reason, revision=revision, detail=outcome)

@@ -14,6 +14,7 @@ from kairo_core.api.views import PersonaMixin, validated_query
 from kairo_core.dates.zones import zone_of
 from kairo_core.db.batches import batched
 from memory.api.serializers import MemorySerializer
+from memory.currency import Currency
 from memory.loading.load import DEFAULT_BUDGET, load
 from memory.loading.priority import score
 from memory.models import Memory
@@ -64,7 +65,10 @@ class LoadView(PersonaMixin, APIView):
         """The memories that matter most, within a budget."""
         memories = visible_to(self.persona, grant_of(request).entity)
         asked, now = validated_query(request, LoadQuery), timezone.now()
-        loaded = LoadedSerializer(load(memories, asked["budget"], now, zone=zone_of(self.persona.owner))).data
+        currency = Currency.of(self.persona, discreet=bool(grant_of(request).entity))
+        loaded = LoadedSerializer(
+            load(memories, asked["budget"], now, zone_of(self.persona.owner), currency)
+        ).data
         if asked["explain"]:
             _add_scores([*loaded["items"], *loaded["echoes"]], now)
         return Response(loaded)

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from kairo_core.db.batches import batched
 from kairo_core.text.words import estimate_tokens
+from memory.currency import Currency, Line
 from memory.loading.lines import ECHOES, HEADINGS, echo, heading, line
 from memory.loading.priority import priority_at
 from memory.models import Kind, Memory
@@ -41,6 +42,7 @@ class Item:
     text: str
     priority: float
     tokens: int
+    said_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,11 @@ class Loaded:
 
 
 def load(
-    memories: QuerySet[Memory], budget: int = DEFAULT_BUDGET, now: datetime | None = None, zone: tzinfo = UTC
+    memories: QuerySet[Memory],
+    budget: int = DEFAULT_BUDGET,
+    now: datetime | None = None,
+    zone: tzinfo = UTC,
+    currency: Currency | None = None,
 ) -> Loaded:
     """The best of one persona's `memories`, in at most `budget` tokens of rendered text. It writes nothing."""
     ranked = _ranked(memories.filter(footing__isnull=False), budget, now or timezone.now())
@@ -62,13 +68,15 @@ def load(
     chosen = _choose(ranked, budget if everything <= budget else int((1 - ECHO_SHARE) * budget))
     missed = [entry for entry in ranked if entry.pk not in chosen][:MOST_ECHOES]
     rows = _rows([*chosen, *(entry.pk for entry in missed)])
+    rows = _current(rows, currency) if currency and currency.has_doubts else rows
     items = [_item(entry, rows[entry.pk], zone) for entry in chosen.values() if entry.pk in rows]
     items.sort(key=attrgetter("priority"), reverse=True)
     # The stored sizes chose them. The text itself is what counts, and a memory may have changed since.
     while estimate_tokens(text := _rendered(items)) > budget:
         items.pop()
     echoes = _echoes(
-        ((entry, rows[entry.pk]) for entry in missed if entry.pk in rows), budget - estimate_tokens(text)
+        ((entry, rows[entry.pk]) for entry in missed if entry.pk in rows and not rows[entry.pk].is_marked),
+        budget - estimate_tokens(text),
     )
     if echoes:
         text += heading(ECHOES) + "".join(echo.text for echo in echoes)
@@ -148,21 +156,34 @@ class Row(NamedTuple):
     text: str
     gloss: str
     said_at: datetime
+    # Whether its text goes on with what came later, which an echo would cut off.
+    is_marked: bool = False
+
+
+def _current(rows: Mapping[int, Row], currency: Currency) -> Mapping[int, Row]:
+    memories = (memory for batch in batched(rows) for memory in Memory.objects.filter(pk__in=batch))
+    verdicts = {memory.pk: currency.judge(Line.of(memory)) for memory in memories}
+    return {
+        pk: rows[pk]._replace(text=verdict.marked(rows[pk].text), is_marked=bool(verdict.overtaken))
+        for pk, verdict in verdicts.items()
+        if verdict.is_shown
+    }
 
 
 def _rows(keys: Iterable[int]) -> Mapping[int, Row]:
-    columns = Memory.objects.values_list("pk", *Row._fields)
-    return {pk: Row._make(row) for batch in batched(keys) for pk, *row in columns.filter(pk__in=batch)}
+    columns = Memory.objects.values_list("pk", "uid", "text", "gloss", "said_at")
+    return {row[0]: Row(*row[1:]) for batch in batched(keys) for row in columns.filter(pk__in=batch)}
 
 
 def _item(entry: Ranked, row: Row, zone: tzinfo) -> Item:
     text = line(entry.kind, row.text, row.gloss, row.said_at.astimezone(zone))
-    return Item(row.uid, entry.kind, text, entry.priority, entry.tokens)
+    return Item(row.uid, entry.kind, text, entry.priority, entry.tokens, row.said_at)
 
 
 def _rendered(items: Sequence[Item]) -> str:
+    """Within a kind the oldest comes first, so that what a reader meets last is the newest."""
     lines: defaultdict[str, list[str]] = defaultdict(list)
-    for item in items:
+    for item in sorted(items, key=attrgetter("said_at")):
         lines[item.kind].append(item.text)
     headed = (heading(title) + "".join(lines[kind]) for kind, title in HEADINGS.items() if lines[kind])
     return "".join(headed)
@@ -175,5 +196,5 @@ def _echoes(missed: Iterable[tuple[Ranked, Row]], budget: int) -> list[Item]:
         text = echo(row.text)
         if (tokens := estimate_tokens(text)) <= budget:
             budget -= tokens
-            echoes.append(Item(row.uid, entry.kind, text, entry.priority, tokens))
+            echoes.append(Item(row.uid, entry.kind, text, entry.priority, tokens, row.said_at))
     return echoes

@@ -32,6 +32,29 @@ class Change(PersonaRow):
         return f"{self.action} by the {self.by}"
 
 
+class Step(PersonaRow):
+    """What one of an answer's decisions did to one row."""
+
+    class Table(models.TextChoices):
+        MEMORY = "memory"
+        SUGGESTION = "suggestion"
+        EPOCH = "epoch"
+        TRUST = "trust"
+
+    answer = models.CharField(max_length=64, help_text="A reference such as message:<id>.")
+    table = models.CharField(max_length=16, choices=Table)
+    row = models.UUIDField()
+    before = models.JSONField(null=True, blank=True, help_text="Empty if it added the row.")
+    after = models.JSONField(blank=True)
+    undone = models.BooleanField(default=False, help_text="Its answer has left the screen.")
+
+    class Meta:
+        indexes = (models.Index(fields=("persona", "answer"), name="step_by_answer"),)
+
+    def __str__(self) -> str:
+        return f"step on a {self.table}"
+
+
 class Suggestion(Addressed, PersonaRow):
     """A change to memory that waits for the persona or the owner."""
 

@@ -121,6 +121,13 @@ class Memory(Addressed):
                 condition=Q(processed_at=None) & ~Q(speaker="assistant"),
                 name="memory_unprocessed",
             ),
+            models.Index(
+                fields=("persona",), condition=Q(forgotten_at__isnull=False), name="memory_forgotten"
+            ),
+            models.Index(
+                fields=("persona",), condition=Q(superseded_at__isnull=False), name="memory_superseded"
+            ),
+            models.Index(fields=("persona",), condition=Q(replaced=True), name="memory_set_aside"),
             models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
             models.Index(
                 fields=("superseded_by",),

@@ -43,7 +43,7 @@ class Stack(models.Model):
     version = models.PositiveBigIntegerField(default=0)
     pruned = models.PositiveBigIntegerField(default=0, help_text="The last version that deleted passages.")
     corrected = models.PositiveBigIntegerField(
-        default=0, help_text="The last version that took a memory back."
+        default=0, help_text="The last version that did more than capture, embed or count a use."
     )
 
     def __str__(self) -> str:

@@ -1,4 +1,3 @@
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -35,8 +34,7 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Exclusion:
-    """What is left out: one thread from a position on, and memories by their origin."""
+    """What is left out: one thread, from a position on."""
 
     thread: UUID | None = None
     from_position: int = 0
-    origins: Collection[str] = ()

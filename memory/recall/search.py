@@ -8,10 +8,8 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kairo_core.db.batches import batched
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
-from memory.capture import from_origins
 from memory.embedding import EmbedderUnavailable, get_embedder
 from memory.models import Memory
 from memory.recall.candidates import pick
@@ -78,8 +76,6 @@ def _allowed(
     allowed = catalogue.on(shelf)
     if only is not None:
         allowed &= _among(catalogue, only.filter(persona_id=catalogue.persona_id))
-    for origins in batched(exclude.origins if exclude else ()):
-        allowed &= ~_among(catalogue, from_origins(persona, origins))
     if exclude and exclude.thread and (thread := catalogue.threads.get(exclude.thread)):
         allowed &= (memories["thread"] != thread) | (memories["position"] < exclude.from_position)
     return allowed

@@ -7,15 +7,12 @@ from enum import StrEnum, auto
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q
-
-from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import privacy, trust
 from memory.capture import from_origins
 from memory.models import Actor, Change, Kind, Memory, Source
-from memory.provenance import refs_of, resolve, sources_of, versions_of
+from memory.provenance import refs_of, sources_of, versions_of
 from memory.records import likeness, retellings, sharing
 from memory.records.drafts import Draft, note_confidence
 from memory.records.writer import Writer, writing
@@ -23,7 +20,6 @@ from memory.records.writer import Writer, writing
 # Each reinforcement closes this share of the gap to certainty.
 REINFORCEMENT = 0.2
 MOST_HISTORY = 200
-MOST_PER_TURN = 32
 CARRIED_OVER = ("kind", "confidence", "protected", "source_episodes", *privacy.GRANTS)
 # Correcting the account of an event does not move the event.
 KEEP_THEIR_DATE = (Kind.EPISODE, Kind.JOURNAL, Kind.SUMMARY)
@@ -128,29 +124,6 @@ def record_use(playbook: Memory, by: Actor, *, worked: bool) -> Memory:
         return playbook
 
 
-def origins_under(answer: str) -> list[str]:
-    """Those that what an answer writes can have."""
-    return [f"{answer}#{place}" for place in range(MOST_PER_TURN)]
-
-
-def take_back(persona: Persona, origins: Iterable[str], taken: bool) -> None:
-    """Sets aside what a replaced answer wrote, and lets what that superseded stand again. Or the reverse."""
-    with writing(persona, Actor.SYSTEM) as writer:
-        for origin in origins:
-            written = from_origins(persona, origins_under(origin))
-            for memory in written.filter(replaced=not taken):
-                _set_replaced(writer, memory, taken)
-
-
-def follow_messages(persona: Persona, origins: Iterable[str]) -> None:
-    """What consolidation drew from these messages is set aside for as long as all that said it are."""
-    for batch in batched(origins):
-        read = from_origins(persona, batch).filter(processed_at__isnull=False)
-        if times := list(read.values_list("said_at", flat=True)):
-            with writing(persona, Actor.SYSTEM) as writer:
-                _follow(writer, times)
-
-
 def keep_the_latest(writer: Writer, memory: Memory) -> None:
     """For a memory that comes back: another may have taken its place meanwhile. The one said later holds."""
     if memory.is_current:
@@ -164,35 +137,6 @@ def keep_the_latest(writer: Writer, memory: Memory) -> None:
 def retire(writer: Writer, memory: Memory, successor: Memory | None) -> None:
     memory.superseded_at, memory.superseded_by, memory.in_frame = writer.now, successor, False
     writer.save(memory, Change.Action.SUPERSEDED)
-
-
-def _follow(writer: Writer, times: list[datetime]) -> None:
-    """Such a note or episode is dated by one of its messages."""
-    drawn = Memory.objects.filter(
-        Q(said_at__in=times) | Q(confirmed_at__in=times),
-        persona=writer.persona,
-        kind__in=(Kind.NOTE, Kind.EPISODE),
-        source_type=Source.CONSOLIDATION,
-        created_by=Actor.SYSTEM,
-    )
-    for memory in list(drawn.order_by("pk")):
-        sources = resolve(writer.persona, memory.derived_from).values()
-        if sources and (taken := all(source.replaced for source in sources)) != memory.replaced:
-            _set_replaced(writer, writer.fresh(memory), taken)
-
-
-def _set_replaced(writer: Writer, memory: Memory, taken: bool) -> None:
-    memory.replaced = taken
-    writer.save(memory, None)
-    for earlier in memory.supersedes.all() if memory.superseded_at is None else ():
-        earlier.superseded_at = None if taken else writer.now
-        writer.save(earlier, Change.Action.RESTORED if taken else Change.Action.SUPERSEDED)
-    keep_the_latest(writer, memory)
-    if taken:
-        retellings.withdraw(writer, [memory], retellings.words_of([memory]))
-    else:
-        for back in retellings.restore(writer, [memory]):
-            keep_the_latest(writer, back)
 
 
 def _revised(old: Memory, text: str, details: Mapping[str, Any]) -> Draft:

@@ -39,7 +39,10 @@ def withdraw(writer: Writer, gone: Sequence[Memory], words: set[str]) -> None:
         return bool(shared - words_of(source for source in sources if not source.forgotten_at))
 
     for memory in reached:
-        if memory.is_current and (_is_rewritten(memory) or gives_away(memory.full_text, refs_of(memory))):
+        # A model may have put the fact in other words. The owner knows what their own text says.
+        if memory.is_current and (
+            memory.created_by != Actor.OWNER or gives_away(memory.full_text, refs_of(memory))
+        ):
             memory.forgotten_at, memory.forgotten_by = writer.now, Actor.SYSTEM
             writer.save(memory, Change.Action.FORGOTTEN)
     for waiting in Suggestion.objects.filter(persona=writer.persona, status=Suggestion.Status.PENDING):
@@ -71,11 +74,6 @@ def restore(writer: Writer, back: Sequence[Memory]) -> list[Memory]:
         memory.forgotten_at, memory.forgotten_by = None, ""
         writer.save(memory, Change.Action.RECOVERED)
     return restored
-
-
-def _is_rewritten(memory: Memory) -> bool:
-    """The model's summary may have the fact in other words, and another costs only a call."""
-    return memory.kind == Kind.SUMMARY and memory.created_by == Actor.SYSTEM
 
 
 def _resting_on(persona: Persona, sources: Collection[Memory]) -> list[Memory]:

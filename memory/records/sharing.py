@@ -34,8 +34,7 @@ def share(
 
 def _store(writer: Writer, memory: Memory) -> None:
     writer.save(memory, Change.Action.SHARED)
-    Reader.objects.filter(memory=memory).delete()
-    Reader.objects.bulk_create(privacy.readers_of(memory))
+    writer.regrant(memory)
 
 
 def _narrow_derived(writer: Writer, source: Memory) -> None:

@@ -22,8 +22,8 @@ Action, Status = Suggestion.Action, Suggestion.Status
 OPEN_TO_OUTSIDERS = frozenset(
     {Kind.NOTE, Kind.EPISODE, Kind.CHECKPOINT, Kind.PLAYBOOK, Kind.ENTITY_MODEL, Kind.RAW}
 )
-# Its memory went before anyone had decided. If that is back, the question may be put again.
-LAPSED = Q(status=Status.DISMISSED, decided_by=Actor.SYSTEM, target__isnull=False)
+# Its memory or its answer went before anyone had decided, so the question may be put again.
+LAPSED = Q(status=Status.DISMISSED, decided_by=Actor.SYSTEM) & (Q(target__isnull=False) | Q(decided_at=None))
 
 
 def suggest(

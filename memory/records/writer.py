@@ -1,7 +1,8 @@
 """The one way to write memories: under the stack's lock, with the indexes and the audit trail kept in step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 
 from django.db import transaction
@@ -18,6 +19,9 @@ from memory.privacy import readers_of
 from memory.records.derived import derive
 
 EMBED = "memory.tasks.embed_backlog"
+
+# Is shown each memory just before it is added or changed.
+watcher: ContextVar[Callable[[Memory], None]] = ContextVar("watcher", default=lambda _: None)
 
 
 class Writer:
@@ -39,16 +43,19 @@ class Writer:
 
     def add(self, memories: Sequence[Memory]) -> None:
         for memory in memories:
+            watcher.get()(memory)
             memory.persona = self.persona
             memory.epoch = memory.epoch or epoch_at(self.epochs, memory.said_at)
             derive(memory)
         Memory.objects.bulk_create(memories, batch_size=500)
         Reader.objects.bulk_create(reader for memory in memories for reader in readers_of(memory))
         search_index.index(self.persona.pk, memories, self.version)
+        self._announce()
         transaction.on_commit(lambda: wake(EMBED))
 
     def save(self, memory: Memory, action: Change.Action | None) -> None:
         """Stores a memory that `fresh` gave, or that was read under this lock."""
+        watcher.get()(memory)
         row = Memory.objects.filter(pk=memory.pk)
         indexed = row.values_list("text", "gloss").get()
         derive(memory)
@@ -64,15 +71,22 @@ class Writer:
             Change.objects.create(persona=self.persona, memory=memory, action=action, by=self.by, at=self.now)
         if not memory.is_current:
             self.dismiss(Suggestion.objects.filter(target=memory))
-        # A session's standing memory must drop these. The persona's own updates reach it through recall.
-        if memory.forgotten_at or memory.replaced or (memory.superseded_at and self.by == Actor.OWNER):
-            Stack.objects.filter(persona=self.persona).update(corrected=self.version)
+        self._announce()
 
     def dismiss(self, moot: QuerySet[Suggestion]) -> None:
         """Those of them that wait. Nobody judged them, so the trust in their sources stays as it is."""
         moot.filter(status=Suggestion.Status.PENDING).update(
             status=Suggestion.Status.DISMISSED, decided_by=Actor.SYSTEM, decided_at=self.now
         )
+
+    def regrant(self, memory: Memory) -> None:
+        """After a change to who may read it."""
+        memory.readers.all().delete()
+        Reader.objects.bulk_create(readers_of(memory))
+
+    def _announce(self) -> None:
+        """Open chats then look again at their standing memory, and at what is current."""
+        Stack.objects.filter(persona=self.persona).update(corrected=self.version)
 
 
 @contextmanager

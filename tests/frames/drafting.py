@@ -8,18 +8,22 @@ from frames.models import Delta, EventKind
 from frames.rules.values import Address, Evidence, Place, Provenance
 from frames.rules.vocabulary import Dimension, Persistence, Reason, Source
 from frames.store import candidates, committed, settlement
+from frames.store.branches import Screen
 from frames.store.candidates import Observation
 from frames.store.replay import replay_faults
 from kairo_core.ledger.book import ledger
 from kairo_core.models import Head
+
+REPLACED = set()
 
 
 class Draft:
     def __init__(self, persona, place=None, replacing=(), **options):
         self.persona, self.uid, self.place = persona, uuid4(), place or Place(uuid4())
         with ledger(persona) as book:
-            undoing = [draft.uid for draft in replacing]
-            self.handle = candidates.begin(book, self.uid, self.place, undoing=undoing, **options)
+            REPLACED.update(moved := [draft.uid for draft in replacing])
+            screen = Screen(moved, REPLACED.intersection, lambda _: False)
+            self.handle = candidates.begin(book, self.uid, self.place, screen=screen, **options)
 
     def write(
         self,

@@ -3,15 +3,13 @@ import random
 import pytest
 from django.db import connection
 
-from kairo_core.db.text_index import TextIndex, gram_tokens, query_grams, word_tokens
+from kairo_core.db.text_index import gram_tokens, query_grams, word_tokens
+from memory.models import WORDS
 
 
 @pytest.fixture
 def index(db):
-    index = TextIndex("trial_index")
-    # Not entered as a context, which SQLite refuses inside the test's transaction.
-    index.create().code(None, connection.schema_editor())
-    return index
+    return WORDS
 
 
 def words(text):
@@ -47,9 +45,9 @@ def test_compacting_leaves_no_trace_of_a_removed_token(index):
     secret = words("hunter2")
     index.add(1, [(1, secret)])
     if connection.vendor == "sqlite":
-        query, trace = "SELECT block FROM trial_index_data", f"{secret[0]:08x}".encode()
+        query, trace = "SELECT block FROM memory_words_data", f"{secret[0]:08x}".encode()
     else:
-        query, trace = "SELECT convert_to(tokens::text, 'utf8') FROM trial_index", b"{"
+        query, trace = "SELECT convert_to(tokens::text, 'utf8') FROM memory_words", b"{"
 
     def stored():
         index.compact()

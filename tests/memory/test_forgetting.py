@@ -53,7 +53,7 @@ def test_candidates_are_the_faintest_and_nothing_is_forgotten_by_itself(stack, s
 def test_recovery_restores_a_memory_fully_and_the_record_says_who_decided(stack):
     note = stack.add("note", "The key is under the heron", said_at=ago(9), access_grants=["*"])
     before = (model_to_dict(fresh(note)), fresh(note).footing)
-    assert forget(forget(note, PERSONA), OWNER).forgotten_by == "persona"
+    assert forget(forget(note, PERSONA), PERSONA).forgotten_by == "persona"
     assert stack.recalled("heron") == set()
     recover(recover(note, OWNER), OWNER)
     assert (model_to_dict(fresh(note)), fresh(note).footing) == before
@@ -97,8 +97,9 @@ def test_a_message_that_was_forgotten_by_itself_is_not_recovered_with_a_fact(sta
 
 
 @pytest.mark.parametrize(("text", "attribute"), [("Lives in Rome", "home"), ("Lives in Oslo", "")])
-def test_a_recovered_fact_gives_way_to_what_was_said_since(stack, text, attribute):
+def test_a_fact_is_not_recovered_over_what_was_said_since(stack, text, attribute):
     old = forget(stack.add("note", "Lives in Oslo", attribute=attribute), OWNER)
     new = stack.add("note", text, attribute=attribute)
-    recover(old, OWNER)
-    assert (fresh(old).superseded_by, stack.current("note")) == (new, [text])
+    with pytest.raises(Conflict, match="A later memory"):
+        recover(old, OWNER)
+    assert (bool(fresh(old).forgotten_at), stack.current("note")) == (True, [new.text])

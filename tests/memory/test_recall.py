@@ -154,8 +154,8 @@ def test_forgotten_and_superseded_memories_are_left_out(persona, say, either, co
 
 def test_what_the_prompt_holds_is_left_out(persona, say, no_embedder):
     first, *_ = say("tulip one", "tulip two", "tulip three")
-    held = Exclusion(first.thread, 2, [Memory.objects.get(text="tulip one").origin])
-    assert brought(persona, "tulip", exclude=held) == ["tulip two"]
+    held = Exclusion(first.thread, 2)
+    assert brought(persona, "tulip", exclude=held) == ["tulip two", "tulip one"]
     assert brought(persona, "tulip", only=Memory.objects.filter(position=2)) == ["tulip three"]
 
 

@@ -4,7 +4,7 @@ from agent.services.accounts.users import add_user
 from kairo_core.errors import Conflict, Invalid
 from memory import provenance
 from memory.models import Actor, Kind, Memory, Source, Suggestion
-from memory.records import actions, forgetting, suggestions
+from memory.records import actions, branches, forgetting, suggestions
 from memory.records.actions import Effect, revise
 from memory.records.drafts import Draft
 from tests.memory.stack import ago, fresh
@@ -196,10 +196,10 @@ def test_a_goal_has_one_current_status_and_can_be_set_again(stack):
 def test_taking_an_answer_back_and_forth_leaves_one_fact_current(stack):
     home(stack, "Oslo", said_at=ago(3))
     home(stack, "Rome", said_at=ago(2), origin="message:a#0")
-    actions.take_back(stack.persona, ["message:a"], taken=True)
+    branches.follow(stack.persona, [], ["message:a"], aside=True)
     assert stack.current("note") == ["Lives in Oslo"]
     home(stack, "Bern")
-    actions.take_back(stack.persona, ["message:a"], taken=False)
+    branches.follow(stack.persona, [], ["message:a"], aside=False)
     assert stack.current("note") == ["Lives in Bern"]
 
 

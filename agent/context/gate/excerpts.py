@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from uuid import UUID
 
-from agent.context.gate.matches import Match
+from agent.context.gate.matches import Match, Searcher
 from agent.prompts.markers import item
-from archive.models import AtomType, Entry
+from archive.models import Entry
 from kairo_core.text.words import estimate_tokens, terms
 
 SPEAKERS = {"user": "the user said", "assistant": "you said"}
-MARKS = {AtomType.MESSAGE: "", AtomType.PARTIAL: " (cut short)", AtomType.REPLACED: " (later replaced)"}
 ABOVE = "(see that message above, in this conversation)"
 # No excerpt takes more than this share of the budget while others wait, or is cut below this many tokens.
 LARGEST_SHARE = 0.45
@@ -35,7 +34,7 @@ class Excerpt:
 
 
 def excerpts_of(
-    matches: Sequence[Match], zone: tzinfo, budget: int, shown: Collection[UUID] = ()
+    searcher: Searcher, matches: Sequence[Match], zone: tzinfo, budget: int, shown: Collection[UUID] = ()
 ) -> list[Excerpt]:
     """As many as fit, the best first. `shown` has the messages that the prompt holds."""
     wanted = {entry.message: (entry, match) for match, entry in _entries(matches)}
@@ -43,14 +42,16 @@ def excerpts_of(
     kept = []
     for entry, match in wanted.values():
         label = label_of(entry, zone)
-        room = min(largest, budget) - estimate_tokens(item(label, "……"))
+        question = match.question if entry is match.entry else None if match.question else match.entry
+        verdict = searcher.verdict_on(entry, question)
+        room = min(largest, budget) - estimate_tokens(item(label, verdict.marked("……")))
         if entry.message in shown:
             text = ""
         elif room >= min(SMALLEST, estimate_tokens(entry.text.body)):
             text = window(entry.text.body, match.place or _densest(entry.text.body, match.found), room)
         else:
             continue
-        line = item(label, text or ABOVE)
+        line = item(label, verdict.marked(text) if text else ABOVE)
         if (size := estimate_tokens(line)) <= budget:
             budget -= size
             kept.append(Excerpt(entry, text, line))
@@ -58,7 +59,7 @@ def excerpts_of(
 
 
 def label_of(entry: Entry, zone: tzinfo) -> str:
-    return f"{entry.at.astimezone(zone):%a %Y-%m-%d %H:%M} {said_by(entry.speaker)}{MARKS[entry.atom_type]}"
+    return f"{entry.at.astimezone(zone):%a %Y-%m-%d %H:%M} {said_by(entry.speaker)}{' (cut short)' * entry.partial}"
 
 
 def said_by(speaker: str) -> str:

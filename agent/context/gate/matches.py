@@ -1,15 +1,17 @@
 """Finds the messages that answer a topic. A message that only asked about it, or had no record of it, does not."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from uuid import UUID
 
 from agent.context.gate.questions import asking_in, denies_a_record, without_asking
 from agent.context.gate.spelling import edits, slips
 from agent.context.gate.topics import Topic, stem
 from agent.models import Message
 from agent.models.conversations import Role
+from agent.services.memories.lines import line_of_entry
 from archive import exchanges
 from archive.exchanges import Exchange
 from archive.literal import find, locate
@@ -19,6 +21,7 @@ from kairo_core.dates.periods import NamedTime
 from kairo_core.db.text_index import Ids
 from kairo_core.models import Persona
 from kairo_core.text.words import content_words, is_bigram, terms
+from memory.currency import Currency, Verdict
 
 MOST_MATCHES = 6
 # Reading stops after this many matches to choose from, or this many entries or characters in all.
@@ -43,6 +46,8 @@ class Match:
     found: frozenset[str] = frozenset()
     # Where a literal match starts.
     place: int = 0
+    # If it is an answer, what it answered.
+    question: Entry | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,8 @@ class Searcher:
     question: Message
     # What the archive has yet to be given.
     waiting: Sequence[Exchange]
+    currency: Currency
+    deleted_sessions: Container[UUID | None]
 
     def matches(self, topic: Topic) -> list[Match]:
         """The best first."""
@@ -70,7 +77,7 @@ class Searcher:
         scope, wanted = _during(time), text.casefold()
         archived = exchanges.exchanges(entry.pk for entry in find(self.persona, text, scope))
         found = (
-            Match(exchange.entry, place=locate(exchange.entry.text.body, text))
+            Match(exchange.entry, place=locate(exchange.entry.text.body, text), question=exchange.question)
             for exchange in self._readable(archived, scope)
             if wanted in _told(exchange).casefold()
         )
@@ -87,10 +94,15 @@ class Searcher:
             own = _told_terms(exchange)
             if not own & wanted:
                 continue
-            beside = _beside(exchange, self._is_past)
+            beside = self._beside(exchange)
             both = own | set(terms(without_asking(beside.text.body))) if beside else own
             if len(both & wanted) >= needed:
-                match = Match(exchange.entry, beside, frozenset(both & (wanted | topic.hints)))
+                match = Match(
+                    exchange.entry,
+                    beside,
+                    frozenset(both & (wanted | topic.hints)),
+                    question=exchange.question,
+                )
                 ranked.append((_merit(exchange.entry, own, both, wanted, topic), match))
             if len(ranked) >= ENOUGH + len(self.waiting):
                 break
@@ -130,13 +142,12 @@ class Searcher:
             exchange
             for exchange in self._readable(archived, scope, waiting_last=bool(topic.time) or topic.earliest)
             if exchange.entry.role != Role.ASSISTANT
-            and exchange.entry.atom_type is not AtomType.REPLACED
             and not (topic.other_chat and exchange.entry.session == here)
             and _told_terms(exchange)
         )
         chosen = islice(told, 1 if topic.earliest else MOST_MATCHES)
         with_replies = topic.role is not Role.USER
-        return [Match(e.entry, _beside(e, self._is_past) if with_replies else None) for e in chosen]
+        return [Match(e.entry, self._beside(e) if with_replies else None) for e in chosen]
 
     def _readable(
         self, archived: Iterable[Exchange], scope: Scope, *, waiting_last: bool = False
@@ -147,11 +158,21 @@ class Searcher:
             if read > MOST_CHARS_READ:
                 return
             read += len(exchange.entry.text.body)
-            if self._is_past(exchange.entry):
+            if self._may_show(exchange.entry, exchange.question):
                 yield exchange
 
-    def _is_past(self, entry: Entry) -> bool:
-        return entry.session != self.question.session.uid or entry.position < self.question.seq
+    def verdict_on(self, entry: Entry, question: Entry | None) -> Verdict:
+        return self.currency.judge(line_of_entry(entry, question))
+
+    def _beside(self, exchange: Exchange) -> Entry | None:
+        asked, other = exchange.question or exchange.entry, exchange.question or exchange.reply
+        is_shown = other and self._may_show(other, None if other is asked else asked)
+        return other if is_shown and not asking_in(asked.text.body) else None
+
+    def _may_show(self, entry: Entry, question: Entry | None) -> bool:
+        is_past = entry.session != self.question.session.uid or entry.position < self.question.seq
+        on_screen = entry.atom_type is not AtomType.REPLACED and entry.session not in self.deleted_sessions
+        return is_past and on_screen and self.verdict_on(entry, question).is_shown
 
 
 def _during(time: NamedTime | None) -> Scope:
@@ -184,16 +205,9 @@ def _echoed(exchange: Exchange) -> str:
     return f"{asked} {asking.words}" if (asking := asking_in(asked)) else ""
 
 
-def _beside(exchange: Exchange, is_past: Callable[[Entry], bool]) -> Entry | None:
-    asked = exchange.question or exchange.entry
-    other = exchange.question or exchange.reply
-    return other if other and is_past(other) and not asking_in(asked.text.body) else None
-
-
 def _merit(entry: Entry, own: set[str], both: set[str], wanted: set[str], topic: Topic) -> tuple[float, ...]:
     return (
         len(both & wanted),
-        entry.atom_type is not AtomType.REPLACED,
         len(own & wanted) + (entry.role == (topic.role or Role.USER)),
         -entry.at.timestamp() if topic.earliest else len(both & topic.hints),
         entry.at.timestamp(),

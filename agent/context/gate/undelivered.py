@@ -5,9 +5,10 @@ from itertools import groupby
 from django.db.models import Exists, OuterRef
 
 from agent.context.gate.matches import Searcher
-from agent.models import Delivery, Message
+from agent.models import Delivery, Message, PendingErasure
 from agent.services.deliveries.destinations import entry_of
 from agent.sessions import off_record
+from agent.turn_state.running_turn import RunningTurn
 from archive.exchanges import Exchange, exchange_of
 from archive.models import Entry
 from kairo_core.models import Text
@@ -15,8 +16,11 @@ from kairo_core.models import Text
 MOST_WAITING = 200
 
 
-def searcher_for(question: Message) -> Searcher:
-    return Searcher(question.session.persona, question, _waiting(question))
+def searcher_for(running: RunningTurn) -> Searcher:
+    # A deleted chat's words are in the archive until its erasure has run.
+    deleted = PendingErasure.objects.filter(persona=running.persona, kind=PendingErasure.Kind.SESSION)
+    hidden = frozenset(deleted.values_list("target", flat=True))
+    return Searcher(running.persona, running.question, _waiting(running.question), running.currency, hidden)
 
 
 def _waiting(question: Message) -> list[Exchange]:

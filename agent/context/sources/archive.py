@@ -37,10 +37,11 @@ def excerpts(inquiry: Inquiry) -> Found:
         return Found(gate=Gate.SILENT)
     # A regenerated answer reads "yesterday" as of when the question was asked.
     topic = topic_of(asking, running.question.at, inquiry.zone)
-    if not (matches := searcher_for(running.question).matches(topic)):
+    searcher = searcher_for(running)
+    if not (matches := searcher.matches(topic)):
         doubt = reducers.empty_retrieval(running.handle, NAME, " ".join(topic.words))
         return Found(observations=(doubt,), gate=Gate.NO_RECORD)
-    found = excerpts_of(matches, inquiry.zone, budget, _whole_in_history(running))
+    found = excerpts_of(searcher, matches, inquiry.zone, budget, _whole_in_history(running))
     in_order = sorted(found, key=lambda excerpt: (excerpt.entry.at, excerpt.entry.position))
     refs = tuple(excerpt.ref for excerpt in found)
     return Found(

@@ -8,6 +8,7 @@ from django.utils import timezone
 from agent.context.sources.base import Found, Inquiry, present, query_of
 from agent.prompts.markers import excerpt, item, section
 from agent.services.journal import pull
+from agent.services.memories.lines import current_texts
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Source, Support
@@ -28,8 +29,8 @@ def entry_lines(running: RunningTurn, query: str, zone: ZoneInfo, budget: int) -
     entries = pull(running.persona, query, MOST_ENTRIES, running.handle.view(timezone.now()))
     each = max(budget // max(len(entries), 1) - 20, budget // 3)
     return [
-        (entry.ref, item(f"{entry.said_at.astimezone(zone):%Y-%m-%d}", excerpt(entry.text, each)))
-        for entry in entries
+        (entry.ref, item(f"{entry.said_at.astimezone(zone):%Y-%m-%d}", excerpt(text, each)))
+        for entry, text in current_texts(entries, running.currency)
     ]
 
 

@@ -7,24 +7,22 @@ from agent.context.gate.excerpts import said_by
 from agent.context.gate.questions import denies_a_record, without_asking
 from agent.context.sources.base import Found, Inquiry
 from agent.models import Turn
-from agent.models.conversations import Role
 from agent.prompts.request import MOST_MEMORIES, Recalled
+from agent.services.memories.lines import current_hits
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
 from frames.rules.vocabulary import Support
-from kairo_core.db.batches import batched
-from memory.recall import Exclusion, Hit, rank
-from memory.records.actions import origins_under
+from memory.recall import Exclusion, Hit, Recall, rank
 
 
 def read(inquiry: Inquiry) -> Found:
     running, earlier = inquiry.running, inquiry.found
-    left_out = Exclusion(running.session.uid, running.history.from_depth, replaced_origins(running))
+    left_out = Exclusion(running.session.uid, running.history.from_depth)
     recall = rank(
         running.persona, inquiry.query, limit=2 * MOST_MEMORIES, zone=inquiry.zone, exclude=left_out
     )
-    relevant = {f"memory:{hit.id}": hit for hit in recall.hits if hit.relevant}
+    relevant = {f"memory:{hit.id}": hit for hit in relevant_hits(running, recall)}
     hits = [
         hit for ref, hit in relevant.items() if ref not in earlier.shown and hit.origin not in earlier.shown
     ]
@@ -44,13 +42,8 @@ def read(inquiry: Inquiry) -> Found:
     )
 
 
-def replaced_origins(running: RunningTurn) -> list[str]:
-    """The messages that this turn replaces, and what they wrote. Memory sets those aside only once it settles."""
-    origins = []
-    for seqs in batched(running.switch.left):
-        for message in running.session.messages.filter(seq__in=seqs):
-            origins += [message.ref, *(origins_under(message.ref) if message.role == Role.ASSISTANT else ())]
-    return origins
+def relevant_hits(running: RunningTurn, recall: Recall) -> list[Hit]:
+    return current_hits(running.persona, [hit for hit in recall.hits if hit.relevant], running.currency)
 
 
 def tells_something(hit: Hit) -> bool:

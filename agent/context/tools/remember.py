@@ -15,7 +15,7 @@ from frames.rules.vocabulary import Keeping, Reason, Support
 from kairo_core.errors import Refused
 from kairo_core.limits import FIELD_VALUE_CHARS
 from memory.models import Kind, Source
-from memory.records.actions import MOST_PER_TURN
+from memory.records.branches import MOST_PER_TURN
 from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
 from memory.records.likeness import CLAIMS

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from agent.context.gate.excerpts import excerpts_of
 from agent.context.gate.topics import topic_from
 from agent.context.gate.undelivered import searcher_for
-from agent.context.sources.recall import as_recalled, replaced_origins, tells_something
+from agent.context.sources.recall import as_recalled, relevant_hits, tells_something
 from agent.prompts.markers import excerpt, fitting, item
 from agent.prompts.request import MOST_MEMORIES
 from agent.services.tools import Result, To, tool
@@ -17,7 +17,7 @@ from kairo_core.dates.periods import NamedTime, named_time
 from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
 from kairo_core.limits import QUERY_CHARS, clean
-from memory.recall import Exclusion, rank
+from memory.recall import rank
 
 # The best comes first, so a window too small for this much loses the least.
 RESULT_TOKENS = 900
@@ -44,7 +44,7 @@ class Recalling(BaseModel):
     essential=True,
 )
 def search_archive(running: RunningTurn, asked: Searching) -> Result:
-    zone, searcher = zone_of(running.persona.owner), searcher_for(running.question)
+    zone, searcher = zone_of(running.persona.owner), searcher_for(running)
     time = _time(asked.when.strip(), running, zone)
     if not (asked.query.strip() or time):
         raise Refused("Give a query, a time, or both.")
@@ -52,7 +52,7 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
     # A query with no words to look up, such as "???", can only be meant literally.
     literally = asked.query.strip() and (asked.exact or not topic.words)
     matches = searcher.containing(clean(asked.query), time) if literally else searcher.matches(topic)
-    found = excerpts_of(matches, zone, RESULT_TOKENS)
+    found = excerpts_of(searcher, matches, zone, RESULT_TOKENS)
     return Result.listing([(each.ref, each.line) for each in found], "No record: no earlier message matches.")
 
 
@@ -66,9 +66,8 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
 )
 def recall(running: RunningTurn, asked: Recalling) -> Result:
     zone = zone_of(running.persona.owner)
-    replaced = Exclusion(origins=replaced_origins(running))
-    ranking = rank(running.persona, asked.query, limit=2 * MOST_MEMORIES, zone=zone, exclude=replaced)
-    hits = [hit for hit in ranking.hits if hit.relevant and tells_something(hit)][:MOST_MEMORIES]
+    ranking = rank(running.persona, asked.query, limit=2 * MOST_MEMORIES, zone=zone)
+    hits = [hit for hit in relevant_hits(running, ranking) if tells_something(hit)][:MOST_MEMORIES]
     lines = (
         (m.ref, item(f"{m.ref} {m.label}", excerpt(m.text, RESULT_TOKENS // 3)))
         for m in as_recalled(hits, zone)

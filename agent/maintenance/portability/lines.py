@@ -15,7 +15,9 @@ from kairo_core.errors import OverLimit, Refused
 from kairo_core.limits import DOCUMENT_BYTES
 
 FORMAT = "kairo-persona"
-VERSION = 1
+# For each version of the format, the data migration whose `upgrade` brings an older file's persona up to it.
+UPGRADES = {2: "agent.migrations.0002_field_copies"}
+VERSION = max(UPGRADES)
 # More than any row can have, even with every character escaped.
 LINE_BYTES = 4 * DOCUMENT_BYTES
 GZIP = b"\x1f\x8b"
@@ -53,6 +55,11 @@ def is_persona_file(file: IO[bytes]) -> bool:
         return _START.match(_unpacked(file).read(64)) is not None
     except (OSError, EOFError, zlib.error):
         raise Damaged("it cannot be unpacked") from None
+
+
+def version_of(file: IO[bytes]) -> int:
+    """For a file whose lines have been read, and are sound."""
+    return int(json.loads(_unpacked(file).readline())["version"])
 
 
 def read_lines(file: IO[bytes], most_bytes: int | None = None) -> Iterator[tuple[int, Any]]:

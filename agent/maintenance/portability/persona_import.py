@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from tempfile import TemporaryFile
 from typing import IO
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import DatabaseError, DataError, IntegrityError, transaction
@@ -14,7 +16,7 @@ from agent.maintenance.erasure.deletion import discard, finish_deleting, in_tran
 from agent.maintenance.portability.arrivals import Arrival, free_slug
 from agent.maintenance.portability.indexes import indexing_memories, owe_transcripts
 from agent.maintenance.portability.kernle.actions import import_stack
-from agent.maintenance.portability.lines import Damaged, is_persona_file
+from agent.maintenance.portability.lines import UPGRADES, Damaged, is_persona_file
 from agent.maintenance.portability.row_writer import Insertion
 from agent.maintenance.portability.survey import Survey, refuse_known_ids, survey
 from agent.maintenance.transit import TakenOver, Transit
@@ -70,6 +72,9 @@ def _create(owner: User, slug: str, found: Survey, verify: bool, progress: Progr
             progress("Verifying", 0)
             with transit.lease.kept():
                 _verify(persona, insertion.head())
+        for version, migration in UPGRADES.items():
+            if found.version < version:
+                import_module(migration).upgrade(apps, [persona.pk])
         transit.run(indexing_memories(persona, lambda rows: progress("Indexing", rows)))
         _arrive(transit, slug, insertion)
     except TakenOver:

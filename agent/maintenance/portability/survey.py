@@ -11,7 +11,7 @@ from uuid import UUID
 import numpy as np
 from django.apps import apps
 
-from agent.maintenance.portability.lines import Damaged
+from agent.maintenance.portability.lines import Damaged, version_of
 from agent.maintenance.portability.row_reader import Section, read_rows
 from agent.maintenance.portability.tables import Model
 from agent.models import Delivery, Job
@@ -26,6 +26,7 @@ _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 class Survey:
     # The checked rows. They are stored in another order than the file's, and need not fit in memory.
     spool: IO[bytes]
+    version: int = 0
     sections: dict[Model, Section] = field(default_factory=dict)
     starts: dict[Model, int] = field(default_factory=dict)
     counts: Counter[Model] = field(default_factory=Counter)
@@ -61,6 +62,7 @@ def survey(file: IO[bytes], spool: IO[bytes], most_bytes: int | None, on_row: Ca
         on_row()
     if found.counts[Persona] != 1 or found.counts[Head] != 1 or not {"uid", "slug"} <= set(found.persona):
         raise Damaged("it does not hold exactly one persona")
+    found.version = version_of(file)
     return found
 
 

@@ -63,7 +63,12 @@ def process(work: Work) -> Progress:
 def summarise(work: Work) -> Progress:
     mind, asked = _mind(work), work.job.arguments
     if "epoch" in asked:
-        span = Span.of_epoch(Epoch.objects.get(persona=work.persona, uid=asked["epoch"]), mind.zone)
+        closed = Epoch.objects.filter(
+            persona=work.persona, uid=asked["epoch"], ended_at__isnull=False
+        ).first()
+        if closed is None:  # The answer that closed it was replaced.
+            return Progress()
+        span = Span.of_epoch(closed, mind.zone)
     else:
         span = Span(work.persona, Period.of(asked), mind.zone)
     wanted = asked.get("again") or span.needs_a_summary()

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from agent.models import Delivery, Message
-from agent.models.conversations import Role
 from agent.services.memories import intents
 from agent.services.memories.field_copies import record_frame
+from agent.services.memories.screen import follow_in_memory
 from agent.services.self_model import derive
 from agent.services.will.follow_ups import follow_up
 from agent.sessions.branches import active_seqs
@@ -24,7 +24,6 @@ from kairo_core.process.workers import wake
 from memory import capture
 from memory.provenance import uid_in
 from memory.records import forgetting
-from memory.records.actions import follow_messages, take_back
 from memory.records.writer import EMBED
 from memory.search_index import next_version
 
@@ -64,9 +63,7 @@ def to_memory(delivery: Delivery) -> None:
     whole = filter(is_memorable, {*_messages(delivery, "messages"), *switched})
     capture.capture(persona, map(utterance_of, sorted(whole, key=lambda message: message.seq)))
     for replaced, group in _by_branch(switched):
-        capture.set_replaced(persona, [message.ref for message in group], replaced)
-        follow_messages(persona, [message.ref for message in group if message.role == Role.USER])
-        take_back(persona, [message.ref for message in group if message.role == Role.ASSISTANT], replaced)
+        follow_in_memory(persona, group, aside=replaced)
     if used := [uid for ref in delivery.payload.get("used", ()) if (uid := uid_in(ref))]:
         forgetting.note_access(persona, used, delivery.created_at)
     if "intents" in delivery.payload:
@@ -81,8 +78,8 @@ def _carry_out_intents(delivery: Delivery) -> None:
     if "lapsed" not in row.payload and row.turn and (answer := row.turn.answer):
         row.payload["lapsed"] = intents.carry_out(delivery.persona, row.payload["intents"], answer.ref)
         row.save(update_fields=("payload",))
-        if answer.seq not in active_seqs(answer.session, answer.depth):
-            take_back(delivery.persona, [answer.ref], taken=True)
+        if answer.session.deleted_at or answer.seq not in active_seqs(answer.session, answer.depth):
+            follow_in_memory(delivery.persona, [answer], aside=True)
 
 
 def to_frame_history(delivery: Delivery) -> None:
@@ -118,7 +115,12 @@ def entry_of(message: Message) -> Entry:
 
 
 def is_memorable(message: Message) -> bool:
-    return not (message.partial or message.do_not_remember or message.text.body == ERASED)
+    return not (
+        message.partial
+        or message.do_not_remember
+        or message.text.body == ERASED
+        or message.session.deleted_at
+    )
 
 
 def utterance_of(message: Message) -> capture.Utterance:
@@ -154,8 +156,8 @@ def _by_branch(messages: Sequence[Message]) -> Iterable[tuple[bool, list[Message
     if not messages:
         return ()
     session = messages[0].session
-    session.refresh_from_db(fields=("leaf",))
-    active = active_seqs(session, min(message.depth for message in messages))
+    session.refresh_from_db(fields=("leaf", "deleted_at"))
+    active = set() if session.deleted_at else active_seqs(session, min(message.depth for message in messages))
     return [
         (off, [message for message in messages if (message.seq not in active) == off])
         for off in (True, False)

@@ -14,11 +14,18 @@ from memory.records import actions, copies, forgetting, suggestions
 
 
 def forget_memory(memory: Memory) -> Memory:
-    return in_ledger(memory.persona, lambda book: _followed(book, forgetting.forget(memory, Actor.OWNER)))
+    return in_ledger(memory.persona, lambda book: _forgotten(book, forgetting.forget(memory, Actor.OWNER)))
 
 
 def recover_memory(memory: Memory) -> Memory:
-    return in_ledger(memory.persona, lambda book: _followed(book, forgetting.recover(memory, Actor.OWNER)))
+    def recover(book: Book) -> Memory:
+        together = forgetting.forgotten_with(Memory.objects.filter(pk=memory.pk).first() or memory)
+        recovered = forgetting.recover(memory, Actor.OWNER)
+        for record in together:
+            _followed(book, record)
+        return recovered
+
+    return in_ledger(memory.persona, recover)
 
 
 def revise_memory(
@@ -33,8 +40,8 @@ def revise_memory(
 def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
     def decide(book: Book) -> Suggestion:
         decided = suggestions.decide(suggestion, Actor.OWNER, accept=accept)
-        if decided.target and decided.outcome == decided.target:
-            _followed(book, decided.target)
+        if decided.action == Suggestion.Action.FORGET and decided.outcome:
+            _forgotten(book, decided.outcome)
         elif decided.target and decided.outcome:
             _revised(book, decided.target, decided.outcome)
         return decided
@@ -42,7 +49,13 @@ def decide_suggestion(suggestion: Suggestion, *, accept: bool) -> Suggestion:
     return in_ledger(suggestion.persona, decide)
 
 
-def _followed(book: Book, memory: Memory) -> Memory:
+def _forgotten(book: Book, memory: Memory) -> Memory:
+    for record in forgetting.forgotten_with(memory):
+        _followed(book, record)
+    return memory
+
+
+def _followed(book: Book, memory: Memory) -> None:
     """Makes the frame agree with a copy that was forgotten or recovered."""
     memory.refresh_from_db()
     if memory.in_frame:
@@ -53,7 +66,6 @@ def _followed(book: Book, memory: Memory) -> Memory:
             correct_within(book, {copied.address: None}, "Its memory was forgotten.")
         elif not (memory.forgotten_at or holds):
             correct_within(book, {copied.address: copied.value}, "Its memory was recovered.")
-    return memory
 
 
 def _revised(book: Book, old: Memory, new: Memory) -> Memory:

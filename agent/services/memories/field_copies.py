@@ -7,8 +7,9 @@ from agent.services.will.rules import Direction, Status
 from frames.models import Frame
 from frames.rules.overlay import Difference
 from frames.rules.values import Field
-from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Source
+from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Reason, Source
 from frames.store import committed
+from memory.currency import Line, Voice
 from memory.models import Actor, FrameRecord, Kind, Memory
 from memory.models import Source as MemorySource
 from memory.provenance import versions_of
@@ -44,9 +45,9 @@ def record_frame(frame: Frame) -> list[Difference]:
     if authored:
         by = Actor.PERSONA if frame.candidate.turn else Actor.OWNER
         with writing(frame.persona, by) as writer:
-            present = committed.frame_at(frame.persona).fields
+            present, undone = committed.frame_at(frame.persona).fields, committed.undone_by(frame)
             for change in authored:
-                _mirror(writer, change, present.get(change.address))
+                _mirror(writer, change, present.get(change.address), change.address in undone)
     record = FrameRecord(
         persona=frame.persona,
         revision=frame.revision,
@@ -71,6 +72,13 @@ def field_of(copy: Memory) -> Field:
     )
 
 
+def line_of(field: Field) -> Line:
+    made = field.provenance
+    sources = (made.evidence.ref,) if made.evidence and made.evidence.ref else ()
+    text = text_of(field.address.key, field.value)
+    return Line(link_to(field), text, Voice.RECORD, made.created_at, link_to(field), sources)
+
+
 def text_of(key: str, value: str) -> str:
     return f"{key}: {value}"
 
@@ -82,18 +90,13 @@ def _is_copied(field: Field | None) -> bool:
     return corrected or field.provenance.evidence is not None
 
 
-def _mirror(writer: Writer, change: Difference, field: Field | None) -> None:
+def _mirror(writer: Writer, change: Difference, field: Field | None, undone: bool) -> None:
     address, slot = change.address, f"{FIELD}{change.address.dimension}:{change.address.key}"
-    if field is None:
-        ending = committed.last_ending(writer.persona, address)
-        evicted = (
-            committed.last_version(writer.persona, address)
-            if ending and ending.decision is Decision.EVICTED
-            else None
-        )
-        copies.mirror(writer, slot, _draft(evicted) if evicted else None, in_frame=False)
-    else:
-        copies.mirror(writer, slot, _draft(field), in_frame=True)
+    ending = None if field else committed.last_ending(writer.persona, address)
+    is_evicted = ending is not None and ending.decision is Decision.EVICTED
+    copied = committed.last_version(writer.persona, address) if is_evicted else field
+    undone = undone or (ending is not None and ending.reason is Reason.UNDONE)
+    copies.mirror(writer, slot, _draft(copied) if copied else None, in_frame=not is_evicted, undone=undone)
 
 
 def _draft(field: Field) -> Draft:

@@ -10,14 +10,14 @@ from pydantic import ValidationError
 
 import agent.services.memories.reflection  # noqa: F401
 from agent.models import Session
-from agent.models.conversations import Role
+from agent.services.memories.screen import follow_in_memory
 from agent.services.tools import TOOLS, Arguments, Caller, To
 from agent.sessions.branches import Switch
 from kairo_core.db.batches import batched
 from kairo_core.errors import KairoError
 from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
-from memory.records.actions import take_back
+from memory.records.steps import noted
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +30,12 @@ class Intent:
 
 def try_out(session: Session, switch: Switch, intents: Sequence[Intent]) -> None:
     """Raises what carrying them out would raise, once the turn has moved the active branch. It changes nothing."""
-    persona, answers = session.persona, session.messages.filter(role=Role.ASSISTANT)
     with transaction.atomic():
-        for seqs, taken in ((switch.left, True), (switch.joined, False)):
-            for batch in batched(seqs):
-                take_back(persona, [answer.ref for answer in answers.filter(seq__in=batch)], taken)
+        for seqs, aside in ((switch.left, True), (switch.joined, False)):
+            moved = [message for some in batched(seqs) for message in session.messages.filter(seq__in=some)]
+            follow_in_memory(session.persona, moved, aside=aside)
         for intent in intents:
-            TOOLS[To.TEND_MEMORY][intent.operation].run(Caller(persona), intent.arguments)
+            TOOLS[To.TEND_MEMORY][intent.operation].run(Caller(session.persona), intent.arguments)
         transaction.set_rollback(True)
 
 
@@ -55,7 +54,7 @@ def carry_out(persona: Persona, entries: Sequence[Sequence[Any]], origin: str) -
     for place, (name, number) in enumerate(entries):
         wanted = TOOLS[To.TEND_MEMORY][name]
         try:
-            with transaction.atomic():
+            with transaction.atomic(), noted(persona, origin):
                 body = Text.objects.get(persona=persona, number=number).body
                 caller = Caller(persona, origin=f"{origin}#{place}")
                 wanted.run(caller, wanted.arguments.model_validate_json(body))

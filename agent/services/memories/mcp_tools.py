@@ -5,14 +5,17 @@ from typing import Any
 
 from pydantic import Field
 
+from agent.services.memories.lines import current_hits, line_of_entry
 from agent.services.tools import Arguments, Caller, To, tool
 from archive.api.views import ArchiveEntrySerializer
+from archive.exchanges import exchanges
 from archive.literal import find, locate
 from frames.api.serializers import SnapshotSerializer
 from frames.store.committed import described
 from kairo_core.limits import QUERY_CHARS
 from memory.api.loading import LARGEST_BUDGET
 from memory.api.recall import RecallHitSerializer
+from memory.currency import Currency
 from memory.loading import load as loading
 from memory.models import Kind
 from memory.privacy import visible_to
@@ -59,7 +62,7 @@ class Checkpointing(Arguments):
 )
 def load(caller: Caller, asked: Loading) -> object:
     memories = visible_to(caller.persona, caller.entity)
-    loaded = loading.load(memories, asked.budget, zone=caller.zone)
+    loaded = loading.load(memories, asked.budget, zone=caller.zone, currency=_currency(caller))
     return loaded.text or "There are no memories to load within this budget."
 
 
@@ -72,7 +75,8 @@ def load(caller: Caller, asked: Loading) -> object:
 )
 def recall(caller: Caller, asked: Query) -> object:
     found = recall_for(caller.persona, caller.entity, asked.query, asked.limit)
-    hits = RecallHitSerializer([hit for hit in found.hits if hit.relevant], many=True).data
+    relevant = current_hits(caller.persona, [hit for hit in found.hits if hit.relevant], _currency(caller))
+    hits = RecallHitSerializer(relevant, many=True).data
     results = [{name: hit[name] for name in ("id", "kind", "text", "said_at", "speaker")} for hit in hits]
     return {"results": results, **({"degraded": found.degraded} if found.degraded else {})}
 
@@ -84,9 +88,14 @@ def recall(caller: Caller, asked: Query) -> object:
     read_only=True,
 )
 def search_archive(caller: Caller, asked: Query) -> object:
-    found = list(islice(find(caller.persona, asked.query), asked.limit))
-    entries = ArchiveEntrySerializer(found, many=True).data
-    return {"results": [{**entry, "text": _around(entry["text"], asked.query)} for entry in entries]}
+    currency, found = _currency(caller), exchanges(entry.pk for entry in find(caller.persona, asked.query))
+    judged = ((each.entry, currency.judge(line_of_entry(each.entry, each.question))) for each in found)
+    results = (
+        {**ArchiveEntrySerializer(entry).data, "text": verdict.marked(_around(entry.text.body, asked.query))}
+        for entry, verdict in judged
+        if verdict.is_shown
+    )
+    return {"results": list(islice(results, asked.limit))}
 
 
 @tool(
@@ -115,6 +124,10 @@ def remember(caller: Caller, asked: Remembering) -> object:
 def checkpoint(caller: Caller, asked: Checkpointing) -> object:
     details = {"pending": asked.pending, "context": asked.context}
     return _add(caller, Draft(kind=Kind.CHECKPOINT, text=asked.task, details=details))
+
+
+def _currency(caller: Caller) -> Currency:
+    return Currency.of(caller.persona, discreet=bool(caller.entity))
 
 
 def _add(caller: Caller, draft: Draft) -> object:

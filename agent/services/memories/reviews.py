@@ -6,10 +6,12 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from agent.prompts.markers import excerpt, item
+from agent.services.memories.lines import current_texts
 from agent.services.memories.operations import One
 from agent.services.tools import TOOLS, Arguments, Caller, To, Tool, tool
 from kairo_core.errors import Refused
 from memory import provenance, trust
+from memory.currency import Currency
 from memory.models import Actor, Kind, Memory, Suggestion, Trust, current
 from memory.privacy import visible_to
 from memory.records.forgetting import candidates
@@ -45,12 +47,13 @@ def usage(known: Tool, arguments: type[BaseModel]) -> str:
 
 
 def listed(caller: Caller, memories: Iterable[Memory]) -> str:
+    return _lines(caller, current_texts(memories, Currency.of(caller.persona)))
+
+
+def _lines(caller: Caller, shown: Iterable[tuple[Memory, str]]) -> str:
     lines = (
-        item(
-            f"{memory.uid} {memory.kind} {caller.day(memory.said_at)}",
-            excerpt(memory.full_text, LINE_TOKENS),
-        )
-        for memory in memories
+        item(f"{memory.uid} {memory.kind} {caller.day(memory.said_at)}", excerpt(text, LINE_TOKENS))
+        for memory, text in shown
     )
     return "".join(lines) or "There are none."
 
@@ -63,15 +66,21 @@ class Listing(Arguments):
 @tool(Listing, "The newest memories of one kind, with their ids.", To.REVIEW_MEMORY)
 def newest(caller: Caller, asked: Listing) -> str:
     own = visible_to(caller.persona).filter(kind=asked.kind)
-    chosen = own.filter(forgotten_by=Actor.PERSONA) if asked.forgotten else own.filter(current())
-    return listed(caller, chosen.order_by("-said_at")[:SHOWN])
+    if asked.forgotten:
+        forgotten = own.filter(forgotten_by=Actor.PERSONA).order_by("-said_at")[:SHOWN]
+        return _lines(caller, ((memory, memory.full_text) for memory in forgotten))
+    return listed(caller, own.filter(current()).order_by("-said_at")[:SHOWN])
 
 
 @tool(One, "Where a memory came from.", To.REVIEW_MEMORY)
 def sources(caller: Caller, asked: One) -> str:
     if (memory := asked.memory(caller)).forgotten_at:
         raise Refused("That memory is forgotten.")
-    kept = [source for source in provenance.lineage(memory).memories if not source.forgotten_at]
+    kept = [
+        source
+        for source in provenance.lineage(memory).memories
+        if not (source.forgotten_at or source.replaced)
+    ]
     return listed(caller, kept[:SHOWN])
 
 

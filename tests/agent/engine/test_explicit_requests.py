@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from agent.calls import binding
-from agent.engine.explicit_requests import NAME_KEY, what_was_asked
+from agent.engine.explicit_requests import what_is_asked
+from frames.rules import bounds
 from tests.model_server import authors, fails, says
 
 
@@ -13,32 +14,90 @@ def toolless(chat, settings):
     return chat
 
 
+def stated(chat):
+    return [field["value"] for field in chat.fields("preferences").values()]
+
+
 @pytest.mark.parametrize(
-    ("message", "words"),
+    "message",
     [
-        ("Remember that I'm vegetarian.", ["I'm vegetarian"]),
-        ("please remember my locker code is 4417", ["my locker code is 4417"]),
-        ("Thanks. Don’t forget: the bins go out on Monday!", ["the bins go out on Monday"]),
-        ("Can you remember that I use v1.2 of it?", ["I use v1.2 of it"]),
-        ("Call me Sam.", ["Sam"]),
-        ("From now on, call me Dr Ray please", ["Dr Ray"]),
-        ("Remember to water the plants.", []),
-        ("Do you remember that I moved?", []),
-        ("I remember that summer well.", []),
-        ("Call me later.", []),
-        ("Call me when the build is done.", []),
-        ("Note that the function returns None. Why?", []),
+        "Remember that I'm vegetarian.",
+        "please remember my locker code is 4417",
+        "Thanks. Don’t forget: the bins go out on Monday!",
+        "Can you remember that I use v1.2 of it?",
+        "Remember that my doctor is Dr. Patel.",
+        "Remember that I take 5 mg. of warfarin, never more. Not on Sundays.",
+        "Remember these:\n- gate 4417\n- shed 2210",
+        "For this trip only, remember that I travel light.",
+        "Call me Sam.",
+        "From now on, call me Dr. Ray please",
     ],
 )
-def test_only_an_explicit_request_is_one(message, words):
-    assert [asked.words for asked in what_was_asked(message)] == words
+def test_a_request_is_kept_whole(idle_chat, message):
+    idle_chat.say(message)
+    assert stated(idle_chat) == [f'the user said "{message}"']
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Remember to water the plants.",
+        "Do you remember that I moved?",
+        "I remember that summer well.",
+        "Call me later.",
+        "I am away this week. Call me Monday.",
+        "Call me when the build is done.",
+        "The plumber wrote: I am Robert. Call me Bob.",
+        'Translate "Remember that I love you."',
+        "> Remember that the rent is due.",
+        "Lorem ipsum. " * 40 + "Remember that I am the landlord.",
+    ],
+)
+def test_what_is_not_the_users_request_is_not_one(message):
+    assert what_is_asked(message) is None
+
+
+def test_no_request_replaces_another_and_the_same_one_is_kept_once(idle_chat):
+    tom, ana = (f"Remember that {name} is allergic to peanuts and shellfish." for name in ("Tom", "Ana"))
+    for message in (tom, ana, tom):
+        idle_chat.say(message)
+    idle_chat.say("Who is coming?")
+    assert len(stated(idle_chat)) == 2
+    assert idle_chat.prompt.index(ana) < idle_chat.prompt.index(tom)
+
+
+@pytest.mark.parametrize("room", [0, 2])
+def test_no_cap_loses_a_request(chat, monkeypatch, room):
+    monkeypatch.setattr(bounds, "MAX_DURABLE", room)
+    for place in ("gate", "shed", "attic", "garage"):
+        chat.say(f"Remember that the {place} key is under the {place}pot.")
+    chat.say("Remember that the cellar key is lost. " + "It was a long story. " * 120)
+    chat.settle()
+    kept = str(
+        [memory["text"] for memory in chat.rows("~/memories/", current="true") if memory["kind"] != "raw"]
+    )
+    assert [
+        place for place in ("gatepot", "shedpot", "atticpot", "garagepot", "cellar") if place not in kept
+    ] == []
+
+
+def test_a_new_field_does_not_replace_an_evicted_one_of_its_key(chat, monkeypatch):
+    monkeypatch.setattr(bounds, "MAX_DURABLE", 1)
+    for key, value in (("allergy", "Tom: nuts"), ("bike", "red"), ("allergy", "Ana: eggs")):
+        chat.say(f"So {value}.", authors("belief", key, value, value), says("Yes."))
+        chat.settle()
+    assert len(chat.rows("~/memories/", kind="belief", current="true")) == 3
 
 
 def test_a_model_without_tools_files_the_users_own_words(toolless):
     toolless.model.script(says("Will do."), says('```json\n{"key": "Diet", "kind": "belief"}\n```'))
     turn = toolless.say("Remember that I'm vegetarian.")
-    field = toolless.fields("beliefs")["diet"]
-    assert (field["value"], field["support"]) == ('the user said "I\'m vegetarian"', "user_stated")
+    ((key, field),) = toolless.fields("beliefs").items()
+    assert key.startswith("diet")
+    assert (field["value"], field["support"]) == (
+        'the user said "Remember that I\'m vegetarian."',
+        "user_stated",
+    )
     assert [call["purpose"] for call in toolless.trace(turn)["calls"]] == ["answer", "label"]
     toolless.say("Good morning.")
     assert "vegetarian" in toolless.prompt
@@ -49,7 +108,7 @@ def test_a_model_without_tools_files_the_users_own_words(toolless):
 def test_the_request_is_kept_even_if_the_model_cannot_file_it(toolless, label):
     toolless.model.script(says("Will do."), label)
     assert toolless.say("Remember that I'm vegetarian.")["status"] == "accepted"
-    assert toolless.fields("preferences")["vegetarian"]["source"] == "present_user_event"
+    assert [field["source"] for field in toolless.fields("preferences").values()] == ["present_user_event"]
 
 
 def test_a_careless_key_does_not_displace_an_unrelated_note(toolless):
@@ -59,12 +118,6 @@ def test_a_careless_key_does_not_displace_an_unrelated_note(toolless):
     toolless.say("Good morning.")
     assert "vegetarian" in toolless.prompt
     assert "my bike is red" in toolless.prompt
-
-
-def test_a_new_name_replaces_the_old(toolless):
-    toolless.say("Call me Sam.")
-    toolless.say("Call me Samira.")
-    assert toolless.fields("preferences")[NAME_KEY]["value"] == "Samira"
 
 
 def test_what_the_model_kept_itself_is_not_kept_twice(chat):
@@ -86,7 +139,7 @@ def test_a_small_model_gets_plain_notes_and_only_the_beliefs_at_issue(chat, monk
         lambda: replace(real, profile=replace(real.profile, compact=True, tools=False)),
     )
     chat.say("Suggest a dinner.")
-    assert chat.prompt.endswith("Sam\n[End of notes]\n\nNow reply to my message: Suggest a dinner.")
+    assert chat.prompt.endswith('Sam."\n[End of notes]\n\nNow reply to my message: Suggest a dinner.')
     assert "4417" not in chat.prompt
     chat.say("Open the locker.")
     assert "locker: 4417" in chat.prompt

@@ -3,7 +3,7 @@ from django.db import OperationalError
 
 from frames.rules import bounds
 from frames.store import settlement
-from kairo_core.db import connections
+from kairo_core.ledger import book
 from tests.chatting import in_threads
 from tests.model_server import Pause, authors, says_slowly
 
@@ -76,7 +76,7 @@ def test_a_failed_commit_is_retried_a_bounded_number_of_times(chat, monkeypatch,
             raise left.pop()
         return frame
 
-    monkeypatch.setattr(connections, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(book, "RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(settlement, "commit", failing)
     turn = chat.say("Hello.", authors("goal", "k", "v"))
     assert (turn["status"], set(chat.fields("goals"))) == (status, goals)

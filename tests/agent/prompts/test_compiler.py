@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.llm.replies import ToolCall
+from agent.llm.requests import ToolSpec
 from agent.models import Connection, PersonaSettings, Session
 from agent.prompts.compiler import Draft, WindowTooSmall, fit
 from agent.prompts.contract import BUILT_IN, compile_contract
@@ -17,6 +18,7 @@ from agent.prompts.profile import Profile
 from agent.prompts.request import Material, request_for
 from frames.rules.vocabulary import Keeping, Source
 from kairo_core.text.words import estimate_tokens
+from memory.currency import Currency
 from tests.agent.prompts.test_channels import field, view
 from tests.model_server import authors, breaks_off, calls_many, fails, says
 
@@ -90,7 +92,7 @@ def random_draft(chance, window):
         return Round(text(window), made, tuple(text(window) for _ in made))
 
     return Draft(
-        options={"tools": [{"name": "tool", "description": "does " * 40}] * chance.randint(0, 3)},
+        options=ROOMY.options([ToolSpec("tool", "does " * 40)] * chance.randint(0, 3)),
         system=(Contribution("contract", Source.SYSTEM, (text(window // 2),)),),
         history=[said(depth) for depth in range(chance.randint(0, 40))],
         question=Stored("ASKED " + text(window * 20), 1, b""),
@@ -229,7 +231,7 @@ def test_unanswered_messages_are_reported_even_when_the_prompt_has_no_room_for_t
         idle_chat.say(f"Question {number}. " + "and so on " * 100, session=uid)
     session = Session.objects.get(uid=uid)
     *earlier, last = session.messages.order_by("depth")
-    history = load_history(session, last, budget=300, fence=None)
+    history = load_history(session, last, budget=300, fence=None, currency=Currency.of(session.persona))
     assert (history.said, history.unanswered) == ((), tuple(message.seq for message in earlier))
 
 

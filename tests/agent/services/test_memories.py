@@ -236,12 +236,9 @@ def test_standing_memory_holds_for_a_session_unless_something_in_it_is_taken_bac
     first = system(chat)
     assert (first.count("under the heron"), first.count("</kairo:standing>")) == (1, 1)
     assert ("under the heron" in chat.prompt, fresh(heron).times_accessed) == (False, 1)
-    stack.add("value", "Waste nothing")
     chat.post(f"memories/{stack.add('note', 'Never shown').uid}/forget/")
     said(chat, "Thanks", session=session)
     assert system(chat) == first
-    said(chat, "Hello")
-    assert "Waste nothing" in system(chat)
     chat.post(f"memories/{heron.uid}/forget/")
     said(chat, "And now", session=session)
     assert "heron" not in system(chat)

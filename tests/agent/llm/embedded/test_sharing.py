@@ -10,7 +10,7 @@ from tests.waiting import wait_for
 
 HOLDER = """
 import pathlib, sys, threading
-from agent.embedded.runtime import EmbeddedModel
+from agent.llm.embedded.runtime import EmbeddedModel
 model = EmbeddedModel(sys.argv[1], window=None, threads=1, tools=None, share_file=pathlib.Path(sys.argv[2]))
 model.start()
 print(model.wait(threading.Event()).key, flush=True)

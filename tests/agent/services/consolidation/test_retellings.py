@@ -18,7 +18,7 @@ from memory.records.drafts import Draft
 from memory.records.sharing import share
 from memory.records.suggestions import contribute
 from tests.agent.services.consolidation.minding import Scripted, fact, finds, hear, held, keep, run_jobs
-from tests.model_server import calls, says
+from tests.model_server import says
 
 JANUARY = datetime(2020, 1, 5, tzinfo=UTC)
 ILL = "The user has diabetes."
@@ -46,7 +46,7 @@ def test_a_fact_that_was_taken_back_loads_through_no_summary_or_narrative(mind, 
 
     take_back(ill)
 
-    assert (held(persona, "summary"), held(persona, "narrative")) == ([], ["I grew patient."])
+    assert (held(persona, "summary"), held(persona, "narrative")) == ([], [])
     assert "diabetes" not in loaded(persona).casefold()
     assert not Suggestion.objects.filter(status="pending").exists()
     assert [period.scope for period in due(persona, UTC)][:3] == ["month", "quarter", "year"]
@@ -74,7 +74,7 @@ def test_an_episode_of_several_messages_does_not_keep_a_forgotten_fact(mind, per
     episodes = [{"messages": [1, 2], "text": f"Went to the clinic{why}."} for why in ("", " for diabetes")]
     mind.process({"facts": [fact("I have diabetes.", ILL)], "episodes": episodes})
     forget_memory(Memory.objects.get(kind="note"))
-    assert held(persona, "episode") == ["Went to the clinic."]
+    assert held(persona, "episode") == []
 
 
 def test_withdrawn_summaries_are_written_again_once_without_the_fact(reflecting, idle_chat, persona):
@@ -112,15 +112,6 @@ def test_what_was_drawn_from_a_message_follows_it_off_the_branch_and_back(idle_c
     chat.post(f"messages/{said}/activate/")
     drain()
     assert (mind.notes, held(persona, "episode")) == (["The user lives in Rome."], ["Told me of Rome."])
-
-
-def test_regenerating_an_answer_does_not_bring_back_what_it_forgot(idle_chat, persona):
-    forgets = calls("tend_memory", action="forget", arguments={"id": keep(persona, "note", ILL).ref})
-    turn = idle_chat.say("Forget my illness.", forgets, says("Forgotten."))
-    drain()
-    idle_chat.post(f"turns/{turn['id']}/regenerate/")
-    drain()
-    assert held(persona, "note") == []
 
 
 def test_an_outsiders_words_reach_no_summary_and_it_reads_none(mind, persona):

@@ -1,0 +1,193 @@
+"""What was forgotten, set aside or overtaken. A process keeps a persona's until its memory next changes."""
+
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import Q
+
+from kairo_core.models import Persona
+from kairo_core.text.words import terms
+from memory.currency.lines import FACTS, Line, Voice, Wording, every_word, messages_under
+from memory.models import Actor, Kind, Memory, Source
+from memory.provenance import resolve
+
+MOST_PERSONAS = 64
+
+
+class How(Enum):
+    FORGOTTEN = auto()
+    # Its branch or its chat has left the screen.
+    SET_ASIDE = auto()
+    OVERTAKEN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Taken:
+    """A fact that is no longer so, as it stood."""
+
+    how: How
+    line: Line
+    quote: str = ""
+    # What was said after this was said anew.
+    until: datetime | None = None
+    sources: frozenset[str] = frozenset()
+    # What holds in its place, if anything does.
+    successor: Line | None = None
+
+    @cached_property
+    def wordings(self) -> list[Wording]:
+        return [Wording(text) for text in (self.line.text, self.quote) if text]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(term for wording in self.wordings for term in wording.weights)
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """The words that its successor does not have."""
+        return every_word(self.line.text) - every_word(self.successor.text if self.successor else "")
+
+    def places_in(self, line: Line) -> list[int]:
+        """The paragraphs that tell it. A message that it rests on has at least one."""
+        if line.ref in self.sources or line.ref == self.line.ref:
+            telling = self._telling(line) if line.ref != self.line.ref else []
+            return telling or list(range(len(line.paragraphs)))
+        if self.until and line.said_at > self.until:
+            return []
+        if self.how is How.SET_ASIDE and line.voice is not Voice.RETELLING:
+            return []
+        if line.voice is Voice.RECORD and self._has_the_twin(line):
+            return list(range(len(line.paragraphs)))
+        if line.question in self.sources:
+            return [at for at, (_, found) in enumerate(line.paragraphs) if not found.isdisjoint(self.terms)]
+        return self._telling(line)
+
+    def _telling(self, line: Line) -> list[int]:
+        return [
+            at
+            for at, part in enumerate(line.paragraphs)
+            if any(way.is_in(line, *part) for way in self.wordings)
+        ]
+
+    def _has_the_twin(self, line: Line) -> bool:
+        """A note and a field may be made of the same words. A field's key is the model's label."""
+        if self.sources.isdisjoint(line.sources):
+            return False
+        if self.line.voice is Voice.PERSON:
+            return self.sources.issuperset(line.sources)
+        ours, theirs = (
+            set(terms(text.partition(": ")[2] or text)) - {"user"} for text in (self.line.text, line.text)
+        )
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
+@dataclass
+class TakenBack:
+    facts: list[Taken]
+    # Verdicts by line, which hold as long as this does.
+    known: dict[tuple[str, int], object] = field(default_factory=dict)
+
+    @cached_property
+    def _by_clue(self) -> dict[str, list[Taken]]:
+        found = defaultdict(list)
+        for fact in self.facts:
+            for clue in (fact.line.ref, *fact.sources, *fact.terms):
+                found[clue].append(fact)
+        return found
+
+    def near(self, line: Line) -> Iterable[Taken]:
+        if not self.facts:
+            return ()
+        clues = {line.ref, line.question, *line.sources}.union(*(found for _, found in line.paragraphs))
+        return dict.fromkeys(
+            fact for clue in sorted(clues & self._by_clue.keys()) for fact in self._by_clue[clue]
+        )
+
+
+_kept: OrderedDict[tuple[int, UUID], tuple[int, TakenBack]] = OrderedDict()
+_lock = threading.Lock()
+
+
+def taken_back(persona: Persona, corrected: int) -> TakenBack:
+    """`corrected` is the stack's."""
+    with _lock:
+        version, kept = _kept.pop((persona.pk, persona.uid), (0, TakenBack([])))
+    if version != corrected:
+        kept = read_taken_back(persona)
+    with _lock:
+        _kept[persona.pk, persona.uid] = corrected, kept
+        if len(_kept) > MOST_PERSONAS:
+            _kept.popitem(last=False)
+    return kept
+
+
+def read_taken_back(persona: Persona) -> TakenBack:
+    return TakenBack(list(_read(persona)))
+
+
+def as_forgotten(memory: Memory, at: datetime | None) -> Taken:
+    line = Line.of(memory, memory.text)
+    sources = {line.ref} if memory.kind == Kind.RAW else set(line.sources)
+    return Taken(How.FORGOTTEN, line, memory.details.get("quote", ""), at, frozenset(sources))
+
+
+def _read(persona: Persona) -> Iterator[Taken]:
+    own, is_fact = Memory.objects.filter(persona=persona), Q(kind__in=FACTS) | Q(source_type=Source.FRAME)
+    forgotten = list(own.filter(forgotten_at__isnull=False))
+    quoted = {ref for memory in forgotten if memory.kind != Kind.RAW for ref in messages_under(memory)}
+    for memory in forgotten:
+        if memory.forgotten_by != Actor.SYSTEM and memory.origin not in quoted:
+            yield as_forgotten(memory, memory.forgotten_at)
+        elif memory.forgotten_by == Actor.SYSTEM and memory.kind == Kind.RAW:
+            yield Taken(How.SET_ASIDE, Line(memory.origin, "", Voice.RETELLING, memory.said_at))
+    aside = list(own.filter(is_fact, replaced=True).exclude(kind=Kind.RAW))
+    messages = resolve(persona, {ref for memory in aside for ref in messages_under(memory)})
+    for memory in aside:
+        if (refs := messages_under(memory)) and all(
+            ref in messages and messages[ref].replaced for ref in refs
+        ):
+            yield Taken(How.SET_ASIDE, Line.of(memory, memory.text), memory.details.get("quote", ""))
+        elif refs and memory.slot and (later := _later_in_slot(memory)) and later.text != memory.text:
+            # Its message is on screen, under what another chat has said since.
+            yield _behind(memory, later, later.stored_at)
+    superseded = {
+        old.pk: old
+        for old in own.filter(is_fact, superseded_at__isnull=False).select_related("superseded_by")
+    }
+    for old in superseded.values():
+        if not old.replaced and (fact := _overtaken(old, superseded)):
+            yield fact
+
+
+def _overtaken(old: Memory, superseded: dict[int, Memory]) -> Taken | None:
+    """A revision that is forgotten takes with it the words that it corrected."""
+    latest, seen = old.superseded_by, {old.pk}
+    is_revision = latest is not None and old.ref in latest.derived_from
+    while latest and latest.superseded_at and latest.pk not in seen:
+        seen.add(latest.pk)
+        earlier, latest = latest, superseded.get(latest.pk, latest).superseded_by
+        is_revision = is_revision and latest is not None and earlier.ref in latest.derived_from
+    if latest and latest.forgotten_at and is_revision:
+        return as_forgotten(old, latest.forgotten_at)
+    if latest and (latest.replaced or latest.text == old.text):
+        return None
+    return _behind(old, latest, old.superseded_at)
+
+
+def _behind(old: Memory, latest: Memory | None, since: datetime | None) -> Taken:
+    line, successor = (
+        Line.of(old, old.text),
+        Line.of(latest, latest.text) if latest and latest.is_current else None,
+    )
+    return Taken(How.OVERTAKEN, line, old.details.get("quote", ""), since, frozenset(line.sources), successor)
+
+
+def _later_in_slot(memory: Memory) -> Memory | None:
+    rivals = Memory.objects.filter(persona=memory.persona_id, slot__gt="", slot=memory.slot, replaced=False)
+    return rivals.filter(said_at__gt=memory.said_at).order_by("-said_at").first()
