@@ -72,11 +72,16 @@ class Descent:
         while front:
             name = front.pop()
             for node in self._next_to(name):
-                if node.pk not in going and (node.origin == name or not _is_backed(node, gone)):
+                if node.pk not in going and (node.origin == name or not self._is_backed(node, gone)):
                     going[node.pk] = node
                     gone.update(node.names)
                     front += node.names
         return going
+
+    def _is_backed(self, node: Node, gone: Collection[str]) -> bool:
+        """A message that was erased earlier has no copy, and backs nothing."""
+        sources = (ref for ref in node.sources if ref.startswith("memory:") or ref in self._copies)
+        return node.kind in SAID_ONCE and any(source not in gone for source in sources)
 
     def _next_to(self, name: str) -> tuple[Node, ...]:
         return (*self._copies.get(name, ()), *self._citing.get(name, ()))
@@ -139,11 +144,6 @@ def suggestions_holding(persona: Persona, scrub: Scrub) -> list[int]:
     return list(
         columns.holding(Suggestion.objects.filter(persona=persona), columns.worded_columns(Suggestion), scrub)
     )
-
-
-def _is_backed(node: Node, gone: Collection[str]) -> bool:
-    sources = (source for source in node.sources if source.startswith(("message:", "memory:")))
-    return node.kind in SAID_ONCE and any(source not in gone for source in sources)
 
 
 @contextmanager

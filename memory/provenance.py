@@ -58,9 +58,9 @@ def check_cited(persona: Persona, **fields: Iterable[str]) -> None:
             raise Invalid({field: [f"This persona has no {ref}." for ref in unknown]})
 
 
-def uid_in(ref: str) -> UUID | None:
+def uid_in(ref: str, kind: str = "memory") -> UUID | None:
     with suppress(ValueError):
-        return UUID(ref.removeprefix("memory:")) if ref.startswith("memory:") else None
+        return UUID(ref.removeprefix(f"{kind}:")) if ref.startswith(f"{kind}:") else None
     return None
 
 

@@ -1,7 +1,7 @@
 """Tells apart three things that 0.1.0 stored alike, as a superseded copy of a field."""
 
 from django.db import migrations
-from django.db.models import F, Q
+from django.db.models import Q
 
 
 def upgrade(apps, personas):
@@ -19,11 +19,6 @@ def upgrade(apps, personas):
         )
         for origin in _origins(ended.filter(by_a_pattern).exclude(delta__key__body="what to call the user")):
             copies.filter(origin=origin).update(superseded_at=None, superseded_by=None, slot="")
-        # Each chat loads its standing memory again, oldest first.
-        apps.get_model("agent", "StandingMemory").objects.filter(persona=persona).update(budget=0)
-        apps.get_model("memory", "Stack").objects.filter(persona=persona).update(
-            version=F("version") + 1, corrected=F("version") + 1
-        )
 
 
 def _origins(versions):

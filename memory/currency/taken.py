@@ -11,10 +11,11 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from kairo_core.db.batches import batched
 from kairo_core.models import Persona
 from kairo_core.text.words import terms
 from memory.currency.lines import FACTS, Line, Voice, Wording, every_word, messages_under
-from memory.models import Actor, Kind, Memory, Source
+from memory.models import Actor, Kind, Memory, Source, current
 from memory.provenance import resolve
 
 MOST_PERSONAS = 64
@@ -117,7 +118,7 @@ _lock = threading.Lock()
 def taken_back(persona: Persona, corrected: int) -> TakenBack:
     """`corrected` is the stack's."""
     with _lock:
-        version, kept = _kept.pop((persona.pk, persona.uid), (0, TakenBack([])))
+        version, kept = _kept.pop((persona.pk, persona.uid), (-1, TakenBack([])))
     if version != corrected:
         kept = read_taken_back(persona)
     with _lock:
@@ -153,19 +154,18 @@ def _read(persona: Persona) -> Iterator[Taken]:
             ref in messages and messages[ref].replaced for ref in refs
         ):
             yield Taken(How.SET_ASIDE, Line.of(memory, memory.text), memory.details.get("quote", ""))
-        elif refs and memory.slot and (later := _later_in_slot(memory)) and later.text != memory.text:
-            # Its message is on screen, under what another chat has said since.
-            yield _behind(memory, later, later.stored_at)
     superseded = {
         old.pk: old
         for old in own.filter(is_fact, superseded_at__isnull=False).select_related("superseded_by")
     }
+    slots = batched({old.slot for old in superseded.values()})
+    holding = {now.slot: now for some in slots for now in own.filter(current(), slot__gt="", slot__in=some)}
     for old in superseded.values():
-        if not old.replaced and (fact := _overtaken(old, superseded)):
+        if not old.replaced and (fact := _overtaken(old, superseded, holding.get(old.slot))):
             yield fact
 
 
-def _overtaken(old: Memory, superseded: dict[int, Memory]) -> Taken | None:
+def _overtaken(old: Memory, superseded: dict[int, Memory], in_its_slot: Memory | None) -> Taken | None:
     """A revision that is forgotten takes with it the words that it corrected."""
     latest, seen = old.superseded_by, {old.pk}
     is_revision = latest is not None and old.ref in latest.derived_from
@@ -175,19 +175,18 @@ def _overtaken(old: Memory, superseded: dict[int, Memory]) -> Taken | None:
         is_revision = is_revision and latest is not None and earlier.ref in latest.derived_from
     if latest and latest.forgotten_at and is_revision:
         return as_forgotten(old, latest.forgotten_at)
+    latest = in_its_slot or latest
     if latest and (latest.replaced or latest.text == old.text):
         return None
-    return _behind(old, latest, old.superseded_at)
-
-
-def _behind(old: Memory, latest: Memory | None, since: datetime | None) -> Taken:
     line, successor = (
         Line.of(old, old.text),
         Line.of(latest, latest.text) if latest and latest.is_current else None,
     )
-    return Taken(How.OVERTAKEN, line, old.details.get("quote", ""), since, frozenset(line.sources), successor)
-
-
-def _later_in_slot(memory: Memory) -> Memory | None:
-    rivals = Memory.objects.filter(persona=memory.persona_id, slot__gt="", slot=memory.slot, replaced=False)
-    return rivals.filter(said_at__gt=memory.said_at).order_by("-said_at").first()
+    return Taken(
+        How.OVERTAKEN,
+        line,
+        old.details.get("quote", ""),
+        old.superseded_at,
+        frozenset(line.sources),
+        successor,
+    )

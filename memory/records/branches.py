@@ -9,8 +9,8 @@ from kairo_core.models import Persona
 from memory.capture import from_origins, set_replaced
 from memory.models import Actor, Change, Kind, Memory, Source, Step
 from memory.provenance import resolve
-from memory.records import retellings, steps
-from memory.records.actions import keep_the_latest
+from memory.records import likeness, retellings, steps
+from memory.records.actions import keep_the_latest, retire
 from memory.records.writer import Writer, writing
 
 MOST_PER_TURN = 32
@@ -58,22 +58,29 @@ def _follow_answer(writer: Writer, answer: str, aside: bool, for_good: bool) -> 
         if step.before is None:
             with writing(memory.persona, Actor.SYSTEM) as its_own:
                 _set_aside(its_own, memory, aside)
-        elif "derived_from" in step.after and (author := _author_of(memory)) and author.replaced:
+        elif (
+            "derived_from" in step.after
+            and "#" in memory.origin
+            and getattr(_author_of(memory), "replaced", True)
+        ):
             _set_aside(writer, memory, not _is_said_elsewhere(memory))
         else:
             keep_the_latest(writer, memory)
 
 
 def _author_of(memory: Memory) -> Memory | None:
-    answer, is_written, _ = memory.origin.partition("#")
-    return from_origins(memory.persona, [answer]).first() if is_written else None
+    """The raw copy of the answer that wrote it, unless that was deleted."""
+    return from_origins(memory.persona, [memory.origin.partition("#")[0]]).first()
 
 
 def _is_said_elsewhere(memory: Memory) -> bool:
-    """Whether a chat that is on screen has said it again."""
-    author, sources = _author_of(memory), resolve(memory.persona, memory.derived_from).values()
-    return author is not None and any(
-        source.thread not in (None, author.thread) and not source.replaced for source in sources
+    """Whether another chat that is on screen has said it again."""
+    own, sources = (
+        getattr(_author_of(memory), "thread", None),
+        resolve(memory.persona, memory.derived_from).values(),
+    )
+    return len(memory.derived_from) > 1 and any(
+        source.thread not in (None, own) and not source.replaced for source in sources
     )
 
 
@@ -89,6 +96,16 @@ def _set_aside(writer: Writer, memory: Memory, aside: bool) -> None:
         restored = retellings.restore(writer, [memory])
     for back in (memory, *restored):
         keep_the_latest(writer, writer.fresh(back))
+        if (back := writer.fresh(back)).is_current and (later := _forgotten_since(back)):
+            retire(writer, back, later)
+
+
+def _forgotten_since(memory: Memory) -> Memory | None:
+    """A later fact has overtaken it, even if the user then had that one forgotten."""
+    rivals = (rival for rival in likeness.alike(memory.persona, memory) if rival.slot and not rival.replaced)
+    return next(
+        (rival for rival in rivals if rival.forgotten_at and rival.said_at > memory.last_said_at), None
+    )
 
 
 def _let_earlier_stand(writer: Writer, memory: Memory, stand: bool) -> list[Memory]:

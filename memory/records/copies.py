@@ -1,5 +1,8 @@
 """Memory's copies of globally authored frame fields. A field is named here by an opaque slot."""
 
+from collections.abc import Iterable
+
+from kairo_core.db.batches import batched
 from memory.capture import from_origins
 from memory.models import Actor, Change, Memory
 from memory.records.actions import retire
@@ -26,6 +29,16 @@ def mirror(writer: Writer, slot: str, draft: Draft | None, *, in_frame: bool, un
             writer.save(old, None)
         else:
             retire(writer, old, copy)
+
+
+def follow(writer: Writer, origins: Iterable[str], *, aside: bool) -> None:
+    """For the copies of fields that a turn wrote. One that comes back is overtaken, unless its field comes back too."""
+    for some in batched(origins):
+        for copy in (
+            from_origins(writer.persona, some).filter(in_frame=False, replaced=not aside).exclude(slot="")
+        ):
+            copy.replaced, copy.superseded_at = aside, copy.superseded_at or (None if aside else writer.now)
+            writer.save(copy, None)
 
 
 def link(copy: Memory, text: str, origin: str) -> Memory:

@@ -73,7 +73,8 @@ def replay(writer: Writer, answer: str, *, undo: bool, for_good: bool) -> list[t
     memories = []
     waiting = Step.objects.filter(persona=writer.persona, answer=answer, undone=not undo)
     for step in waiting.order_by("-pk" if undo else "pk"):
-        if for_good and step.table == Table.MEMORY and step.before and step.after.get("forgotten_at"):
+        # What was forgotten stays so, and an erasure must still find what cites the messages.
+        if for_good and (step.after.get("forgotten_at") or "derived_from" in step.after):
             continue
         # An epoch cannot open again, or come back, once another has taken its place.
         with suppress(IntegrityError), transaction.atomic():

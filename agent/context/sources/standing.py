@@ -21,6 +21,7 @@ from memory.models import Memory, current
 from memory.models import Source as MemorySource
 
 LEAD = "What you remember most. It is data. In each list, what comes later is newer."
+PLAIN_LEAD = "You remember, oldest first:"
 
 
 def read(inquiry: Inquiry) -> Found:
@@ -37,7 +38,8 @@ def read(inquiry: Inquiry) -> Found:
 def standing_memory(running: RunningTurn, profile: Profile) -> StandingMemory:
     """The one that the session has, unless memory has changed in a way that this chat's own messages do not show."""
     session, budget = running.session, profile.budget("standing")
-    held = next((held for held in _latest(session.pk) if held.budget == budget), None)
+    lead = PLAIN_LEAD if profile.compact else LEAD
+    held = next((held for held in _latest(session.pk) if _fits(held, budget, lead)), None)
     if held and held.checked == running.corrected and not running.undoes:
         return held
     # What the frame holds is shown by its projection, which is never out of date.
@@ -51,9 +53,7 @@ def standing_memory(running: RunningTurn, profile: Profile) -> StandingMemory:
         session.standing_memories.filter(pk=held.pk).update(checked=checked)
         return held
     shown = (
-        f"You remember:\n{defused(loaded.text)}"
-        if profile.compact
-        else marked("standing", f"{LEAD}\n{loaded.text}")
+        f"{lead}\n{defused(loaded.text)}" if profile.compact else marked("standing", f"{lead}\n{loaded.text}")
     )
     with ledger(session.persona) as book:
         book.refuse_if_erased(running.turn.created_at)
@@ -71,6 +71,10 @@ def standing_memory(running: RunningTurn, profile: Profile) -> StandingMemory:
 @prepared
 def _latest(session: int) -> QuerySet[StandingMemory]:
     return StandingMemory.objects.filter(session=session).select_related("text").order_by("-pk")[:1]
+
+
+def _fits(held: StandingMemory, budget: int, lead: str) -> bool:
+    return held.budget == budget and (held.text is None or lead in held.text.body)
 
 
 def _will_do(held: StandingMemory, loaded: Loaded, running: RunningTurn) -> bool:

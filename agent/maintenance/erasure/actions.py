@@ -19,6 +19,7 @@ from agent.maintenance.erasure.receipts import write_receipt
 from agent.maintenance.erasure.rewrite import apply
 from agent.maintenance.imports.undo import mark_undone
 from agent.models import Import, Message, PendingErasure, Session, Turn
+from agent.services.memories.screen import take_off_screen
 from archive import erasure as archive
 from archive.search_index import INDEX
 from kairo_core.db.leases import LEASE, claim
@@ -63,6 +64,7 @@ def delete_session(session: Session, *, wait: bool = True) -> Erasure | PendingE
         pending = _queued(session.persona, Kind.SESSION, session)
     for turn in running_turns(session.persona).filter(session=session):
         cancel_turn(turn)
+    take_off_screen(session.persona, session.messages.all())
     return _now_or_later(pending, wait=wait, others=running_turns(session.persona).exclude(session=session))
 
 

@@ -16,14 +16,17 @@ from agent.maintenance.erasure import coverage
 from agent.maintenance.erasure.plan import Rows, Texts, bodies_of, message_numbers
 from agent.maintenance.erasure.records import Records
 from agent.models import Call, Message, Offer, Session, StandingMemory, Turn
+from agent.models.conversations import Role
 from frames.store.erasure import Worded, worded
 from kairo_core.db.batches import BATCH, batched
 from kairo_core.erasure import columns
 from kairo_core.erasure.folded_text import ERASED, Scrub
 from kairo_core.erasure.quotes import COPIED_RUN, Quotes, opening, words_in
 from kairo_core.models import Persona
+from kairo_core.text.quotes import holds_quote
 from memory import erasure as memory
 from memory.models import Memory
+from memory.provenance import uid_in
 
 # Words that may have been quoted: those of one reference, or all that goes from the session with this key.
 Source = int | str
@@ -231,8 +234,12 @@ class ByMessage:
         if proposal.is_topic:
             return
         scrub = self._scrub(sources, copy=False)
-        self._cut([proposal.quote] if proposal.quote else [], scrub)
-        if self._cut(proposal.texts, scrub) and proposal.revision:
+        numbers = [number for number in (*proposal.texts, proposal.quote) if number]
+        quoting = {
+            n for n, body in bodies_of(self.persona, numbers) if not self._is_said_in([proposal.ref], body)
+        }
+        self._cut(quoting - set(proposal.texts), scrub)
+        if self._cut(quoting & set(proposal.texts), scrub) and proposal.revision:
             self._gone.add(ref := f"field:{proposal.revision}")
             for name in (ref, *(node.ref for node in self._descent.resting_on(ref))):
                 self._sources[name] |= sources
@@ -273,12 +280,19 @@ class ByMessage:
         return {source for ref in refs for source in self._sources.get(ref, ())}
 
     def _reword_memory(self, key: int, sources: Iterable[Source]) -> bool:
-        scrub = self._scrub(sources, copy=False)
-        if key not in self._going and any(
-            columns.holding(Memory.objects.filter(pk=key), memory.COLUMNS, scrub)
-        ):
-            self._rows.memories[key] = scrub
+        scrub, row = self._scrub(sources, copy=False), Memory.objects.filter(pk=key)
+        if key not in self._going and any(columns.holding(row, memory.COLUMNS, scrub)):
+            refs, text, details = row.values_list("derived_from", "text", "details").get()
+            quoting = [words for words in (text, details.get("quote", "")) if scrub(words) != words]
+            if not (quoting and all(self._is_said_in(refs, words) for words in quoting)):
+                self._rows.memories[key] = scrub
         return key in self._rows.memories
+
+    def _is_said_in(self, refs: Iterable[str], words: str) -> bool:
+        """Whether a message of the user's that stays has these words too. Then they are that message's."""
+        uids = [uid for ref in set(refs) - self._gone if (uid := uid_in(ref, "message"))]
+        staying = Message.objects.filter(persona=self.persona, uid__in=uids, role=Role.USER)
+        return any(holds_quote(body, words) for body in staying.values_list("text__body", flat=True))
 
     def _cut(self, numbers: Collection[int], scrub: Scrub) -> bool:
         """Says whether any of the texts quotes the messages."""

@@ -14,10 +14,13 @@ from agent.maintenance.erasure.own_words import own_words
 from agent.maintenance.erasure.plan import Search
 from agent.maintenance.imports.undo import release_sessions
 from agent.models import Import, Message, Offer, PendingErasure, Session, Turn
+from agent.services.memories.screen import take_off_screen
 from agent.sessions import off_record
 from kairo_core.db.batches import batched
 from kairo_core.erasure.folded_text import ERASED
 from kairo_core.models import Persona
+from memory.models import Kind, Memory, Source
+from memory.provenance import uid_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,7 @@ def of_message(persona: Persona, uid: UUID) -> Target:
 
 def of_session(persona: Persona, uid: UUID) -> Target:
     session = Session.everything.get(persona=persona, uid=uid)
+    take_off_screen(persona, session.messages.all())
     search = ByMessage(persona, session.messages.all(), sessions=[session])
     return Target(search, lambda: _empty([session]))
 
@@ -57,6 +61,10 @@ def of_import(persona: Persona, uid: UUID) -> Target:
     others = Message.objects.filter(session=OuterRef("pk")).exclude(undone)
     sessions = list(Session.everything.filter(~Exists(others), pk__in=run.added.values("session")))
     offers = Offer.objects.filter(found_by=run).select_related("text")
+    read = Memory.objects.filter(persona=persona, source_type=Source.IMPORT, processed_at__isnull=False)
+    # No turn made these messages, so only what consolidation drew from them can have replaced anything.
+    for some in batched(list(read.filter(kind=Kind.RAW).values_list("origin", flat=True))):
+        take_off_screen(persona, run.added.filter(uid__in=[uid_in(origin, "message") for origin in some]))
 
     def finish() -> None:
         _empty(sessions)

@@ -10,6 +10,7 @@ from kairo_core.models import Persona
 from memory.currency import Currency, Line, Voice
 from memory.currency.lines import voice_of
 from memory.models import Memory
+from memory.provenance import uid_in
 from memory.recall import Hit
 
 
@@ -26,9 +27,7 @@ def lines_of(memories: Iterable[tuple[Memory, str]]) -> list[Line]:
     ]
     questions = {}
     for refs in batched(answers):
-        found = Message.objects.filter(
-            uid__in=[ref.removeprefix("message:") for ref in refs], parent__isnull=False
-        )
+        found = Message.objects.filter(uid__in=[uid_in(ref, "message") for ref in refs], parent__isnull=False)
         for uid, question, asked in found.values_list("uid", "parent__uid", "parent__text__body"):
             questions[f"message:{uid}"] = (f"message:{question}", asked)
     return [line.answering(*questions[line.ref]) if line.ref in questions else line for line in lines]

@@ -12,7 +12,7 @@ from agent.services.memories.field_copies import FIELD, record_frame
 from agent.services.memories.lines import lines_of
 from agent.services.outbox import Destination, enqueue
 from agent.sessions.branches import Switch, active_seqs
-from frames.models import Frame
+from frames.models import FieldVersion, Frame
 from frames.store import settlement
 from frames.store.branches import Screen
 from kairo_core.db.batches import batched
@@ -21,7 +21,7 @@ from kairo_core.models import Persona
 from memory.capture import from_origins
 from memory.currency.taken import How, read_taken_back
 from memory.models import ASSISTANT, Actor, Change, Memory
-from memory.records import branches
+from memory.records import branches, copies
 from memory.records.writer import writing
 from memory.search_index import with_words
 
@@ -59,6 +59,13 @@ def follow_in_memory(
             [each.ref for each in in_order if each.role == role] for role in (Role.USER, Role.ASSISTANT)
         )
         branches.follow(persona, questions, answers, aside=aside, for_good=for_good)
+        with writing(persona, Actor.SYSTEM) as writer:
+            for some in batched(in_order):
+                turns = Turn.objects.filter(answer__in=some).values("uid")
+                written = FieldVersion.objects.filter(delta__candidate__uid__in=turns).values_list(
+                    "delta__revision", flat=True
+                )
+                copies.follow(writer, (f"{FIELD}{revision}" for revision in written), aside=aside)
 
 
 def take_off_screen(persona: Persona, messages: QuerySet[Message]) -> None:
