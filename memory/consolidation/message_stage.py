@@ -13,6 +13,7 @@ from memory.consolidation.backlog import cleared
 from memory.consolidation.facts import Fact, Notebook, Quoted
 from memory.consolidation.model import Answer, Item, Model, bounded, schema_of
 from memory.consolidation.prompt_lines import LINE_TOKENS, gist, related
+from memory.consolidation.sentences import sentences
 from memory.consolidation.stage import REJECTED, Stage
 from memory.models import ASSISTANT, Kind, Memory, Source, current
 from memory.records.actions import record
@@ -54,8 +55,8 @@ text: one short sentence that stands alone, in the message's language. Call the 
 "The user has a dog." Turn "last week" into a date. Add nothing. If a known note says the same, copy its text.
 type: fact, decision or insight
 subject: whom it is about; empty for the speaker
-attribute: only if it can have one value at a time, such as "home city", "employer" or "taste for sushi"; else empty. \
-Reuse a known note's attribute.
+attribute: only if it can have one value at a time, such as "home city", "employer" or "taste for sushi"; else empty, \
+as for an allergy, a pet or a hobby. Reuse a known note's attribute.
 replaces: the number of a known note that cannot be true along with it; else 0
 
 An episode is something that happened to a speaker, or that you worked on together. Give:
@@ -91,10 +92,9 @@ valence: -1 (bad) to 1 (good); arousal: 0 (calm) to 1 (intense)"""
 
     def write(self, writer: Writer, items: Sequence[Item]) -> Iterator[str]:
         facts = [Fact(**item.model_dump()) for item in items if isinstance(item, Quoted)]
-        known = [memory for memory in self.page.shown if memory.kind == Kind.NOTE]
-        notebook = Notebook(writer, self.memories, known, [fact.quote for fact in facts])
+        notebook = Notebook(writer, self.memories, facts, str(self.page))
         for fact in facts:
-            sources = notebook.sources(fact.quote)
+            sources = notebook.sources(fact)
             if sources and (grounded := self.grounded(fact, sources[0])):
                 replaced = self.page.cited([fact.replaces], Kind.NOTE)
                 yield from notebook.keep(grounded, sources, replaced[0] if replaced else None)
@@ -175,7 +175,9 @@ Message: I need a limerick about a goat.
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
         message = waiting[0]
         shown = gist(message.text, min(self.TOKENS, self.page.left - LABEL_TOKENS))
-        self.statements = [part for part in support.personal(shown) if support.states(message.text, part)]
+        # A sentence that is shown only in part is no quote.
+        whole = (part for part in dict.fromkeys(support.personal(message.text)) if part in shown)
+        self.statements = [part for part in whole if support.states(message.text, part)]
         self.page.write(f"Message: {shown}")
         self.page.shown.append(message)
         return [message]
@@ -209,5 +211,5 @@ def _question_before(message: Memory) -> str:
     answer = Memory.objects.filter(
         pk__in=latest, thread=message.thread, position=message.position - 1, speaker=ASSISTANT
     ).first()
-    last = support.sentences(answer.text)[-1] if answer else ""
+    last = sentences(answer.text)[-1] if answer else ""
     return gist(last, QUESTION_TOKENS) if support.is_question(last) else ""

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from kairo_core.limits import QUERY_CHARS
 from kairo_core.text.words import estimate_tokens
+from memory.consolidation.sentences import sentences
 from memory.models import Memory
 from memory.passages import Trait, split, traits
 from memory.recall import rank
@@ -85,6 +86,9 @@ def related(memories: Sequence[Memory], among: QuerySet[Memory], each: int) -> l
 
 
 def _start_of(text: str, tokens: int) -> str:
-    while text and estimate_tokens(text) > tokens:
-        text = text[: len(text) * 9 // 10]
-    return text
+    """In whole sentences, if one fits."""
+    start = text
+    while start and estimate_tokens(start) > tokens:
+        start = start[: len(start) * 9 // 10]
+    parts = sentences(start) if start != text else []
+    return start[: start.rindex(parts[-1])].rstrip() if len(parts) > 1 else start

@@ -14,6 +14,7 @@ from kairo_core.models import Persona
 from memory.consolidation.model import Answer, Item, Model, read_answer, schema_of
 from memory.consolidation.prompt_lines import Page
 from memory.models import Actor, Memory, Suggestion, current
+from memory.records import likeness
 from memory.records.drafts import Draft
 from memory.records.suggestions import decide, suggest
 from memory.records.writer import Writer, writing
@@ -50,9 +51,11 @@ class Mind:
     def _displaces_the_owner(self, draft: Draft, replaces: Memory | None) -> bool:
         if replaces:
             return replaces.created_by == Actor.OWNER or replaces.in_frame
-        from_owner = Memory.objects.filter(current(), persona=self.persona, created_by=Actor.OWNER)
-        slot = draft.as_memory(Actor.SYSTEM, timezone.now()).slot
-        return from_owner.filter(slot__gt="", slot=slot).exists()
+        new = draft.as_memory(Actor.SYSTEM, timezone.now())
+        return any(
+            old.created_by == Actor.OWNER and not likeness.repeats(old, new, draft.details)
+            for old in likeness.rivals(self.persona, new)
+        )
 
 
 class Stage(ABC):

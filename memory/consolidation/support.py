@@ -5,6 +5,7 @@ import re
 
 from kairo_core.text.quotes import holds_quote
 from kairo_core.text.words import is_bigram, terms
+from memory.consolidation.sentences import sentences
 
 # A model may write these with a capital though nobody said them: what it calls the speakers, and dates.
 UNSAID = frozenset(
@@ -16,17 +17,12 @@ UNSAID = frozenset(
 # Enough to know a name again in another case or as an adjective.
 NAME_START = 4
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENS_WITH_A_SUBJECT = re.compile(r"\w+(?:['’]s| is| was| has| lives| works)\b")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|used to)\b|n['’]t\b|[不没]", re.IGNORECASE)
 _OF_ONESELF = re.compile(r"^(?!if\b|imagine\b|suppose\b|pretend\b).*?\b(?:i|my|we|our)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"(?:he|she|they|his|her|their)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
 
 
 def personal(text: str) -> list[str]:
@@ -52,8 +48,12 @@ def states(message: str, quote: str) -> bool:
 
 def invents_a_name(text: str, said: str) -> bool:
     known = {term[:NAME_START] for term in terms(said)}
-    names = (term for sentence in sentences(text) for name in _names(sentence) for term in terms(name))
-    return any(term not in UNSAID and term[:NAME_START] not in known for term in names)
+    named = (term for name in names(text) for term in terms(name))
+    return any(term not in UNSAID and term[:NAME_START] not in known for term in named)
+
+
+def names(text: str) -> list[str]:
+    return [name for sentence in sentences(text) for name in _names(sentence)]
 
 
 def support(text: str, said: str) -> float:
@@ -76,7 +76,7 @@ def agree(first: str, second: str) -> bool:
 
 def _only_asks(quote: str, question: str) -> bool:
     """A question may state something on its way: "I am vegan, so what can I cook?"."""
-    clauses = re.split(r"[,;:，；—]", question)
+    clauses = re.split(r"[,;:，；—\n]|[.!]\s", question)
     return holds_quote(question, quote) and (len(clauses) == 1 or holds_quote(clauses[-1], quote))
 
 

@@ -34,7 +34,7 @@ def derive(memory: Memory) -> Details:
 
 
 def fingerprint(*parts: str) -> int:
-    """The same for two texts that differ only in case, spacing or punctuation."""
+    """It ignores case, spacing and punctuation, so it only finds candidates. So does a slot."""
     return hashing.lookup("\n".join(map(_plain, parts)))
 
 

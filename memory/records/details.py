@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from kairo_core.errors import Invalid
-from memory.models import Kind
+from memory.models import USER, Kind
+from memory.records.attributes import has_one_value
 
 LINE_CHARS = 4000
 
@@ -63,7 +64,7 @@ class Details(BaseModel):
 
 
 class Claim(Details):
-    """A statement. A newer one about the same subject and attribute supersedes it."""
+    """A statement. A newer one about the same subject and attribute supersedes it, unless those are vague."""
 
     subject: Name = ""
     attribute: Name = ""
@@ -71,7 +72,7 @@ class Claim(Details):
 
     @property
     def slot(self) -> tuple[str, ...]:
-        return (self.subject or "user", self.attribute) if self.attribute else ()
+        return (self.subject or USER, self.attribute) if has_one_value(self.subject, self.attribute) else ()
 
 
 class Checkpoint(Details):

@@ -1,11 +1,15 @@
 """How a new memory stands to those that are there: it repeats one, competes with one, or was settled already."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.db.models import Q
 
 from kairo_core.models import Persona
-from memory.models import Kind, Memory
+from kairo_core.text.quotes import holds_quote
+from memory.models import USER, Kind, Memory, Source
+from memory.records.details import parse
+from memory.records.wording import same_name, same_words
 
 CLAIMS = (Kind.NOTE, Kind.BELIEF)
 
@@ -19,7 +23,7 @@ def alike(persona: Persona, memory: Memory) -> list[Memory]:
     return [
         old
         for old in found.order_by("-pk")
-        if old.pk != memory.pk and (_same_words(old, memory) or (memory.slot and old.slot == memory.slot))
+        if old.pk != memory.pk and (_same_words(old, memory) or _same_slot(old, memory))
     ]
 
 
@@ -48,7 +52,34 @@ def repeats(old: Memory, new: Memory, stated: Iterable[str]) -> bool:
     return _same_words(old, new) and all(old.details.get(name) == new.details.get(name) for name in compared)
 
 
+def same_subject(first: Mapping[str, Any], second: Mapping[str, Any], text: str) -> bool:
+    """Whether a text is about the same with either's details. Two people may each be "allergic to nuts".
+
+    No subject means the user, unless the text itself names the other's.
+    """
+    subjects = [details.get("subject", "") for details in (first, second)]
+    named = not all(subjects) and holds_quote(text, "".join(subjects))
+    triggers = [set(details.get("triggers", ())) for details in (first, second)]
+    return (
+        (named or same_name(*(subject or USER for subject in subjects)))
+        and same_name(first.get("entity", ""), second.get("entity", ""))
+        and not (all(triggers) and triggers[0].isdisjoint(triggers[1]))
+    )
+
+
 def _same_words(old: Memory, new: Memory) -> bool:
-    """Two people may each be "allergic to nuts"."""
-    subjects = {memory.details.get("subject", "").casefold() for memory in (old, new)} - {""}
-    return new.fingerprint is not None and old.fingerprint == new.fingerprint and len(subjects) < 2
+    return (
+        new.fingerprint is not None
+        and old.fingerprint == new.fingerprint
+        and same_words(old.text, new.text)
+        and same_subject(old.details, new.details, new.text)
+    )
+
+
+def _same_slot(old: Memory, new: Memory) -> bool:
+    if not new.slot or old.slot != new.slot:
+        return False
+    if new.source_type == Source.FRAME:  # Its slot is its field's, and owes nothing to its details.
+        return True
+    first, second = (parse(memory.kind, memory.details).slot for memory in (old, new))
+    return bool(first) and len(first) == len(second) and all(map(same_name, first, second))

@@ -14,6 +14,8 @@ from memory.privacy import PRIVATE_DETAILS
 from memory.records import actions, forgetting
 from memory.records.derived import fingerprint
 from memory.records.drafts import Draft
+from memory.records.likeness import same_subject
+from memory.records.wording import same_words
 from memory.records.writer import writing
 
 Action, Status = Suggestion.Action, Suggestion.Status
@@ -41,12 +43,16 @@ def suggest(
             # Accepting it next year must not make it newer than what was said meanwhile.
             draft = draft.model_copy(update={"said_at": draft.as_memory(writer.by, writer.now).said_at})
         key = fingerprint(action, target.ref if target else "", source_entity, *_words_of(draft, target))
-        known = Suggestion.objects.filter(~LAPSED, persona=persona, fingerprint=key).first()
+        stored = draft.model_dump(mode="json", exclude_defaults=True) if draft else {}
+        candidates = Suggestion.objects.filter(
+            ~LAPSED, persona=persona, fingerprint=key, source_entity=source_entity
+        )
+        known = next((old for old in candidates.order_by("pk") if _asks_for(old, stored)), None)
         return known or Suggestion.objects.create(
             persona=persona,
             action=action,
             target=target,
-            draft=draft.model_dump(mode="json", exclude_defaults=True) if draft else {},
+            draft=stored,
             fingerprint=key,
             source_entity=source_entity,
             advice=advice,
@@ -125,6 +131,12 @@ def _words_of(draft: Draft | None, target: Memory | None) -> tuple[str, ...]:
     if draft is None:
         return ()
     return draft.kind, draft.text, str(draft.details if target else draft.details.get("entity", ""))
+
+
+def _asks_for(old: Suggestion, draft: Mapping[str, Any]) -> bool:
+    text, before, details = draft.get("text", ""), old.draft.get("details", {}), draft.get("details", {})
+    alike = before == details if old.target_id else same_subject(before, details, text)
+    return alike and same_words(old.draft.get("text", ""), text)
 
 
 def _carry_out(suggestion: Suggestion, by: Actor) -> Memory:

@@ -119,14 +119,14 @@ def test_what_the_persona_kept_at_once_is_not_kept_again(mind, persona):
     origin = hear(persona, "Remember that I take tea black.", at := ago(1))
     draft = Draft(
         kind="note",
-        text="Black tea.",
+        text="Takes tea black.",
         details={"quote": "I take tea black"},
         said_at=at,
         derived_from=[origin],
     )
     record(persona, draft, Actor.PERSONA)
     assert mind.process({"facts": [fact("take tea black", "The user takes tea black.")]})["known"] == 1
-    assert mind.notes == ["Black tea."]
+    assert mind.notes == ["Takes tea black."]
 
 
 def test_two_workers_with_the_same_messages_write_them_once(mind, persona):

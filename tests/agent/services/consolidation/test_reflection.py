@@ -63,6 +63,15 @@ def test_new_episodes_reinforce_a_belief_and_auto_leaves_the_owners_wording_alon
     assert Suggestion.objects.values_list("action", "status", "target").get() == ("revise", "pending", own.pk)
 
 
+def test_auto_does_not_reopen_a_goal_that_the_owner_completed(mind, persona):
+    mind.auto = True
+    done = keep(persona, "goal", "Decide by spring.", ago(400), Actor.OWNER, status="completed")
+    episodes(persona)
+    counts = mind.process({"goals": [{"sources": [1], "text": "Decide by spring."}]})
+    done.refresh_from_db()
+    assert (counts["suggestions"], done.is_current) == (1, True)
+
+
 def test_only_an_old_reinforced_belief_of_several_domains_is_offered_as_a_value_and_only_once(mind, persona):
     def held_for(text, days, domains):
         memory = keep(persona, "belief", text, ago(days))
