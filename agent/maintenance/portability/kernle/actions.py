@@ -39,7 +39,10 @@ UNKNOWN = (
     "This is neither a file from `kairo export_persona` nor one of Kernle's JSON exports. Kernle writes "
     "those with `--format json`, and `kairo import_chats` reads chat history."
 )
-FORGOTTEN = "Kernle's exports do not say which records were forgotten, so any that were have come back."
+FORGOTTEN = (
+    "This file cannot tell which memories were forgotten in Kernle, so any that were have come back. "
+    "Look through them under Memory, and forget those again."
+)
 
 
 def import_stack(owner: User, file: IO[bytes], slug: str | None) -> Arrival:
@@ -50,7 +53,7 @@ def import_stack(owner: User, file: IO[bytes], slug: str | None) -> Arrival:
         persona = create_persona(owner, slug, stack.name.strip()[:100] or slug, seed_beliefs=False)
         _store(persona, memories)
         _suggest(persona, stack.suggestions, conversion)
-        _trust(persona, stack.trust_assessments)
+        _trust(persona, stack.trust_assessments, conversion)
     return Arrival(
         persona, [FORGOTTEN, *(f"{what}: {count:,}." for what, count in conversion.remarks.items())]
     )
@@ -116,8 +119,10 @@ def _suggested_record(suggested: shapes.Suggested) -> shapes.Record | None:
     return record if record.words.strip() else None
 
 
-def _trust(persona: Persona, assessments: Iterable[shapes.Assessment]) -> None:
+def _trust(persona: Persona, assessments: Iterable[shapes.Assessment], conversion: Conversion) -> None:
     for assessment in assessments:
+        if assessment.authority:
+            conversion.remarks["Kairo has no place for a trust assessment's authority, left out"] += 1
         for domain, assessed in assessment.dimensions.items():
             Trust.objects.update_or_create(
                 persona=persona,

@@ -1,6 +1,6 @@
 """Turns Kernle's records into memories that cite each other as the records did."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -19,6 +19,7 @@ class Conversion:
         self.now = now
         self.remarks: Counter[str] = Counter()
         self._by_ref: dict[str, Memory] = {}
+        self._by_id: defaultdict[str, list[Record]] = defaultdict(list)
 
     def memories(self, records: Iterable[Record]) -> list[Memory]:
         """Unsaved, in the records' order. One that was superseded has its successor in `superseded_by`."""
@@ -58,8 +59,8 @@ class Conversion:
     def _is_wanted(self, record: Record) -> bool:
         if not record.words.strip():
             reason = "Records with no text, left out"
-        elif f"{record.KIND}:{record.id}" in self._by_ref:
-            reason = "Records with the id of an earlier one, left out"
+        elif record in self._by_id[record.id]:
+            reason = "Records that repeat an earlier one, left out"
         elif record.KIND == Kind.BELIEF and _is_seed(record) and not record.derived_from:
             reason = "Seed beliefs with no provenance, left out"
         else:
@@ -72,7 +73,12 @@ class Conversion:
         memory.times_accessed, memory.last_accessed_at = record.times_accessed, record.last_accessed
         memory.confirmed_at, memory.speaker = record.last_interaction, getattr(record, "speaker", "")
         memory.processed_at = self.now if record.processed else None
+        self.remarks.update(f"Kairo has no place for {what}, left out" for what in record.unkept)
         if record.id:
+            self._by_id[record.id].append(record)
+        if f"{record.KIND}:{record.id}" in self._by_ref:
+            self.remarks["Records with the id of another, kept without it"] += 1
+        elif record.id:
             memory.external_id, memory.origin = record.id, f"kernle:{record.KIND}:{record.id}"
             self._by_ref[f"{record.KIND}:{record.id}"] = memory
         return memory

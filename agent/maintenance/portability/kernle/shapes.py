@@ -38,6 +38,8 @@ class Shape(BaseModel):
 
 class Record(Shape):
     KIND: ClassVar[Kind]
+    # The fields that no memory can hold, with what the user is told.
+    UNKEPT: ClassVar[dict[str, str]] = {}
 
     id: Id = ""
     text: str
@@ -64,6 +66,10 @@ class Record(Shape):
     def details(self) -> dict[str, Any]:
         return {}
 
+    @property
+    def unkept(self) -> list[str]:
+        return [what for name, what in self.UNKEPT.items() if getattr(self, name)]
+
 
 class Value(Record):
     KIND = Kind.VALUE
@@ -78,7 +84,9 @@ class Value(Record):
 
 class Belief(Record):
     KIND = Kind.BELIEF
+    UNKEPT: ClassVar = {"type": "a belief's type"}
     text: str = _any_of("statement")
+    type: Any = _any_of("type", "belief_type", default=None)
     times_reinforced: int = 0
 
     @property
@@ -145,7 +153,10 @@ class Drive(Record):
 
 class Relationship(Record):
     KIND = Kind.RELATIONSHIP
+    UNKEPT: ClassVar = {"entity_type": "an entity's type", "relationship_type": "a relationship's type"}
     text: str = _any_of("notes", default="")
+    entity_type: Any = None
+    relationship_type: Any = None
     entity_name: str = Field(pattern=r"\S", max_length=200)
     sentiment: float = 0
     interaction_count: int = 1
@@ -185,6 +196,9 @@ class Playbook(Record):
     KIND = Kind.PLAYBOOK
     text: str = _any_of("name")
     description: str = ""
+    UNKEPT: ClassVar = {"tags": "a playbook's tags", "mastery_level": "a playbook's mastery"}
+    tags: Any = None
+    mastery_level: Any = None
     trigger_conditions: list[str] = []
     steps: list[str | dict[str, Any]] = []
     failure_modes: list[str] = []
@@ -238,6 +252,7 @@ class Score(Shape):
 class Assessment(Shape):
     entity: str = Field(max_length=200)
     dimensions: dict[Annotated[str, Field(max_length=200)], Score] = {}
+    authority: Any = None
     last_updated: Moment | None = None
 
 

@@ -89,6 +89,20 @@ def test_a_full_export_brings_its_other_parts_and_can_be_imported_twice(user):
     assert Trust.objects.get(persona=persona, source="owner").score == 0.7
 
 
+def test_a_record_with_a_known_id_and_other_words_is_kept_and_what_is_not_kept_is_named(user):
+    beliefs = [{"id": "b1", "statement": f"The tide turns at {hour}"} for hour in ("six", "six", "ten")]
+    beliefs[2]["type"] = "pattern"
+    arrival = imported(user, {"stack_id": "tides", "beliefs": beliefs})
+    kept = Memory.objects.filter(persona=arrival.persona).order_by("pk").values_list("text", "external_id")
+    assert list(kept) == [("The tide turns at six", "b1"), ("The tide turns at ten", "")]
+    assert "cannot tell which memories were forgotten" in arrival.notices[0]
+    assert arrival.notices[1:] == [
+        "Records that repeat an earlier one, left out: 1.",
+        "Kairo has no place for a belief's type, left out: 1.",
+        "Records with the id of another, kept without it: 1.",
+    ]
+
+
 def test_a_fault_is_named_by_its_place_and_nothing_is_imported(user):
     with pytest.raises(Refused, match=r"beliefs\[0\]\.created_at"):
         imported(user, STACK | {"beliefs": [{"statement": "x", "created_at": "last week"}]})
