@@ -9,7 +9,7 @@ from django.utils import timezone
 from kairo_core.models import Addressed, PersonaRow, text_key
 
 NAME_CHARS = 255
-COUNTS = ("sessions", "messages", "duplicates", "skipped", "failed")
+COUNTS = ("sessions", "messages", "duplicates", "skipped", "failed", "conflicting")
 
 
 def upload_folder() -> Path:
@@ -38,6 +38,9 @@ class Import(Addressed, PersonaRow):
     duplicates = models.PositiveIntegerField(default=0, help_text="Messages that were here already.")
     skipped = models.PositiveIntegerField(default=0, help_text="Attachments, and what is not dialogue.")
     failed = models.PositiveIntegerField(default=0, help_text="Unreadable files, conversations and messages.")
+    conflicting = models.PositiveIntegerField(
+        default=0, help_text="Messages that were left out, since one with other words has their id."
+    )
     reasons = models.JSONField(default=list, blank=True, help_text="Why things were skipped or failed.")
 
     attempts = models.PositiveIntegerField(default=0)

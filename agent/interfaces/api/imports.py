@@ -15,7 +15,7 @@ from kairo_core.api.views import OwnedMixin, PersonaMixin, validated_body
 
 
 class ImportReasonSerializer(serializers.Serializer[Any]):
-    outcome = serializers.CharField(help_text="`skipped` or `failed`.")
+    outcome = serializers.CharField(help_text="`skipped`, `failed` or `conflicting`.")
     reason = serializers.CharField()
     count = serializers.IntegerField()
     places = serializers.ListField(child=serializers.CharField(), help_text="The first few.")

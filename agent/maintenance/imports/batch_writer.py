@@ -10,7 +10,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from agent.maintenance.imports.batches import Piece
-from agent.maintenance.imports.found import Conversation
+from agent.maintenance.imports.found import Conversation, Omission, conflict
 from agent.maintenance.imports.graft import Graft
 from agent.maintenance.imports.known import known_messages, known_sessions
 from agent.maintenance.imports.offers import keep_offers
@@ -31,6 +31,7 @@ class Written:
     sessions: int
     messages: int
     changed: list[UUID]  # the sessions whose transcript files are now behind
+    conflicts: list[Omission]
 
 
 def write(book: Book, run: Import, pieces: Collection[Piece]) -> Written:
@@ -53,7 +54,8 @@ def write(book: Book, run: Import, pieces: Collection[Piece]) -> Written:
         graft.place()
     added = _store(book, run, grafts)
     keep_offers(book, run, [offer for graft in grafts for offer in graft.offers])
-    return Written(len(opened), len(added), _feed(book, grafts, added))
+    conflicts = [conflict(node.place) for graft in grafts for node in graft.conflicts()]
+    return Written(len(opened), len(added), _feed(book, grafts, added), conflicts)
 
 
 def _reserved_keys(most: int) -> Iterator[int]:

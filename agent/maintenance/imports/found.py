@@ -11,6 +11,11 @@ from agent.models.conversations import Role
 from agent.models.imports import Offer
 from kairo_core.errors import Refused
 
+OTHER_WORDS = (
+    "A message with this id, or if it has none with this speaker and second, is here already with other words. "
+    "Those are kept. To add the new words, give them an id or a session of their own."
+)
+
 
 def key_of(*names: object) -> UUID:
     """An identity that is the same at every import. No dialogue may go into it: it outlives an erasure."""
@@ -28,6 +33,7 @@ class Unreadable(Refused):
 class Fate(StrEnum):
     SKIPPED = auto()
     FAILED = auto()
+    CONFLICTING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,10 @@ class Omission:
     reason: str
     place: str
     count: int = 1
+
+
+def conflict(place: str) -> Omission:
+    return Omission(Fate.CONFLICTING, OTHER_WORDS, place)
 
 
 def failure(reason: str | Unreadable, place: str) -> Omission:
@@ -68,6 +78,7 @@ class Node:
     skipped: str = ""  # why a message is not dialogue
     attachments: int = 0
     offers: tuple[Offered, ...] = ()
+    place: str = ""  # in the export
 
 
 @dataclass(slots=True)
@@ -81,3 +92,4 @@ class Conversation:
     # A transcript names no parents, and may come in several parts: its lines go on from the session's end.
     linear: bool = False
     own_session: UUID | None = None  # its id, if that could be one of Kairo's
+    conflicts: int = 0  # messages that are not among its nodes, since one with other words has their id

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from agent.maintenance.imports.batches import Piece
 from agent.maintenance.imports.found import Node, Offered
-from agent.maintenance.imports.known import message_key
+from agent.maintenance.imports.known import differs, message_key
 from agent.models import Message, Session, Turn
 from agent.sessions.branches import Switch, path_to
 
@@ -45,6 +45,14 @@ class Graft:
             session.updated_at = max([session.updated_at, *(message.at for message, _ in self.added)])
             session.save(update_fields=("leaf", "imported_leaf", "exported_at", "updated_at"))
         return switch if switch and untouched else Switch()
+
+    def conflicts(self) -> list[Node]:
+        """Those whose id is that of a message with other words. Ask once the new messages are stored."""
+        return [
+            node
+            for node in self.piece.nodes
+            if node.id in self.known and differs(self.known[node.id].text, node)
+        ]
 
     @property
     def _end(self) -> Message | None:

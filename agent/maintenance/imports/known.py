@@ -1,13 +1,17 @@
 """Finds the sessions and messages of a batch that the persona already has."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from agent.maintenance.imports.batches import Piece
 from agent.maintenance.imports.formats.transcript import uuid_of
 from agent.maintenance.imports.found import Conversation, Node, key_of
 from agent.models import Message, Session
-from kairo_core.models import Persona
+from kairo_core.erasure.folded_text import ERASED
+from kairo_core.models import Persona, Text
 
 
 def message_key(conversation: Conversation, node: Node) -> UUID:
@@ -29,7 +33,7 @@ def known_sessions(persona: Persona, pieces: Collection[Piece]) -> dict[UUID, Se
 
 def known_messages(session: Session, piece: Piece) -> dict[str, Message]:
     """By their node's id."""
-    conversation, messages = piece.conversation, Message.objects.filter(session=session)
+    conversation, messages = piece.conversation, _messages_of(session)
     keys: dict[UUID | None, str] = {message_key(conversation, node): node.id for node in piece.nodes}
     known = {keys[message.import_key]: message for message in messages.filter(import_key__in=keys)}
     if conversation.own_session == session.uid:
@@ -40,11 +44,26 @@ def known_messages(session: Session, piece: Piece) -> dict[str, Message]:
 def _own(session: Session, nodes: list[Node]) -> dict[str, Message]:
     """A transcript names its messages by their ids. A copy without those still has their seconds."""
     uids = {uuid_of(node.external_id): node.id for node in nodes}
-    named = Message.objects.filter(session=session, uid__in=[uid for uid in uids if uid])
+    named = _messages_of(session).filter(uid__in=[uid for uid in uids if uid])
     known = {uids[message.uid]: message for message in named}
     if unnamed := [node for node in nodes if node.at and not node.external_id]:
-        said = {(found.at.replace(microsecond=0), found.role): found for found in session.messages.all()}
+        said = defaultdict(list)
+        for message in _messages_of(session):
+            said[message.at.replace(microsecond=0), message.role].append(message)
         for node in unnamed:
-            if node.at and (message := said.get((node.at.replace(microsecond=0), node.role))):
-                known[node.id] = message
+            if node.at and (then := said.get((node.at.replace(microsecond=0), node.role))):
+                known[node.id] = next((one for one in then if not differs(one.text, node)), then[-1])
     return known
+
+
+def differs(stored: Text, node: Node) -> bool:
+    """Whether the node has other words. What an erasure took, here or where the file was made, is no difference."""
+    return (
+        bool(node.text)
+        and node.text != stored.body
+        and not (stored.erased or ERASED in stored.body + node.text)
+    )
+
+
+def _messages_of(session: Session) -> QuerySet[Message]:
+    return Message.objects.filter(session=session).select_related("text")

@@ -73,7 +73,7 @@ def _add_instruction(offer: Offer) -> None:
     """Goes after what the owner has already written there."""
     settings = PersonaSettings.objects.select_for_update().get(persona_id=offer.persona_id)
     present, text = getattr(settings, offer.kind), offer.text.body
-    wanted = present if text in present else f"{present}\n\n{text}".strip()
+    wanted = present if _has_paragraphs(present, text) else f"{present}\n\n{text}".strip()
     most = getattr(PersonaSettings, offer.kind).field.max_length
     if len(wanted) > most:
         raise OverLimit(
@@ -81,3 +81,8 @@ def _add_instruction(offer: Offer) -> None:
         )
     setattr(settings, offer.kind, wanted)
     settings.save(update_fields=(offer.kind,))
+
+
+def _has_paragraphs(present: str, text: str) -> bool:
+    """Whole ones: "Do not use emoji" holds the words "use emoji", and does not say them."""
+    return f"\n\n{text}\n\n" in "\n\n{}\n\n".format(present.replace("\r\n", "\n").strip())

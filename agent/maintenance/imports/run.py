@@ -42,7 +42,7 @@ class Run:
         self.row = row
         self.lease = Lease(Import.objects.filter(pk=row.pk, holder=row.holder), "lease_until", IMPORT_LEASE)
         self._tally = Tally()
-        self._read = 0  # messages, whether new or not
+        self._read = 0  # messages, whether new or duplicates
         self._next_write = 0.0
 
     def take(self, path: Path, go_on: Callable[[Import], bool] = lambda _: True) -> None:
@@ -55,7 +55,7 @@ class Run:
                     self._write(batch, export)
                     if not go_on(self.row):
                         return
-            if not self._read:
+            if not (self._read or self._tally.of(Fate.CONFLICTING)):
                 raise Refused(f"Nothing was imported. {self._why_nothing(export)}")
         except KairoError as error:  # If that is `LeaseLost`, ending raises it again.
             self.end(str(error))
@@ -82,6 +82,9 @@ class Run:
         began, row = time.monotonic(), self.row
         with ledger(row.persona) as book:
             written = write(book, row, batch.pieces.values())
+            for omission in written.conflicts:
+                self._tally.add(omission)
+            self._read -= len(written.conflicts)
             self.save(
                 sessions=row.sessions + written.sessions,
                 messages=row.messages + written.messages,

@@ -38,9 +38,9 @@ class Command(KairoCommand):
         self.stdout.flush()
         self._explain(row)
         self._embed(persona)
-        if row.failed:
+        if left_out := row.failed + row.conflicting:
             raise CommandError(
-                f"{row.failed:,} could not be read, for the reasons above. The rest was imported.",
+                f"{left_out:,} could not be imported, for the reasons above. The rest was imported.",
                 returncode=PARTLY_DONE,
             )
 
@@ -56,7 +56,7 @@ class Command(KairoCommand):
 
     def _explain(self, row: Import) -> None:
         for reason in row.reasons:
-            places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] == "failed" else ""
+            places = f" At: {'; '.join(reason['places'])}" if reason["outcome"] != "skipped" else ""
             line = f"{reason['outcome'].capitalize()} {reason['count']:,}: {reason['reason']}{places}"
             self.stderr.write(printable_line(line))
         if waiting := row.offers.count():

@@ -27,7 +27,7 @@ Kind = Offer.Kind
 _CITATION = re.compile("\ue200([^\ue200\ue201]*)\ue201")
 _ENTITY = re.compile('entity\ue202\\["[^"]*",\\s*"([^"]*)"')
 _FENCED = re.compile(r"```(.*)```", re.DOTALL)
-_NUMBERED = re.compile(r"^\d+\. (?:\[[\d-]+\]\.? )?", re.MULTILINE)
+_NUMBERED = re.compile(r"^(\d+)\. (\[[\d-]+\]\.? )?", re.MULTILINE)
 
 
 def read(item: Json) -> Conversation:
@@ -103,10 +103,23 @@ def _offers(message: Json, content: Json, metadata: Json) -> Iterator[Offered]:
                 kind, (text_of(plain.get(own)) or _unwrapped(text_of(content.get(wrapped)))).strip()
             )
     elif content.get("content_type") == "model_editable_context":
-        for saved in _NUMBERED.split(text_of(content.get("model_set_context"))):
+        for saved in _saved(text_of(content.get("model_set_context"))):
             yield Offered(Kind.MEMORY, saved.strip())
     elif message.get("recipient") == "bio":
         yield Offered(Kind.MEMORY, (_words(_parts(content)) or text_of(content.get("text"))).strip())
+
+
+def _saved(listed: str) -> Iterator[str]:
+    """A memory may hold a numbered list of its own, which has no dates and counts from 1 again."""
+    start = last = inner = 0
+    for mark in _NUMBERED.finditer(listed):
+        number = int(mark[1][:9])
+        if last and not mark[2] and number == inner + 1:
+            inner = number
+            continue
+        yield listed[start : mark.start()]
+        start, last, inner = mark.end(), number, 0
+    yield listed[start:]
 
 
 def _unwrapped(text: str) -> str:

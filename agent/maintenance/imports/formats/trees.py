@@ -25,7 +25,10 @@ def tree_of(
         step.active = True
         step = None if step.parent is None else by_id[step.parent]
     identity = [name_of(named)] if name_of(named) else _nameless(ordered, created_at)
-    return Conversation(key_of(product, *identity), ordered, text_of(title), created_at, updated_at)
+    conflicts = sum(bool(node.text.strip()) and node.text != by_id[node.id].text for node in nodes)
+    return Conversation(
+        key_of(product, *identity), ordered, text_of(title), created_at, updated_at, conflicts=conflicts
+    )
 
 
 def _nameless(nodes: list[Node], created_at: datetime | None) -> list[Any]:

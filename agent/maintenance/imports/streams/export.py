@@ -9,7 +9,7 @@ from uuid import UUID
 from agent.maintenance.imports.formats import chatgpt, claude, openwebui
 from agent.maintenance.imports.formats.fields import object_of
 from agent.maintenance.imports.formats.transcript import REQUIRED, Lines
-from agent.maintenance.imports.found import Conversation, Fate, Omission, Unreadable, failure
+from agent.maintenance.imports.found import Conversation, Fate, Omission, Unreadable, conflict, failure
 from agent.maintenance.imports.streams.files import DAMAGED, READ_ERRORS, Contents, Source
 from agent.maintenance.imports.streams.values import Item, Values
 from kairo_core.limits import MESSAGE_CHARS
@@ -92,7 +92,9 @@ def _links_to_zips(item: dict[str, Any]) -> bool:
 def _sifted(conversation: Conversation, place: str) -> Iterator[Omission]:
     """Empties the nodes that cannot be imported, and accounts for each."""
     skipped: Counter[str] = Counter()
+    yield from (conflict(place) for _ in range(conversation.conflicts))
     for node in conversation.nodes:
+        node.place = place
         skipped[ATTACHMENTS] += node.attachments
         if len(node.text) > MESSAGE_CHARS:
             node.text = ""

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent.maintenance.imports import actions, batches, run
 from agent.maintenance.imports.actions import run_next_upload, sweep_imports
+from agent.maintenance.imports.offers import accept_offer
 from agent.models import Import, Message, Offer, PersonaSettings
 from agent.models.imports import upload_folder
 from agent.services.accounts.users import add_user
@@ -99,7 +100,7 @@ def test_an_upload_resumes_when_its_lease_ends_and_counts_once(api, monkeypatch)
     run_next_upload()
     row = Import.objects.get()
     assert (row.status, row.error) == ("done", "")
-    assert row.counts == {"sessions": 1, "messages": 12, "duplicates": 0, "skipped": 0, "failed": 1}
+    assert row.counts == dict.fromkeys(row.counts, 0) | {"sessions": 1, "messages": 12, "failed": 1}
 
 
 def test_a_run_that_lost_its_lease_writes_nothing(api):
@@ -156,3 +157,18 @@ def test_an_erased_offer_is_not_offered_again(bring, persona):
     assert bring(chatgpt([*WITH_OFFERS[:3], ("z", "q", "assistant", "Noted.")])).messages == 1
     assert bring(chatgpt(WITH_OFFERS)).messages == 0
     assert set(Offer.objects.values_list("text__body", flat=True)) == {""}
+
+
+def test_a_saved_memory_keeps_a_numbered_list_of_its_own(bring):
+    recipe = "Makes tea so:\n1. Warm the pot\n2. Steep"
+    saved = SAVED | {"model_set_context": f"1. [2024-01-02]. {recipe}\n\n2. [2024-01-03]. Sails."}
+    bring(chatgpt([("s", None, "assistant", "", {"content": saved}), ("q", "s", "user", "Hello.")]))
+    assert set(Offer.objects.values_list("text__body", flat=True)) == {recipe, "Sails."}
+
+
+def test_an_instruction_is_added_though_its_words_are_within_another(bring, persona):
+    settings = PersonaSettings.objects.filter(persona=persona)
+    settings.update(how_to_answer="Never tell me: Be brief.")
+    bring(chatgpt(WITH_OFFERS))
+    accept_offer(Offer.objects.get(kind="how_to_answer"))
+    assert settings.get().how_to_answer == "Never tell me: Be brief.\n\nBe brief."

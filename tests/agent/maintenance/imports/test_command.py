@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from memory.embedding import pending_count
 from memory.models import Passage
-from tests.agent.maintenance.imports.exports import chain, chatgpt
+from tests.agent.maintenance.imports.exports import chain, chatgpt, jsonl, line
 from tests.kairo_site.conftest import mode_settings  # noqa: F401
 from tests.kairo_site.installation import Installation
 from tests.memory.conftest import embedder  # noqa: F401
@@ -19,6 +19,15 @@ def test_the_exit_status_tells_nothing_from_a_part(persona, file_of, capsys, con
         call_command("import_chats", file_of(content), "--json")
     printed = json.loads(capsys.readouterr().out)
     assert (failure.value.returncode, printed["messages"], printed["failed"]) == (status, messages, 1)
+
+
+def test_a_known_id_with_other_words_is_no_success(persona, file_of, capsys):
+    with pytest.raises(CommandError) as failure:
+        call_command("import_chats", file_of(jsonl(line("Six.", id=1), line("Seven.", id=1)), "trip.jsonl"))
+    printed = capsys.readouterr()
+    assert failure.value.returncode == 3
+    assert "conflicting: 1" in printed.out
+    assert "At: trip.jsonl, line 2" in printed.err
 
 
 def test_a_missing_file_is_named(persona, tmp_path):

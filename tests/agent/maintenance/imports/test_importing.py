@@ -2,6 +2,7 @@ import json
 from datetime import date
 
 import pytest
+from django.urls import reverse
 
 from agent.engine.branch_switch import activate_message
 from agent.maintenance.imports import batches
@@ -40,7 +41,7 @@ def any_batch(request, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_WEIGHT", request.param)
 
 
-def counts(sessions=0, messages=0, duplicates=0, skipped=0, failed=0):
+def counts(sessions=0, messages=0, duplicates=0, skipped=0, failed=0, conflicting=0):
     return dict(locals())
 
 
@@ -163,6 +164,38 @@ def test_lines_are_known_by_their_place_and_not_their_words(bring, any_batch):
     assert bring(jsonl(line(""), line("Other words."), same[2], line("More."))).messages == 1
     assert branch() == ["Yes.", "Yes.", "No.", "More."]
     assert Entry.objects.get(text__body="No.").speaker == Memory.objects.get(text="No.").speaker == "Ana"
+
+
+@each_format
+def test_a_known_message_with_other_words_is_reported_and_overwrites_nothing(bring, export, any_batch):
+    bring(export(PAIR))
+    row = bring(export([PAIR[0], ("a", "q", "assistant", "On the moon."), ("z", "a", "user", "Thanks.")]))
+    assert row.counts == counts(messages=1, duplicates=1, conflicting=1)
+    assert (branch(), holders_of("On the moon.")) == ([QUESTION, FIRST, "Thanks."], [])
+
+
+@pytest.mark.parametrize("named", [{"id": "1"}, {}], ids=["by id", "by second"])
+def test_a_known_line_with_other_words_is_named_on_the_page(bring, named, client, user):
+    bring(jsonl(line("Six.", **named)))
+    row = bring("\n" + jsonl(line("Seven.", **named)), "later.jsonl")
+    assert (row.status, row.counts) == ("done", counts(conflicting=1))
+    client.force_login(user)
+    page = client.get(reverse("settings-one-import", args=[row.uid])).text
+    assert "Same id, other words</dt><dd>1" in page
+    assert "later.jsonl, line 2" in page
+    assert "nothing new" not in page
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        jsonl(line("Six.", id=1), line("Seven.", id=1)),
+        claude([("q", None, "user", "Six."), ("q", None, "user", "Seven.")]),
+    ],
+    ids=["lines", "tree"],
+)
+def test_one_file_that_gives_an_id_two_texts_is_reported_too(bring, content, any_batch):
+    assert bring(content).counts == counts(sessions=1, messages=1, conflicting=1)
 
 
 def test_ids_count_only_within_a_session_and_a_persona(bring):
