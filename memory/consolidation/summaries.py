@@ -7,12 +7,13 @@ from datetime import tzinfo
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
+from django.db.models.functions import TruncMonth
 from django.utils import timezone
 
 from kairo_core.models import Persona
 from memory.consolidation import patterns
-from memory.consolidation.backlog import cleared
+from memory.consolidation.backlog import IMPORTED, cleared
 from memory.consolidation.periods import MONTHS, Period
 from memory.consolidation.scaffolds import SHOWN, Scaffold, section
 from memory.models import Actor, Epoch, Kind, Memory, Source
@@ -61,7 +62,8 @@ class Span:
         return Memory.objects.filter(persona=self.persona, kind=Kind.SUMMARY, **named)
 
     def needs_a_summary(self) -> bool:
-        return not self.written().filter(SETTLING).exists()
+        settled = self.written().filter(SETTLING).exists()
+        return not settled or (not self.epoch and self.period in _outgrown(self.persona, self.zone))
 
 
 def due(persona: Persona, zone: tzinfo) -> list[Period]:
@@ -69,7 +71,7 @@ def due(persona: Persona, zone: tzinfo) -> list[Period]:
     today = timezone.now().astimezone(zone).date()
     months = [moment.date() for moment in _substance(persona).datetimes("said_at", "month", tzinfo=zone)]
     summaries = Memory.objects.filter(SETTLING, persona=persona, kind=Kind.SUMMARY)
-    written = set(map(Period.of, summaries.values_list("details", flat=True)))
+    written = set(map(Period.of, summaries.values_list("details", flat=True))) - _outgrown(persona, zone)
     periods = dict.fromkeys(Period.around(scope, month) for scope in MONTHS for month in months)
     return [period for period in periods if period.end < today and period not in written]
 
@@ -128,6 +130,22 @@ def keep_summary(
 
 def _substance(persona: Persona) -> QuerySet[Memory]:
     return cleared(persona).filter(kind__in=SUMMARISED).exclude(source_type=Source.SEED)
+
+
+def _outgrown(persona: Persona, zone: tzinfo) -> set[Period]:
+    """The periods that have gained records, as from an import, since the model summarised them."""
+    by_month = _substance(persona).values_list(TruncMonth("said_at", tzinfo=zone)).order_by()
+    # An imported record counts from when it was read.
+    latest = by_month.annotate(stored=Max("stored_at"), read=Max("processed_at", filter=IMPORTED))
+    gained = {month.date(): max(stored, read or stored) for month, stored, read in latest}
+    models_own = cleared(persona).filter(kind=Kind.SUMMARY, created_by=Actor.SYSTEM)
+    written = {Period.of(details): at for details, at in models_own.values_list("details", "stored_at")}
+    return {
+        period
+        for month, at in gained.items()
+        for period in (Period.around(scope, month) for scope in MONTHS)
+        if period in written and written[period] < at
+    }
 
 
 def _lower_summaries(span: Span) -> list[Memory]:

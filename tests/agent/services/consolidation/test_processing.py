@@ -153,6 +153,17 @@ def test_a_long_sleep_is_caught_up_once_and_summaries_are_built_from_the_lowest_
     assert len(Memory.objects.get(text="A full season.").details["supersedes"]) == 2
 
 
+def test_a_summary_is_written_again_once_when_its_period_gains_a_record(reflecting, persona):
+    reflecting.script(finds(text="We planted."), finds(text="We planted and pruned."))
+    for day, news in ((1, "Planted the orchard."), (2, ""), (3, "Pruned the vine."), (4, "")):
+        with time_machine.travel(datetime(2031, 2, day, 12, tzinfo=UTC)):
+            if news:
+                keep(persona, "note", news, datetime(2031, 1, 9, tzinfo=UTC))
+            plan_day(persona)
+            run_jobs()
+    assert (len(reflecting.requests), held(persona, "summary")) == (2, ["We planted and pruned."])
+
+
 def test_a_failed_summary_is_tried_again_ever_less_often_until_it_is_written(reflecting, persona):
     keep(persona, "note", "Planted the orchard.", datetime(2031, 1, 9, tzinfo=UTC))
     reflecting.script(*[fails(400)] * 4, finds(text="We planted."))
