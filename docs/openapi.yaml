@@ -4036,8 +4036,8 @@ paths:
           $ref: '#/components/responses/Refusal'
     post:
       operationId: tokens_create
-      description: Issues a token. It lasts until it is revoked, whatever becomes
-        of the one that issued it.
+      description: Issues a token. It lasts until it is revoked, or the same user's
+        token that issued it is.
       tags:
       - accounts
       requestBody:
@@ -4085,7 +4085,8 @@ paths:
   /api/v1/tokens/{id}/revoke/:
     post:
       operationId: tokens_revoke
-      description: Ends the token at once, and for good.
+      description: Ends the token for good, with those that it issued to the same
+        user, except the caller's.
       parameters:
       - in: path
         name: id
@@ -4717,8 +4718,8 @@ paths:
           $ref: '#/components/responses/Refusal'
     post:
       operationId: users_tokens_create
-      description: Issues a token. It lasts until it is revoked, whatever becomes
-        of the one that issued it.
+      description: Issues a token. It lasts until it is revoked, or the same user's
+        token that issued it is.
       parameters:
       - in: path
         name: id
@@ -6839,6 +6840,12 @@ components:
           minimum: 0
           description: Unreadable files, conversations and messages.
           format: int64
+        conflicting:
+          type: integer
+          minimum: 0
+          description: Messages that were left out, since one with other words has
+            their id.
+          format: int64
         reasons:
           type: array
           items:
@@ -6875,7 +6882,7 @@ components:
       properties:
         outcome:
           type: string
-          description: '`skipped` or `failed`.'
+          description: '`skipped`, `failed` or `conflicting`.'
         reason:
           type: string
         count:

@@ -1,6 +1,6 @@
 """Whose personas a caller may reach."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ class Grant:
     persona_id: int | None = None
     write: bool = True
     entity: str = ""
+    token_id: int | None = field(default=None, compare=False)
 
     @property
     def is_narrowed(self) -> bool:

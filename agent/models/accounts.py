@@ -45,6 +45,14 @@ class Token(Addressed):
     )
     write = models.BooleanField(default=True)
     entity = models.CharField(max_length=100, blank=True, help_text="The outside party that holds it.")
+    issued_by = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        help_text="The token that made it.",
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
 
@@ -53,4 +61,4 @@ class Token(Addressed):
 
     @property
     def grant(self) -> Grant:
-        return Grant(persona_id=self.persona_id, write=self.write, entity=self.entity)
+        return Grant(persona_id=self.persona_id, write=self.write, entity=self.entity, token_id=self.pk)

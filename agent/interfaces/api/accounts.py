@@ -19,7 +19,7 @@ from agent.services.accounts.tokens import LABEL_CHARS, find_token, issue_token,
 from agent.services.accounts.users import add_user, update_user
 from kairo_core.access import personas_of
 from kairo_core.api.filters import FlagFilter
-from kairo_core.api.permissions import Operator, WholeAccount
+from kairo_core.api.permissions import Operator, WholeAccount, grant_of
 from kairo_core.api.views import validated_body
 from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict, Invalid
@@ -159,7 +159,7 @@ class Tokens(generics.ListAPIView[Token]):
 
     @extend_schema(responses={201: IssuedTokenSerializer})
     def post(self, request: Request, **_route: Any) -> Response:
-        """Issues a token. It lasts until it is revoked, whatever becomes of the one that issued it."""
+        """Issues a token. It lasts until it is revoked, or the same user's token that issued it is."""
         holder, asked = self.holder(), validated_body(request, TokenSerializer)
         slug = asked.pop("persona", {}).get("slug")
         persona = personas_of(holder).filter(slug=slug).first()
@@ -167,7 +167,7 @@ class Tokens(generics.ListAPIView[Token]):
             raise Invalid({"persona": [f"{holder} has no persona {slug!r}."]})
         if not holder.is_active:
             raise Conflict(f"{holder} is switched off.")
-        secret = issue_token(holder, persona=persona, **asked)
+        secret = issue_token(holder, persona=persona, issued_by=grant_of(request).token_id, **asked)
         issued = IssuedTokenSerializer(find_token(secret), context={"secret": secret})
         return Response(issued.data, status.HTTP_201_CREATED, headers={"Cache-Control": "no-store"})
 
@@ -198,6 +198,6 @@ class TokenViewSet(viewsets.GenericViewSet[Token]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def revoke(self, request: Request, **_route: Any) -> Response:
-        """Ends the token at once, and for good."""
-        revoke_tokens(Token.objects.filter(pk=self.get_object().pk))
+        """Ends the token for good, with those that it issued to the same user, except the caller's."""
+        revoke_tokens(Token.objects.filter(pk=self.get_object().pk), asked_by=grant_of(request).token_id)
         return self.retrieve(request)

@@ -4,7 +4,8 @@ import hashlib
 import secrets
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from agent.models.accounts import Token
@@ -24,7 +25,13 @@ def _digest(secret: str) -> str:
 
 
 def issue_token(
-    user: User, name: str = "", *, persona: Persona | None = None, write: bool = True, entity: str = ""
+    user: User,
+    name: str = "",
+    *,
+    persona: Persona | None = None,
+    write: bool = True,
+    entity: str = "",
+    issued_by: int | None = None,
 ) -> str:
     """Returns the secret, which cannot be read again."""
     if persona and persona.owner_id != user.pk:
@@ -38,6 +45,7 @@ def issue_token(
         persona=persona,
         write=write,
         entity=within(entity, LABEL_CHARS, "An entity's name"),
+        issued_by_id=issued_by,
     )
     return secret
 
@@ -52,5 +60,15 @@ def _live(digest: str) -> QuerySet[Token]:
     return Token.objects.filter(digest=digest, revoked_at=None, user__is_active=True).select_related("user")
 
 
-def revoke_tokens(tokens: QuerySet[Token]) -> int:
-    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+@transaction.atomic
+def revoke_tokens(tokens: QuerySet[Token], *, asked_by: int | None = None) -> int:
+    """With those that they issued to the same user, or a stolen token would live on in another.
+
+    The token that asks is not taken along, so a program can change its token for a new one.
+    """
+    revoked, keys = 0, list(tokens.filter(revoked_at=None).values_list("pk", flat=True))
+    while keys:
+        revoked += Token.objects.filter(pk__in=keys, revoked_at=None).update(revoked_at=timezone.now())
+        issued = Token.objects.filter(issued_by__in=keys, user=F("issued_by__user"), revoked_at=None)
+        keys = [key for key in issued.values_list("pk", flat=True) if key != asked_by]
+    return revoked

@@ -67,3 +67,15 @@ def test_a_narrowed_token_cannot_widen_itself_even_if_it_is_the_operators(db):
     for path in ("tokens/", "users/", f"users/{owner.pk}/tokens/", f"users/{owner.pk}/link/"):
         assert narrow.post(API + path, {"username": "eve"}).status_code == 403, path
     assert narrow.get(f"{API}tokens/").status_code == 403
+
+
+def test_revoking_a_token_ends_those_that_it_issued_to_its_user_but_not_the_one_that_asks(operator, user):
+    def issued_by(client, path="tokens/"):
+        return client.post(f"{API}{path}", {"name": "next"}).json()
+
+    first = issued_by(operator)
+    child, successor = issued_by(bearer(first)), issued_by(bearer(first))
+    grandchild, anothers = issued_by(bearer(child)), issued_by(bearer(first), f"users/{user.pk}/tokens/")
+    bearer(successor).post(f"{API}tokens/{first['id']}/revoke/")
+    tokens = (first, child, grandchild, successor, anothers)
+    assert [bearer(token).get(f"{API}me/").status_code for token in tokens] == [401, 401, 401, 200, 200]
