@@ -176,14 +176,13 @@ def use_playbook(caller: Caller, asked: Use) -> object:
 )
 @tool(
     Grants,
-    "Name the outside entities that may read a memory, in place of the earlier ones. * is everyone.",
+    "Name the outside entities that may read a memory (* is everyone), whom it is about, and who of those "
+    "agreed. A list replaces the earlier one. No entity reads it until every subject has agreed.",
     To.CLIENT,
 )
 def share(caller: Caller, asked: Grants) -> object:
-    # An MCP client is told only of the readers, and sets only those.
-    settable = set(GRANTS) if caller.by is Actor.PERSONA else {"access_grants"}
-    shared = sharing.share(asked.memory(caller), caller.by, **asked.model_dump(include=settable))
-    return {"memory": shared, "access_grants": shared.access_grants}
+    shared = sharing.share(asked.memory(caller), caller.by, **asked.model_dump(include=set(GRANTS)))
+    return {"memory": shared, **{name: getattr(shared, name) for name in GRANTS}}
 
 
 @tool(

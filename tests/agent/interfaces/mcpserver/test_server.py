@@ -162,3 +162,12 @@ def test_the_command_serves_an_empty_home_over_stdio(tmp_path, mode_settings, co
     assert scout("remember", text="The gate is green.")["memory"]["source_entity"] == "scout"
     assert "green" in scout("load")
     assert "frame" not in scout.tools
+
+
+def test_sharing_waits_for_the_consent_of_a_memorys_subjects(agent):
+    mine, scout = agent(), agent(entity="scout")
+    note = mine("remember", text="Ana is expecting twins.")["memory"]["id"]
+    assert mine("share", id=note, access_grants=["scout"], subject_ids=["ana"])["subject_ids"] == ["ana"]
+    assert "twins" not in scout("load")
+    mine("share", id=note, consent_grants=["ana"])
+    assert "twins" in scout("load")
