@@ -1,6 +1,5 @@
 """The searches that every list has: by id, by number, and by the words of its newest rows."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,6 +9,7 @@ from django.db import models
 from django.db.models import Q
 
 from kairo_core.models import Addressed, Persona
+from kairo_core.text.normal_forms import normalize
 
 MOST_FOUND = 1000
 # Words that no index holds are looked for in the start of each column of this many rows.
@@ -58,4 +58,4 @@ def containing(rows: Iterable[Sequence[Any]], text: str) -> list[int]:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return normalize("NFKC", text).casefold()

@@ -1,8 +1,8 @@
 """Whether a text really has the words that are quoted from it."""
 
 import re
-import unicodedata
 
+from kairo_core.text.normal_forms import normalize
 from kairo_core.text.words import content_words
 
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
@@ -28,4 +28,4 @@ def bare(quote: str) -> str:
 
 
 def plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN).split())
+    return " ".join(normalize("NFKC", text).casefold().translate(_PLAIN).split())

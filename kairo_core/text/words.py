@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from kairo_core.text.normal_forms import normalize
+
 _STOP_LIST = """
     a about above after again against all also am an and any are as at be because been before being below
     between both but by can cannot could did do does doing down during each either else ever few for from
@@ -59,7 +61,7 @@ def content_words(text: str) -> list[str]:
     A serial such as `ZX-48213-Q7` stays whole. A run in a script without spaces gives its bigrams.
     """
     words: list[str] = []
-    for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")):
+    for run, word in _TOKEN.findall(normalize("NFKC", text).casefold().replace("\u2019", "'")):
         if run:
             words.extend(run[start : start + 2] for start in range(max(len(run) - 1, 1)))
         elif word.isalnum() or _DIGIT.search(word):
@@ -89,7 +91,7 @@ def is_bigram(term: str) -> bool:
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     if not word.isascii():
-        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
+        word = normalize("NFC", _ACCENT.sub("", normalize("NFD", word)))
     with _stemmer_lock:
         return str(_stemmer.stemWord(_IRREGULAR.get(word, word)))
 
