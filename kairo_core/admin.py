@@ -11,9 +11,10 @@ from django.utils.html import format_html_join
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
+from kairo_core.access import personas_of
 from kairo_core.console import columns, newest_rows, search
 from kairo_core.console.changelist import NewestFirst
-from kairo_core.errors import OverLimit
+from kairo_core.errors import OverLimit, Refused
 from kairo_core.limits import QUERY_CHARS, clean, within
 from kairo_core.models import Erasure, Head, Persona, Text
 
@@ -23,7 +24,13 @@ NUMBERED = ("seq", "number", "revision", "since")
 def visible_personas(request: HttpRequest) -> QuerySet[Persona]:
     """Staff see their own personas; a superuser sees all."""
     user: Any = request.user
-    return Persona.objects.all() if user.is_superuser else Persona.objects.filter(owner_id=user.pk)
+    return Persona.objects.all() if user.is_superuser else personas_of(user)
+
+
+def refuse_unless_owner(request: HttpRequest, persona: Persona) -> None:
+    """A superuser may read another's persona. What is changed in one goes on record as its owner's doing."""
+    if persona.owner_id != request.user.pk:
+        raise Refused("Only a persona's owner can do that, since it is recorded as theirs.")
 
 
 def chosen_personas(request: HttpRequest) -> QuerySet[Persona]:

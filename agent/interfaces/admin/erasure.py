@@ -18,8 +18,10 @@ from kairo_core.models import Persona
 Action = Callable[[Any, HttpRequest, QuerySet[Any]], HttpResponse | None]
 
 
-def confirmed(name: str, title: str, warning: str, act: Callable[[Any], object]) -> Action:
-    """The rows are those that the viewer may see: their own, or for a superuser anyone's."""
+def confirmed(
+    name: str, title: str, warning: str, act: Callable[[Any], object], *, anyones: bool = False
+) -> Action:
+    """With `anyones`, a superuser may do it to another's rows. That is for what records no decision as theirs."""
 
     def action(page: Any, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse | None:
         if "confirmed" not in request.POST:
@@ -30,6 +32,8 @@ def confirmed(name: str, title: str, warning: str, act: Callable[[Any], object])
         done = 0
         for row in list(rows):
             try:
+                if not anyones:
+                    core.refuse_unless_owner(request, row.persona)
                 act(row)
                 done += 1
             except KairoError as error:
@@ -61,7 +65,11 @@ undo_imports = confirmed(
     actions.undo_import,
 )
 delete_users = confirmed(
-    "delete_users", "Delete the users", "All of their personas go with them.", deletion.delete_user
+    "delete_users",
+    "Delete the users",
+    "All of their personas go with them.",
+    deletion.delete_user,
+    anyones=True,
 )
 delete_users.allowed_permissions = ("erase",)  # type: ignore[attr-defined]
 
@@ -72,7 +80,11 @@ admin.site.unregister(Persona)
 class PersonaAdmin(core.PersonaAdmin):
     actions = (
         confirmed(
-            "delete_personas", "Delete the personas", "All that is theirs goes.", deletion.delete_persona
+            "delete_personas",
+            "Delete the personas",
+            "All that is theirs goes.",
+            deletion.delete_persona,
+            anyones=True,
         ),
     )
 
@@ -85,5 +97,11 @@ class PendingErasureAdmin(core.PersonaRowAdmin):
     list_display = ("created_at", "persona", "kind", "target", "due_at")
     list_select_related = ("persona",)
     actions = (
-        confirmed("resume", "Take up again", "An interrupted text must be erased anew.", actions.resume),
+        confirmed(
+            "resume",
+            "Take up again",
+            "An interrupted text must be erased anew.",
+            actions.resume,
+            anyones=True,
+        ),
     )

@@ -53,11 +53,11 @@ class JobAdmin(ReflectingAdmin):
 
     @admin.action(description="Try again now")
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        self.message_user(request, f"Jobs queued again: {retry_jobs(jobs)}.")
+        self.message_user(request, f"Jobs queued again: {retry_jobs(self.own_rows(request, jobs))}.")
 
     @admin.action(description="Cancel")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        self.message_user(request, f"Jobs cancelled: {cancel_jobs(jobs)}.")
+        self.message_user(request, f"Jobs cancelled: {cancel_jobs(self.own_rows(request, jobs))}.")
 
     @action(description="Reflect", permissions=("view",))
     def promote(self, request: HttpRequest) -> HttpResponse:

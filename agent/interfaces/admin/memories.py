@@ -13,7 +13,8 @@ from unfold.decorators import action
 from agent.interfaces.console import forms
 from agent.interfaces.console.pages import url_of
 from agent.services.memories import decisions
-from kairo_core.admin import PersonaRowAdmin
+from kairo_core.admin import PersonaRowAdmin, refuse_unless_owner
+from kairo_core.console.columns import full_name
 from kairo_core.errors import KairoError, Refused
 from kairo_core.models import Persona
 from memory import admin as pages
@@ -30,9 +31,7 @@ admin.site.unregister([Memory, Suggestion, Trust])
 
 
 def owned(request: HttpRequest, row: Any) -> Any:
-    """A superuser may read another's memory. The record of a decision says "owner", and must be true."""
-    if row.persona.owner_id != request.user.pk:
-        raise Refused("Only a persona's owner decides about its memory.")
+    refuse_unless_owner(request, row.persona)
     return row
 
 
@@ -47,6 +46,16 @@ class DecidingAdmin(PersonaRowAdmin):
                 self.message_user(request, f"{row}: {error}", messages.ERROR)
         if done:
             self.message_user(request, f"Done for {done} of {len(rows)}.", messages.SUCCESS)
+
+    def own_rows(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Those of the viewer's own personas. It says so if there were others."""
+        for persona in Persona.objects.filter(pk__in=rows.values("persona")):
+            try:
+                refuse_unless_owner(request, persona)
+            except Refused as error:
+                self.message_user(request, f"{full_name(persona)}: {error}", messages.ERROR)
+                rows = rows.exclude(persona=persona)
+        return rows
 
     def ask(
         self,

@@ -10,12 +10,13 @@ from django.template.response import TemplateResponse
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from agent.interfaces.admin.memories import DecidingAdmin
 from agent.models.will import DirectionVersion
 from agent.services.will.actions import end_direction, propose_direction
 from agent.services.will.rules import AIM_CHARS, Move
 from frames.rules.judge import KEY_CHARS
 from frames.rules.vocabulary import Dimension, Persistence, Source
-from kairo_core.admin import PersonaRowAdmin, visible_personas
+from kairo_core.access import personas_of
 from kairo_core.errors import KairoError
 from kairo_core.models import Persona
 
@@ -28,12 +29,12 @@ class ProposalForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None)
         choice: Any = self.fields["persona"]
-        choice.queryset = visible_personas(request).select_related("owner")
+        choice.queryset = personas_of(request.user).select_related("owner")
         choice.label_from_instance = lambda persona: f"{persona.owner}/{persona.slug}"
 
 
 @admin.register(DirectionVersion)
-class DirectionAdmin(PersonaRowAdmin):
+class DirectionAdmin(DecidingAdmin):
     """A row for each settled move, so the list is also the history."""
 
     recency = "delta__seq"
@@ -92,7 +93,8 @@ class DirectionAdmin(PersonaRowAdmin):
         self._end(request, versions, Move.ABANDON)
 
     def _end(self, request: HttpRequest, versions: QuerySet[DirectionVersion], move: Move) -> None:
-        for persona, key in dict.fromkeys((version.persona, self.key(version)) for version in versions):
+        own = self.own_rows(request, versions)
+        for persona, key in dict.fromkeys((version.persona, self.key(version)) for version in own):
             try:
                 self.message_user(request, f"{key} is now {end_direction(persona, key, move).status}.")
             except KairoError as error:

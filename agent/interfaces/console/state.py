@@ -19,6 +19,7 @@ from frames.rules.values import Address
 from frames.rules.vocabulary import Dimension, Persistence
 from frames.store import committed
 from frames.store.deltas import readable
+from kairo_core.admin import refuse_unless_owner
 from kairo_core.console.search import number_in
 from kairo_core.errors import KairoError, Refused
 from kairo_core.ledger import hashing
@@ -121,10 +122,7 @@ def remediate(request: HttpRequest, pk: int) -> HttpResponse:
 def _correct(
     request: HttpRequest, persona: Persona, *, dimension: str, key: str, scope: str, value: str, reason: str
 ) -> Frame:
-    if persona.owner_id != request.user.pk:
-        raise Refused(
-            "Only a persona's owner remediates its frame, since the ledger says that the owner did."
-        )
+    refuse_unless_owner(request, persona)
     address = Address(Dimension(dimension), key, scope)
     return correct_field(persona, address, value.replace("\r\n", "\n") or None, reason)
 

@@ -188,10 +188,11 @@ def test_will_bounds_itself_and_reads_any_correction(api, persona):
 def test_the_admin_proposes_lists_and_ends(client, api, persona, django_user_model):
     page = "/admin/agent/directionversion/"
     proposal = {"persona": persona.pk, "key": "<b>garden</b>", "aim": AIM}
-    client.force_login(django_user_model.objects.create_user("sam", is_staff=True))
+    client.force_login(django_user_model.objects.create_superuser("root"))
     assert "valid choice" in client.post(f"{page}propose/", proposal).text
 
-    client.force_login(django_user_model.objects.create_superuser("root"))
+    django_user_model.objects.update(is_staff=True)
+    client.force_login(persona.owner)
     assert "&lt;b&gt;garden" in client.post(f"{page}propose/", proposal, follow=True).text
     assert "That direction is proposed" in client.post(f"{page}propose/", proposal).text
     client.post(page, {"action": "abandon", "_selected_action": [DirectionVersion.objects.get().pk]})
