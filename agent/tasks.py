@@ -11,6 +11,7 @@ from agent.models import Turn
 from agent.services.consolidation import planner
 from agent.services.deliveries import recovery
 from agent.services.deliveries.worker import drain
+from agent.services.documents import actions as documents
 from agent.services.jobs import queue, worker
 from agent.services.microcycle import ticks
 from kairo_core.models import Persona
@@ -41,6 +42,12 @@ def run_jobs() -> bool:
 @one_at_a_time
 def run_erasures() -> bool:
     return erasure.run_next() or discard_stranded()
+
+
+@shared_task
+@one_at_a_time
+def clear_documents() -> bool:
+    return documents.clear_next()
 
 
 @shared_task
@@ -75,6 +82,8 @@ def sweep() -> None:
     sweep_imports()
     if erasure.due().exists() or stranded().exists():
         wake(erasure.RUN)
+    if documents.abandoned().exists():
+        wake(documents.CLEAR)
     if worker.due().exists():
         wake(queue.RUN)
     if pending_count(Persona.objects.all()):

@@ -1,6 +1,6 @@
 """The pages of documents. Each is known by its origin, and indexed, embedded and ranked as a memory is."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -16,8 +16,8 @@ from memory.search_index import index, next_version, unindex
 BATCH = 50  # a transaction of this many pages keeps a turn waiting for a fraction of a second
 
 
-def add_pages(persona: Persona, texts: Mapping[str, str]) -> None:
-    """Stores each text under its origin."""
+def add_pages(persona: Persona, texts: Mapping[str, str], before_commit: Callable[[], None]) -> None:
+    """Stores each text under its origin, in batches. `before_commit` ends each, and undoes it by raising."""
     for origins in batched(texts, BATCH):
         pages = [
             Memory(persona=persona, kind=PAGE, source_type=Source.TOLD, origin=origin, text=texts[origin])
@@ -26,6 +26,7 @@ def add_pages(persona: Persona, texts: Mapping[str, str]) -> None:
         with transaction.atomic():
             version = next_version(persona.pk)
             index(persona.pk, Memory.objects.bulk_create(pages), version)
+            before_commit()
     transaction.on_commit(lambda: wake(EMBED))
 
 

@@ -4,6 +4,7 @@ from django.utils import timezone
 from kairo_core.models import Addressed, PersonaRow
 
 NAME_CHARS = 200
+INTERRUPTED = "Kairo stopped while reading it, and has kept none of it. Add the file again."
 
 
 class Document(Addressed, PersonaRow):
@@ -21,10 +22,24 @@ class Document(Addressed, PersonaRow):
     pages = models.PositiveIntegerField()
     pages_without_text = models.PositiveIntegerField(default=0, help_text="Blank, scanned or damaged ones.")
     ready = models.BooleanField(default=False, help_text="False until the last page is stored.")
+    interrupted = models.BooleanField(default=False, help_text=INTERRUPTED)
+    deleting = models.BooleanField(default=False)
+    lease_until = models.DateTimeField(
+        default=timezone.now, help_text="If it is not ready by then, a worker removes its pages."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def notice(self) -> str:
+        """Why it cannot be read. Empty if it can."""
+        if self.deleting:
+            return "It is being deleted."
+        if self.interrupted:
+            return INTERRUPTED
+        return "" if self.ready else "It is still being read."
 
     @property
     def ref(self) -> str:

@@ -72,7 +72,7 @@ def test_a_superuser_reads_anothers_memory_but_does_not_decide_for_them(admin_cl
 
 
 def test_no_decision_reaches_a_page_of_a_document_or_a_memory_that_is_gone(console, stack):
-    add_pages(stack.persona, {"document:1#1": "The lease"})
+    add_pages(stack.persona, {"document:1#1": "The lease"}, lambda: None)
     page = stack.all.get()
     for action, answers in (("forget", {}), ("share", {"access_grants": "*"}), ("revise", {"text": "New"})):
         assert "page of a document" in act(console, action, page, **answers).text

@@ -31,6 +31,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "pages",
             "pages_without_text",
             "ready",
+            "interrupted",
             "created_at",
         )
 

@@ -81,6 +81,7 @@ class Command(KairoCommand):
             self.stdout.write("There are no documents. Add one with `kairo documents add FILE`.")
 
     def read(self, document: Document, number: int | None) -> None:
+        library.refuse_unless_ready(document)
         whole = range(1, document.pages + 1)
         for page in (
             library.pages_of(document, whole) if number is None else [library.read_page(document, number)]
@@ -120,6 +121,6 @@ def _line(document: Document) -> str:
         f"{document.pages:,} page{'' if document.pages == 1 else 's'}",
         f"{document.pages_without_text:,} without text" if document.pages_without_text else "",
         f"read as {document.encoding}" if document.encoding not in ("", "utf-8") else "",
-        "" if document.ready else "not finished",
+        "" if document.ready else f"not finished. {document.notice}",
     )
     return f"{str(document.uid)[:SHORT_ID]}  {document.name}: {', '.join(filter(None, facts))}"

@@ -4,17 +4,20 @@ from datetime import timedelta
 from itertools import zip_longest
 from typing import NamedTuple
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agent.models.documents import NAME_CHARS, Document
 from agent.services.documents.readers import extract
+from kairo_core.db.leases import Lease, claim
 from kairo_core.errors import Conflict
 from kairo_core.limits import clean
 from kairo_core.models import Persona
 from memory.pages import add_pages, read_pages, remove_pages
 
-# A document that is still not ready after this long was cut off by a crash.
-ADDING_TAKES = timedelta(minutes=15)
+CLEAR = "agent.tasks.clear_documents"
+# Longer than a batch of pages can wait for SQLite's lock.
+LEASE = timedelta(seconds=90)
 
 
 class Added(NamedTuple):
@@ -36,25 +39,55 @@ def add_document(persona: Persona, name: str, data: bytes, encoding: str = "") -
             size=len(data),
             pages=len(extracted.pages),
             pages_without_text=extracted.pages.count(""),
+            lease_until=timezone.now() + LEASE,
         )
         _store(document, extracted.pages)
     document.ready, document.created_at = True, timezone.now()
-    document.save(update_fields=("ready", "created_at"))
+    document.save(update_fields=("created_at",))
+    Document.objects.filter(persona=persona, name=name, interrupted=True).delete()
     return Added(document, is_new=known is None)
 
 
 def delete_document(document: Document) -> None:
-    if not document.ready and timezone.now() - document.created_at < ADDING_TAKES:
+    row = Document.objects.filter(pk=document.pk)
+    settled = Q(ready=True) | Q(interrupted=True) | Q(deleting=True)
+    if not claim(row, "lease_until", LEASE, or_if=settled, ready=False, deleting=True) and row.exists():
         raise Conflict("This document is still being added. Delete it once that is done.")
     _remove(document)
 
 
+def abandoned() -> QuerySet[Document]:
+    """Those that a process was adding or deleting when it died."""
+    halfway = Q(ready=False, interrupted=False) | Q(deleting=True)
+    return Document.objects.filter(halfway, lease_until__lte=timezone.now(), persona__transit_until=None)
+
+
+def clear_next() -> bool:
+    """Returns whether there was one. The file is not kept, so its reading cannot go on: the row stays to say so."""
+    first = abandoned().values_list("pk", flat=True).first()
+    row = Document.objects.filter(pk=first)
+    if not claim(abandoned().filter(pk=first), "lease_until", LEASE):
+        return False
+    for document in row.select_related("persona"):
+        remove_pages(document.persona, document.page_refs)
+    row.filter(deleting=True).delete()
+    row.update(interrupted=True)
+    return True
+
+
 def _store(document: Document, pages: list[str]) -> None:
     """A long document takes many short transactions, so that turns go on meanwhile."""
+    row = Document.objects.filter(pk=document.pk)
+    lease = Lease(row, "lease_until", LEASE, written=[document.lease_until])
+
+    def hold(**columns: bool) -> None:
+        if not lease.renew(**columns):
+            raise Conflict("Reading this file stalled for too long, and none of it was kept. Add it again.")
+
+    texts = {ref: text for ref, text in zip(document.page_refs, pages, strict=True) if text}
     try:
-        add_pages(
-            document.persona, {ref: text for ref, text in zip(document.page_refs, pages, strict=True) if text}
-        )
+        add_pages(document.persona, texts, hold)
+        hold(ready=True)
     except BaseException:
         _remove(document)
         raise

@@ -52,7 +52,13 @@ def citations(persona: Persona, refs: Iterable[str]) -> list[Extract]:
     return [Extract(by_uid[uid], page) for uid, page in wanted if uid in by_uid]
 
 
+def refuse_unless_ready(document: Document) -> None:
+    if not document.ready:
+        raise Refused(f"{document} is not finished. {document.notice}")
+
+
 def read_page(document: Document, number: int) -> Extract:
+    refuse_unless_ready(document)
     if not 1 <= number <= document.pages:
         raise Refused(f"There is no page {number}. The last is {document.pages}.")
     return next(iter(pages_of(document, [number])), Extract(document, number))

@@ -6,18 +6,23 @@ from unittest.mock import DEFAULT, Mock
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
+from django.urls import reverse
+from django.utils import timezone
 
+from agent import tasks
 from agent.models.documents import Document
 from agent.services.accounts.users import add_user
 from agent.services.documents import actions
 from agent.services.documents import pdf as pdf_reading
 from kairo_core import limits
 from kairo_core.db.text_index import word_tokens
+from kairo_core.errors import Conflict
 from kairo_core.text.words import terms
 from memory import pages
-from memory.models import WORDS, Memory, Passage
+from memory.models import PAGE, WORDS, Memory, Passage
 from tests.agent.services.documents.files import DOCUMENTS, LEASE, pdf, upload
 from tests.chatting import client_of
+from tests.waiting import wait_for
 
 DRAWING = b"0 0 100 100 re f"
 
@@ -174,20 +179,69 @@ def test_a_small_pdf_that_costs_too_much_is_stopped(api, monkeypatch, limit, val
     assert nothing_is_stored()
 
 
-def test_a_failure_halfway_leaves_nothing_and_a_crash_leaves_what_can_be_deleted(api, persona, monkeypatch):
+def test_a_failure_halfway_leaves_nothing(persona, monkeypatch):
     monkeypatch.setattr(pages, "BATCH", 1)
     monkeypatch.setattr(pages, "index", Mock(wraps=pages.index, side_effect=[DEFAULT, OperationalError]))
     with pytest.raises(OperationalError):
         actions.add_document(persona, "lease.txt", "\f".join(LEASE).encode())
     assert nothing_is_stored()
 
-    monkeypatch.undo()
-    url = f"/api/v1/documents/{upload(api, 'lease.txt', LEASE[1]).json()['id']}/"
-    Document.objects.update(ready=False)
+
+def lapse():
+    Document.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def crash_while_adding(persona, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pages, "BATCH", 1)
+        patch.setattr(pages, "index", Mock(wraps=pages.index, side_effect=[DEFAULT, SystemExit]))
+        patch.setattr(actions, "_remove", Mock())  # A killed process tidies nothing.
+        with pytest.raises(SystemExit):
+            actions.add_document(persona, "lease.txt", "\f".join(LEASE).encode())
+    assert Memory.objects.filter(kind=PAGE).count() == 1
+
+
+def test_the_sweep_removes_what_a_crash_left_half_read_and_says_so(chat, client, monkeypatch):
+    crash_while_adding(chat.persona, monkeypatch)
+    url = chat.url(f"documents/{Document.objects.get().uid}/")
+    assert (actions.clear_next(), chat.api.delete(url).status_code) == (False, 409)
+
+    lapse()
+    tasks.sweep()
+
+    wait_for(lambda: chat.rows("~/documents/")[0]["interrupted"])
+    assert not Memory.objects.filter(kind=PAGE).exists()
+    client.force_login(chat.user)
+    assert "Add the file again" in client.get(reverse("documents")).text
+    with pytest.raises(CommandError, match="Add the file again"):
+        call_command("documents", "read", "lease.txt")
+    lapse()
+    assert not actions.abandoned().exists()
+    upload(chat.api, "lease.txt", LEASE[1])
+    assert [row["ready"] for row in chat.rows("~/documents/")] == [True]
+
+
+def test_a_reader_that_stalled_past_its_lease_reports_no_success(persona, monkeypatch):
+    def stalls(*arguments):
+        lapse()
+        actions.clear_next()
+        pages.add_pages(*arguments)
+
+    monkeypatch.setattr(actions, "add_pages", stalls)
+    with pytest.raises(Conflict, match="Add it again"):
+        actions.add_document(persona, "lease.txt", LEASE[0].encode())
+    assert nothing_is_stored()
+
+
+def test_a_deletion_that_a_crash_cut_short_is_finished(api, monkeypatch):
+    upload(api, "lease.txt", LEASE[1])
+    with monkeypatch.context() as patch:
+        patch.setattr(actions, "remove_pages", Mock(side_effect=SystemExit))
+        with pytest.raises(SystemExit):
+            actions.delete_document(Document.objects.get())
     assert found(api, "ferrets") == []
-    assert api.delete(url).status_code == 409
-    Document.objects.update(created_at=Document.objects.get().created_at - timedelta(hours=1))
-    assert api.delete(url).status_code == 204
+    lapse()
+    assert actions.clear_next()
     assert nothing_is_stored()
 
 
@@ -209,9 +263,12 @@ def test_the_command_adds_what_it_can_and_names_the_rest(persona, tmp_path, caps
     assert "no documents" in run("list")
 
 
-def test_the_admin_deletes_a_document_with_its_text(api, admin_client):
+def test_the_admin_deletes_a_document_with_its_text(api, user, client):
+    user.is_staff = True
+    user.save()
+    client.force_login(user)
     upload(api, "<b>lease.txt", LEASE[0])
     page = "/admin/agent/document/"
-    assert "&lt;b&gt;lease.txt" in admin_client.get(page).text
-    admin_client.post(page, {"action": "delete_with_text", "_selected_action": [Document.objects.get().pk]})
+    assert "&lt;b&gt;lease.txt" in client.get(page).text
+    client.post(page, {"action": "delete_with_text", "_selected_action": [Document.objects.get().pk]})
     assert nothing_is_stored()
