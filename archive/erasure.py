@@ -9,6 +9,7 @@ from django.db.models import Q
 from archive import transcripts
 from archive.models import Entry, Transcript
 from archive.search_index import reindexing
+from kairo_core.ledger.audit import Audit
 from kairo_core.models import Persona, Text
 
 
@@ -31,8 +32,9 @@ def rewriting(persona: Persona, texts: Collection[Text]) -> Iterator[None]:
 
 def rewrite_files(persona: Persona) -> None:
     stale = Transcript.objects.filter(persona=persona, written_seq=0)
+    audit = Audit(persona.pk)
     for session in list(stale.values_list("session", flat=True)):
-        transcripts.update(persona, session)
+        transcripts.update(persona, session, audit=audit)
 
 
 def remove_files(persona: Persona) -> None:

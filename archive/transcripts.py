@@ -1,8 +1,10 @@
-"""One JSONL file for each session. The rows are the record; a file can always be made again from them."""
+"""One JSONL file for each session. The rows are the record, for as long as they pass their check."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC
 from io import BytesIO
 from pathlib import Path
@@ -16,8 +18,14 @@ from django.db.models import QuerySet
 from archive.models import Entry, Transcript
 from kairo_core.db import statements
 from kairo_core.db.batches import BATCH
+from kairo_core.ledger.audit import Audit
 from kairo_core.ledger.chain import Fault
 from kairo_core.models import Persona
+
+logger = logging.getLogger(__name__)
+
+# What the chain holds of a line. The rest changes with the branch, or when the persona moves.
+CHAINED = ("ts", "session_id", "speaker", "source_model", "text")
 
 
 def folder_of(persona: Persona) -> Path:
@@ -42,10 +50,11 @@ def line_of(entry: Entry, agent_id: str) -> dict[str, Any]:
 
 
 @transaction.atomic
-def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
+def update(persona: Persona, session: UUID, *, afresh: bool = False, audit: Audit | None = None) -> None:
     """Brings a file up to date, under its row's lock.
 
     Whatever lies past the recorded length is from a write that did not finish, and is written over.
+    Give one `audit` to all the calls for a persona.
     """
     if not (found := _locked(persona.pk, session)):
         Transcript.objects.get_or_create(persona=persona, session=session)
@@ -55,11 +64,15 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
     with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if afresh or file.tell() < transcript.written_bytes:
             transcript.written_seq = transcript.written_bytes = 0
+        audit = audit or Audit(persona.pk)
+        disputed = {} if transcript.written_seq or not file.tell() else _disputed(persona, session, audit)
         file.truncate(transcript.written_bytes)
         for entry in _entries(persona, session, after=transcript.written_seq):
-            transcript.written_bytes += file.write(_encoded(entry, persona))
+            line = disputed.pop(str(entry.message), None) or _vouched_line(entry, persona, audit)
+            transcript.written_bytes += file.write(line)
             transcript.written_seq = entry.seq
-    if transcript.written_seq:
+        transcript.written_bytes += file.write(b"".join(disputed.values()))
+    if transcript.written_seq or disputed:
         written = {"written_seq": transcript.written_seq, "written_bytes": transcript.written_bytes}
         statements.update(Transcript, {"pk": transcript.pk}, **written)
     else:  # The session was deleted.
@@ -67,10 +80,52 @@ def update(persona: Persona, session: UUID, *, afresh: bool = False) -> None:
         transcript.delete()
 
 
-def transcript_faults(persona: Persona, *, is_owed: Callable[[], bool] = lambda: True) -> Iterator[Fault]:
+def _disputed(persona: Persona, session: UUID, audit: Audit) -> dict[str, bytes]:
+    """By id, the file's lines that a faulty ledger has otherwise or not at all. They may be the only true copy."""
+    lines = {}
+    with path_of(persona, session).open("rb") as file:
+        for line in file:
+            with suppress(ValueError, LookupError, TypeError):  # It is torn, or no line of Kairo's.
+                lines[str(json.loads(line)["id"])] = line.rstrip(b"\n") + b"\n"
+    entries = Entry.objects.filter(session=session).select_related("text", "name", "replacement")
+    for entry in entries.iterator(BATCH):
+        key = str(entry.message)
+        if key in lines and _accounts_for(entry, json.loads(lines[key]), audit):
+            del lines[key]
+    if not lines or audit.is_sound():
+        return {}
+    logger.warning("%s.jsonl keeps lines that a faulty ledger disputes. Run `kairo verify`.", session)
+    return lines
+
+
+def _accounts_for(entry: Entry, written: dict[str, Any], audit: Audit) -> bool:
+    """Whether the line says what the entry does, or has words that a receipt says were erased."""
+    now = line_of(entry, "")
+    changed = {key for key in CHAINED if written.get(key) != now[key]}
+    texts = {"text": entry.text, "speaker": entry.name}
+    rewritten = (text for key, text in texts.items() if key in changed and text and text.erased)
+    return not changed or any(map(audit.vouches_for, rewritten))
+
+
+def _vouched_line(entry: Entry, persona: Persona, audit: Audit) -> bytes:
+    """Nothing for altered words, which a copy would seem to confirm."""
+    if all(audit.vouches_for(text) for text in (entry.text, entry.name) if text):
+        return _encoded(entry, persona)
+    logger.warning(
+        "Entry %s was altered, and is left out of %s.jsonl. Run `kairo verify`.", entry.seq, entry.session
+    )
+    return b""
+
+
+def transcript_faults(
+    persona: Persona, *, is_owed: Callable[[], bool] = lambda: True, rows_hold: bool = True
+) -> Iterator[Fault]:
     """Compares each file with its rows. A file may be behind them while `is_owed` says that work on it waits."""
+    advice = (
+        "`kairo verify --repair` mends that" if rows_hold else "keep the file, which may be the true copy"
+    )
     for session, line in wrong_files(persona, is_owed):
-        yield Fault(f"line {line} of {session}.jsonl", "is not its entry; `kairo verify --repair` mends that")
+        yield Fault(f"line {line} of {session}.jsonl", f"is not its entry; {advice}")
 
 
 def wrong_files(persona: Persona, is_owed: Callable[[], bool]) -> Iterator[tuple[UUID, int]]:

@@ -50,12 +50,7 @@ def chain_faults(head: Head) -> Iterator[Fault]:
 
 
 def text_faults(head: Head) -> Iterator[Fault]:
-    receipts = Erasure.objects.filter(persona_id=head.pk).order_by("seq")
-    rewritten = {
-        int(number): bytes.fromhex(digest)
-        for receipt in receipts.iterator()
-        for number, digest in receipt.details.get("digests", {}).items()
-    }
+    rewritten = rewritten_digests(head.pk)
     expected = 1
     texts = Text.objects.filter(persona_id=head.pk).order_by("number")
     for text in texts.iterator(BATCH):
@@ -71,6 +66,16 @@ def text_faults(head: Head) -> Iterator[Fault]:
         expected = text.number + 1
     if expected <= head.texts:
         yield Fault(f"text {expected}", "was removed")
+
+
+def rewritten_digests(persona_id: int) -> dict[int, bytes]:
+    """What each erased text must now hash to, by its number."""
+    receipts = Erasure.objects.filter(persona_id=persona_id).order_by("seq")
+    return {
+        int(number): bytes.fromhex(digest)
+        for receipt in receipts.iterator()
+        for number, digest in receipt.details.get("digests", {}).items()
+    }
 
 
 def head_at(head: Head, seq: int) -> str | None:

@@ -41,5 +41,5 @@ class Verify(PersonaMixin, APIView):
 class Repair(PersonaMixin, APIView):
     @extend_schema(request=None, responses=RepairedSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Rebuilds transcript files from their rows."""
+        """Rebuilds transcript files from their rows. 409 if those fail their own check."""
         return Response({"repaired": repair_transcripts(self.persona)})

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -11,7 +11,8 @@ from agent.prompts.storage import PartMissing
 from archive import transcripts
 from frames.store.replay import candidate_faults, replay_faults
 from kairo_core.db.connections import snapshot
-from kairo_core.errors import KairoError, Refused
+from kairo_core.errors import Conflict, KairoError, Refused
+from kairo_core.ledger.audit import Audit
 from kairo_core.ledger.chain import Fault, chain_faults, head_at, text_faults
 from kairo_core.models import Head, Persona
 
@@ -47,6 +48,14 @@ class Verdict:
 
 def verdict_on(persona: Persona, against: str | None = None) -> Verdict:
     """The first faults, in the order of the checks. Turns may go on meanwhile."""
+    rows = _verdict_on_rows(persona, against)
+    in_files = transcripts.transcript_faults(
+        persona, is_owed=lambda: _files_are_owed(persona), rows_hold=not rows.faults
+    )
+    return replace(rows, faults=[*rows.faults, *islice(in_files, MOST_FAULTS - len(rows.faults))])
+
+
+def _verdict_on_rows(persona: Persona, against: str | None) -> Verdict:
     noted = None if against is None else _HEAD.fullmatch(against.strip().lower())
     if against is not None and not noted:
         raise Refused(
@@ -57,16 +66,24 @@ def verdict_on(persona: Persona, against: str | None = None) -> Verdict:
             return Verdict("", [Fault("the head", "was removed")], False if noted else None)
         faults = list(islice(row_faults(head), MOST_FAULTS))
         continues = noted and head_at(head, int(noted[1])) == noted[0]
-    in_files = transcripts.transcript_faults(persona, is_owed=lambda: _files_are_owed(persona))
-    return Verdict(str(head), [*faults, *islice(in_files, MOST_FAULTS - len(faults))], continues)
+    return Verdict(str(head), faults, continues)
 
 
-def repair_transcripts(persona: Persona) -> int:
+def repair_transcripts(persona: Persona, against: str | None = None) -> int:
     """Rebuilds the files that are wrong or behind, and returns how many. Nothing else is ever rewritten."""
-    wrong = list(transcripts.wrong_files(persona, is_owed=lambda: False))
+    if not (rows := _verdict_on_rows(persona, against)).ok:
+        fault = rows.faults[0] if rows.faults else "it does not have the noted head"
+        raise Conflict(
+            f"No transcript was rebuilt, since the ledger fails its own check: {fault}. "
+            "The files may be the only true copy. Copy them elsewhere, and restore a backup."
+        )
+    wrong, audit = (
+        list(transcripts.wrong_files(persona, is_owed=lambda: False)),
+        Audit(persona.pk, sound=True),
+    )
     try:
         for session, _ in wrong:
-            transcripts.update(persona, session, afresh=True)
+            transcripts.update(persona, session, afresh=True, audit=audit)
     except OSError as error:
         raise KairoError(f"A transcript file could not be written: {error.strerror}.") from error
     return len(wrong)

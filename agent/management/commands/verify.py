@@ -6,6 +6,8 @@ from django.core.management.base import CommandError, CommandParser
 from agent.interfaces.api.verify import VerdictSerializer
 from agent.maintenance.verify.verdict import Verdict, repair_transcripts, verdict_on
 from agent.models import PendingErasure
+from kairo_core.errors import Conflict
+from kairo_core.models import Persona
 from kairo_core.process.commands import KairoCommand, add_persona_arguments, personas_within
 
 
@@ -15,7 +17,9 @@ class Command(KairoCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_persona_arguments(parser, "only this user's personas", "only this persona")
         parser.add_argument("--against", metavar="HEAD", help="a head that an earlier run printed")
-        parser.add_argument("--repair", action="store_true", help="rebuild transcript files from their rows")
+        parser.add_argument(
+            "--repair", action="store_true", help="rebuild transcript files from rows that pass"
+        )
         parser.add_argument("--json", action="store_true", help="print one JSON object for each persona")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -23,7 +27,7 @@ class Command(KairoCommand):
         continued = False
         for persona in personas_within(options["user"], options["persona"]):
             name = f"{persona.owner}/{persona.slug}"
-            repaired = repair_transcripts(persona) if options["repair"] else 0
+            repaired = self._repair(name, persona, options["against"]) if options["repair"] else 0
             if PendingErasure.objects.filter(persona=persona).exists():
                 self.stderr.write(f"{name}: an erasure has not ended. `kairo erase --resume` takes it up.")
             verdict = verdict_on(persona, options["against"])
@@ -38,6 +42,14 @@ class Command(KairoCommand):
             raise CommandError(faults[0])
         if options["against"] is not None and not continued:
             raise CommandError("No chain has the noted head: it was rewritten, cut short, or is another's.")
+
+    def _repair(self, name: str, persona: Persona, against: str | None) -> int:
+        """A refusal keeps no other persona from its repair."""
+        try:
+            return repair_transcripts(persona, against)
+        except Conflict as error:
+            self.stderr.write(f"{name}: {error}")
+            return 0
 
     def _say(self, name: str, verdict: Verdict, faults: list[str], repaired: int) -> None:
         if repaired:

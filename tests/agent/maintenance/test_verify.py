@@ -6,7 +6,8 @@ from django.db import connection, transaction
 
 from agent.maintenance.verify.verdict import verdict_on
 from agent.models import Call, Exposure, Message, Session, Turn
-from archive.models import Transcript
+from agent.services.deliveries.worker import drain
+from archive.models import Entry, Transcript
 from archive.transcripts import path_of
 from frames.models import Candidate, Delta, FieldVersion, Frame
 from kairo_core.ledger.book import ledger
@@ -170,3 +171,68 @@ def test_the_route_names_a_lost_transcript_and_repairs_it(history):
     }
     assert history.get("~/verify/", against=f"1:{'0' * 64}")["ok"] is False
     assert history.api.get(history.url("~/verify/"), {"against": "x"}).status_code == 400
+
+
+def transcript_of(chat):
+    return path_of(chat.persona, Session.objects.get().uid)
+
+
+def alter_text():
+    Text.objects.filter(body="I keep bees.").update(body="I keep wasps.")
+
+
+TAMPERINGS = {
+    "a text": alter_text,
+    "a text marked as erased": lambda: Text.objects.filter(body="I keep bees.").update(body="", erased=True),
+    "a speaker": lambda: Entry.objects.filter(text__body="I keep bees.").update(role="assistant"),
+    "a removed entry": lambda: remove(Entry.objects.get(text__body="I keep bees.")),
+}
+tampered = pytest.mark.parametrize("tamper", TAMPERINGS.values(), ids=TAMPERINGS)
+
+
+@tampered
+def test_repair_copies_nothing_from_a_ledger_that_fails_its_check(history, tamper):
+    true = transcript_of(history).read_bytes()
+    tamper()
+    with pytest.raises(CommandError):
+        verify("--repair")
+    refusal = history.api.post(history.url("~/verify/repair/"))
+    assert (refusal.status_code, "only true copy" in refusal.text) == (409, True)
+    assert "--repair" not in str(history.faults())
+    assert transcript_of(history).read_bytes() == true
+
+
+def test_repair_copies_nothing_from_a_chain_without_the_noted_head(history):
+    transcript_of(history).write_text("What was really said.")
+    with pytest.raises(CommandError):
+        verify("--repair", "--against", f"1:{'0' * 64}")
+    assert transcript_of(history).read_text() == "What was really said."
+
+
+@tampered
+@pytest.mark.parametrize("occasion", ["a torn file", "a regeneration", "an erasure"])
+def test_no_other_rewrite_loses_a_line_that_a_faulty_ledger_disputes(history, tamper, occasion):
+    path, session = transcript_of(history), Session.objects.get().uid
+    later = history.say("The hive is XK-4471.", says("Noted."), session=session)
+    history.settle()
+    true = path.read_bytes().splitlines()[0]
+    tamper()
+    if occasion == "a torn file":
+        path.write_bytes(path.read_bytes()[:-9])
+        history.say("And hens.", session=session)
+    elif occasion == "a regeneration":
+        history.post(f"turns/{later['id']}/regenerate/")
+    else:
+        history.post("~/erase/", text="XK-4471")
+    history.settle()
+    assert true in path.read_bytes().splitlines()
+    now = path.read_text()
+    assert ("wasps" in now, "Noted." in now, "XK-4471" in now) == (False, True, occasion != "an erasure")
+
+
+def test_words_that_were_altered_before_their_delivery_are_not_appended(idle_chat, caplog):
+    idle_chat.say("I keep bees.", says("Sweet."))
+    alter_text()
+    drain()
+    written = transcript_of(idle_chat).read_text()
+    assert ("wasps" in written, "Sweet." in written, "kairo verify" in caplog.text) == (False, True, True)
