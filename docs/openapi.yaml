@@ -3516,7 +3516,8 @@ paths:
   /api/v1/personas/{slug}/verify/repair/:
     post:
       operationId: verify_repair
-      description: Rebuilds transcript files from their rows.
+      description: Rebuilds transcript files from their rows. 409 if those fail their
+        own check.
       parameters:
       - in: path
         name: slug
@@ -5425,6 +5426,16 @@ components:
           - max_tokens
           - max_completion_tokens
           type: string
+        open_to_all:
+          type: boolean
+          description: Whether every user may choose it, and so spend its key. Superusers
+            always may.
+        shared_with:
+          type: array
+          items:
+            type: string
+          description: The other users who may choose it, by name. A persona whose
+            owner loses it gets the default model.
       required:
       - has_key
       - id
@@ -5497,6 +5508,17 @@ components:
           - max_tokens
           - max_completion_tokens
           type: string
+        open_to_all:
+          type: boolean
+          description: Whether every user may choose it, and so spend its key. Superusers
+            always may.
+        shared_with:
+          type: array
+          items:
+            type: string
+            minLength: 1
+          description: The other users who may choose it, by name. A persona whose
+            owner loses it gets the default model.
       required:
       - model
       - name
@@ -5903,6 +5925,10 @@ components:
         ready:
           type: boolean
           description: False until the last page is stored.
+        interrupted:
+          type: boolean
+          description: Kairo stopped while reading it, and has kept none of it. Add
+            the file again.
         created_at:
           type: string
           format: date-time
@@ -7782,6 +7808,17 @@ components:
           - max_tokens
           - max_completion_tokens
           type: string
+        open_to_all:
+          type: boolean
+          description: Whether every user may choose it, and so spend its key. Superusers
+            always may.
+        shared_with:
+          type: array
+          items:
+            type: string
+            minLength: 1
+          description: The other users who may choose it, by name. A persona whose
+            owner loses it gets the default model.
     PatchedMeRequest:
       type: object
       properties:
@@ -7816,7 +7853,8 @@ components:
           type: string
           minLength: 1
           nullable: true
-          description: A model connection's name, or null for the default model.
+          description: The name of a model connection that is shared with you, or
+            null for the default model.
         contract:
           type: string
           maxLength: 20000
@@ -8028,7 +8066,8 @@ components:
         connection:
           type: string
           nullable: true
-          description: A model connection's name, or null for the default model.
+          description: The name of a model connection that is shared with you, or
+            null for the default model.
         contract:
           type: string
           maxLength: 20000
@@ -8110,7 +8149,8 @@ components:
           type: string
           minLength: 1
           nullable: true
-          description: A model connection's name, or null for the default model.
+          description: The name of a model connection that is shared with you, or
+            null for the default model.
         contract:
           type: string
           maxLength: 20000

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kairo_site.environment import BadSetting
+from kairo_site.environment import SECRET_KEY, BadSetting
 
 PRIVATE = 0o700
 
@@ -30,7 +30,14 @@ def make_home(home: Path) -> Path:
     return home
 
 
-def secret_key(home: Path) -> str:
+def secret_keys(home: Path) -> tuple[str, ...]:
+    """The key in use. After one that the operator set comes the home's own, which may have encrypted something."""
+    if not (given := SECRET_KEY.read()):
+        return (_own_key(home),)
+    return (given, _own_key(home)) if (home / "secret_key").exists() else (given,)
+
+
+def _own_key(home: Path) -> str:
     """The installation's key, made on first use. Two processes that start together get the same one."""
     file = home / "secret_key"
     try:

@@ -90,7 +90,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["kairo_site.template_filters"],
         },
     }
 ]
@@ -121,7 +122,8 @@ LOGGING = {
 
 # Security
 
-SECRET_KEY = environment.SECRET_KEY.read() or home.secret_key(KAIRO_HOME)
+KAIRO_SECRET_KEYS = home.secret_keys(KAIRO_HOME)
+SECRET_KEY = KAIRO_SECRET_KEYS[0]
 CSRF_TRUSTED_ORIGINS = list(environment.ORIGINS.read())
 ALLOWED_HOSTS = [
     "localhost",

@@ -73,6 +73,8 @@ def bind(
 
 
 def of_connection(connection: Connection) -> Binding:
+    if connection.locked:
+        raise KairoError(connection.locked)
     profile = Profile(
         connection.model,
         connection.window,

@@ -2,14 +2,24 @@
 
 import re
 
+from django.contrib.auth.models import User
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from kairo_core.db.sealed import SealedText, lock_notice
 from kairo_core.models import Addressed, Persona
 
 SMALLEST_WINDOW = 1024
 DEFAULT_WINDOW = 8192
 DAILY_CALLS = 100
+
+
+class ConnectionQuerySet(models.QuerySet["Connection"]):
+    def open_to(self, user: User) -> "ConnectionQuerySet":
+        if user.is_superuser:
+            return self.all()
+        named = Connection.objects.filter(shared_with=user).values("pk")
+        return self.filter(models.Q(open_to_all=True) | models.Q(pk__in=named))
 
 
 class Connection(Addressed):
@@ -20,9 +30,9 @@ class Connection(Addressed):
         MAX_COMPLETION_TOKENS = "max_completion_tokens", "max_completion_tokens"
 
     name = models.CharField(max_length=100, unique=True)
-    url = models.CharField("URL", max_length=500, help_text="The base URL, which usually ends in /v1.")
+    url = SealedText("URL", max_length=500, help_text="The base URL, which usually ends in /v1.")
     model = models.CharField(max_length=200)
-    key = models.CharField(max_length=2000, blank=True)
+    key = SealedText(max_length=2000, blank=True)
     window = models.PositiveIntegerField(
         default=DEFAULT_WINDOW, validators=[MinValueValidator(SMALLEST_WINDOW)]
     )
@@ -31,9 +41,22 @@ class Connection(Addressed):
     limit_parameter = models.CharField(
         max_length=32, choices=LimitParameter, default=LimitParameter.MAX_TOKENS
     )
+    open_to_all = models.BooleanField(
+        default=False,
+        help_text="Whether every user may choose it, and so spend its key. Superusers always may.",
+    )
+    shared_with = models.ManyToManyField(
+        User, blank=True, related_name="+", help_text="The other users who may choose it."
+    )
+
+    objects = ConnectionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def locked(self) -> str:
+        return lock_notice(self, "url", "key")
 
     @property
     def shown_url(self) -> str:

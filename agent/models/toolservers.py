@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from kairo_core.db.sealed import SealedPairs, SealedText, lock_notice
 from kairo_core.models import Addressed, PersonaRow
 
 
@@ -11,13 +12,13 @@ class ToolServer(Addressed):
     """An MCP server, reached at a URL or started by a command."""
 
     name = models.SlugField(max_length=32, unique=True, help_text="Its tools' names begin with this.")
-    url = models.CharField("URL", max_length=2000, blank=True, help_text="For a server that speaks HTTP.")
-    command = models.CharField(
+    url = SealedText("URL", max_length=2000, blank=True, help_text="For a server that speaks HTTP.")
+    command = SealedText(
         max_length=2000,
         blank=True,
         help_text="For one that speaks stdio. It runs as Kairo's user, with no shell.",
     )
-    secrets = models.JSONField(
+    secrets = SealedPairs(
         default=dict, blank=True, help_text="A URL's headers, or a command's environment variables."
     )
     safe_tools = models.JSONField(
@@ -37,14 +38,19 @@ class ToolServer(Addressed):
     )
     tools = models.JSONField(default=list, editable=False, help_text="As it last listed them.")
     checked_at = models.DateTimeField(null=True, editable=False)
-    error = models.TextField(blank=True, editable=False, help_text="Why it could not be reached.")
+    # A server may quote its address or its arguments in a complaint.
+    error = SealedText(blank=True, editable=False, help_text="Why it could not be reached.")
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def available(self) -> bool:
-        return self.checked_at is not None and not self.error
+        return self.checked_at is not None and not (self.error or self.locked)
+
+    @property
+    def locked(self) -> str:
+        return lock_notice(self, "url", "command", "secrets")
 
 
 class Approval(Addressed, PersonaRow):

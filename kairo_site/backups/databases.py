@@ -11,6 +11,7 @@ from django.db import connection
 
 from kairo_core.errors import Conflict, KairoError, Refused
 from kairo_core.process.home_lock import home_is_served
+from kairo_site.backups.clear_secrets import seal_clear_secrets
 
 
 class Sqlite:
@@ -27,6 +28,7 @@ class Sqlite:
         with connection.wrap_database_errors, closing(sqlite3.connect(path)) as copy:
             connection.connection.backup(copy)
             _check(copy)
+            seal_clear_secrets(copy)
 
     def load(self, path: Path) -> None:
         """Through SQLite, and not by swapping files, so that it is atomic and respects other processes."""

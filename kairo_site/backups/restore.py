@@ -1,11 +1,11 @@
 """Puts a backup in the place of the installation's data."""
 
 import json
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -18,8 +18,10 @@ from archive import transcripts
 from archive.models import Transcript
 from kairo_core.db.batches import batched
 from kairo_core.errors import Conflict, Refused
+from kairo_core.ledger.audit import Audit
 from kairo_core.process.files import whole_file
 from kairo_core.process.home_lock import home_lock
+from kairo_site import environment
 from kairo_site.backups import automatic
 from kairo_site.backups.backup import (
     FORMAT,
@@ -31,6 +33,7 @@ from kairo_site.backups.backup import (
     write_backup,
 )
 from kairo_site.backups.databases import database
+from kairo_site.home import secret_keys
 from kairo_site.prepare import prepare
 
 OCCUPIED = (
@@ -66,10 +69,17 @@ def restore(path: Path, *, force: bool) -> Restored:
         for name, content in files.items():
             with whole_file(home / name, replace=True) as file:
                 file.write(content)
+        _take_up_keys(home)
         prepare()
         _write_transcripts()
     automatic.prune()
     return Restored(created_at, former, SETTINGS in files)
+
+
+def _take_up_keys(home: Path) -> None:
+    """This process began with the home's former key. A migration must encrypt under the one that the next will have."""
+    environment.load_file(home)
+    settings.KAIRO_SECRET_KEYS = secret_keys(home)
 
 
 @contextmanager
@@ -131,16 +141,23 @@ def _set_aside_remains(path: Path) -> None:
     """SQLite cannot copy a damaged file, or write over it, so it goes as it is."""
     connection.close()
     with whole_file(path, replace=False) as file, ZipFile(file, "w", ZIP_DEFLATED) as packed:
-        for kept in (*database().files, *_transcript_files()):
+        for kept in (*database().files, *Path(settings.KAIRO_HOME).glob(SECRET_KEY), *_transcript_files()):
             packed.write(kept, kept.relative_to(settings.KAIRO_HOME))
     for damaged in database().files:
         damaged.unlink()
 
 
 def _write_transcripts() -> None:
-    for folder in Path(settings.KAIRO_ARCHIVE_DIR).glob("*"):
-        shutil.rmtree(folder) if folder.is_dir() else folder.unlink()
-    for batch in batched(Transcript.objects.select_related("persona")):
+    """A session's own file is written over and not removed, so that it keeps what a faulty backup has wrong."""
+    rows, audit_of = Transcript.objects.select_related("persona"), cache(Audit)
+    wanted = {transcripts.path_of(row.persona, row.session) for row in rows}
+    for path in sorted(Path(settings.KAIRO_ARCHIVE_DIR).rglob("*"), reverse=True):
+        if path.is_symlink() or (path.is_file() and path not in wanted):
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+    for batch in batched(rows):
         with transaction.atomic():
             for transcript in batch:
-                transcripts.update(transcript.persona, transcript.session, afresh=True)
+                audit = audit_of(transcript.persona_id)
+                transcripts.update(transcript.persona, transcript.session, afresh=True, audit=audit)

@@ -10,6 +10,7 @@ from django.db import connection
 from agent.models import Message
 from agent.services.deliveries.worker import drain
 from kairo_core.errors import Conflict
+from kairo_core.models import Text
 from kairo_core.process.home_lock import home_lock
 from kairo_site.backups import automatic
 from kairo_site.backups.databases import database
@@ -131,3 +132,12 @@ def test_a_missing_pg_dump_is_named_and_leaves_no_file(db, tmp_path, home, monke
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "`pg_dump` on the PATH" in refusal("backup", tmp_path / "backup.zip")
     assert list(tmp_path.iterdir()) == [home]
+
+
+def test_restoring_an_altered_backup_keeps_the_true_transcript(idle_chat, home, tmp_path):
+    say(idle_chat, "The gate is green.")
+    Text.objects.filter(body="The gate is green.").update(body="The gate is red.")
+    call_command("backup", backup := tmp_path / "backup.zip")
+    call_command("restore", backup, force=True)
+    (transcript,) = home.glob("archive/*/*.jsonl")
+    assert json.loads(transcript.read_text().splitlines()[0])["text"] == "The gate is green."

@@ -9,10 +9,14 @@ import pytest
 from django.apps import apps
 
 from archive.models import Transcript
+from kairo_core.db.sealed import SealedPairs, SealedText
 from tests.kairo_site.installation import Browser, Installation
 from tests.model_server import says
 from tests.releases import RELEASES
 from tests.waiting import wait_for
+
+# An upgrade encrypts these. tests/kairo_site/test_secrets.py reads them back.
+SEALED = (SealedText, SealedPairs)
 
 pytestmark = [
     pytest.mark.embedded_only,
@@ -83,6 +87,7 @@ def test_a_backup_restores_with_every_row_and_file(release, kairo, tmp_path):
         for model in set(apps.get_models(include_auto_created=True)) - {Transcript}:
             table, columns = model._meta.db_table, {field.column for field in model._meta.concrete_fields}
             assert columns_of(now, table) >= columns, "A released migration was edited. Add a new one."
+            columns -= {field.column for field in model._meta.concrete_fields if isinstance(field, SEALED)}
             if shared := ", ".join(f'"{name}"' for name in columns & columns_of(then, table)):
                 query = f"SELECT {shared} FROM {table}"
                 assert set(then.execute(query)) <= set(now.execute(query)), table

@@ -12,6 +12,7 @@ from agent.interfaces.admin.erasure import delete_users
 from agent.models.accounts import Account, Token
 from agent.services.accounts.tokens import revoke_tokens
 from agent.services.accounts.users import give_first_persona
+from agent.services.connections.actions import withdraw_unshared
 
 admin.site.unregister([User, Group])
 
@@ -35,6 +36,8 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
         super().save_model(request, obj, form, change)
         if not change:
             give_first_persona(obj)
+        elif "is_superuser" in form.changed_data:
+            withdraw_unshared()
 
 
 @admin.register(Group)

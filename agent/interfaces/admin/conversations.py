@@ -25,10 +25,11 @@ from agent.models import (
     Turn,
     Workspace,
 )
-from agent.services.connections.actions import KEY_AGAIN, is_another_server
+from agent.services.connections.actions import KEY_AGAIN, is_another_server, withdraw_unshared
 from agent.services.deliveries import recovery
 from archive.console import LiteralSearch
 from kairo_core.admin import LedgerAdmin, PersonaRowAdmin
+from kairo_core.db.sealed import Locked
 
 
 @admin.register(PersonaSettings)
@@ -45,7 +46,7 @@ class ConnectionForm(forms.ModelForm[Connection]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.pk:
+        if self.instance.pk and not isinstance(self.instance.url, Locked):
             # A URL can hold a password, or a key in its query.
             self.initial["url"] = Server(self.instance.url).address
 
@@ -56,13 +57,14 @@ class ConnectionForm(forms.ModelForm[Connection]):
         stored, url = self.instance, self.cleaned_data.get("url", self.instance.url)
         if stored.key and not self.cleaned_data["key"] and is_another_server(stored.url, url):
             raise forms.ValidationError(KEY_AGAIN)
-        return str(self.cleaned_data["key"] or self.instance.key)
+        return str(self.cleaned_data["key"]) or self.instance.key
 
 
 @admin.register(Connection)
 class ConnectionAdmin(ModelAdmin):
-    list_display = ("name", "model", "address", "window", "tools")
-    list_filter = ("tools",)
+    list_display = ("name", "model", "address", "window", "tools", "open_to_all")
+    list_filter = ("tools", "open_to_all")
+    filter_horizontal = ("shared_with",)
     search_fields = ("name__exact", "model__exact")
     form = ConnectionForm
 
@@ -74,7 +76,11 @@ class ConnectionAdmin(ModelAdmin):
         return ["address" if name == "url" else name for name in fields if name != "key"]
 
     def address(self, connection: Connection) -> str:
-        return Server(connection.url).address
+        return connection.locked or Server(connection.url).address
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        withdraw_unshared()
 
 
 @admin.register(Workspace)

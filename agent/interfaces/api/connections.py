@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib.auth.models import User
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -19,6 +20,13 @@ class ConnectionSerializer(serializers.ModelSerializer[Connection]):
     id = serializers.UUIDField(source="uid", read_only=True)
     has_key = serializers.BooleanField(source="key", read_only=True)
     window = serializers.IntegerField(min_value=SMALLEST_WINDOW, max_value=LARGEST_WINDOW, required=False)
+    shared_with = serializers.SlugRelatedField(
+        slug_field="username",
+        queryset=User.objects.all(),
+        many=True,
+        required=False,
+        help_text="The other users who may choose it, by name. A persona whose owner loses it gets the default model.",
+    )
 
     class Meta:
         model = Connection
@@ -33,6 +41,8 @@ class ConnectionSerializer(serializers.ModelSerializer[Connection]):
             "tools",
             "takes_temperature",
             "limit_parameter",
+            "open_to_all",
+            "shared_with",
         )
         extra_kwargs = {"key": {"write_only": True, "help_text": "Never shown again. Empty removes it."}}
 
@@ -61,7 +71,7 @@ class ConnectionTestSerializer(serializers.Serializer[Any]):
 class ConnectionViewSet(viewsets.ModelViewSet[Connection]):
     """The model servers that a persona can be bound to. For the operator only."""
 
-    queryset = Connection.objects.all()
+    queryset = Connection.objects.prefetch_related("shared_with")
     serializer_class = ConnectionSerializer
     lookup_field, lookup_url_kwarg, lookup_value_converter = "uid", "id", "uuid"
     http_method_names = ("get", "post", "patch", "delete", "head", "options")

@@ -11,7 +11,7 @@ from agent.maintenance.erasure.deletion import delete_persona
 from agent.models import Connection
 from agent.models.personas import Reflection
 from agent.services.corrections import correct_field
-from agent.services.personas import create_persona, update_persona
+from agent.services.personas import NOT_SHARED, create_persona, update_persona
 from frames.api.serializers import SnapshotSerializer
 from frames.rules.judge import KEY_CHARS
 from frames.rules.values import Address
@@ -35,7 +35,8 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
         queryset=Connection.objects.all(),
         allow_null=True,
         required=False,
-        help_text="A model connection's name, or null for the default model.",
+        error_messages={"does_not_exist": NOT_SHARED},
+        help_text="The name of a model connection that is shared with you, or null for the default model.",
     )
     contract = _text("contract", 20_000)
     about_me = _text("about_me", 2000)

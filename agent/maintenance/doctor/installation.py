@@ -21,7 +21,7 @@ from agent.llm.embedded.state import ModelUnavailable, Phase
 from agent.llm.errors import ModelError
 from agent.llm.faults import Fault
 from agent.llm.server import Server
-from agent.models import Connection
+from agent.models import Connection, ToolServer
 from agent.services.accounts.links import served_since
 from agent.services.microcycle.ticks import last_tick
 from kairo_core.process.home_lock import home_is_served
@@ -58,9 +58,20 @@ def check_installation() -> Iterator[Check]:
     yield Check("redis", *_redis())
     yield Check("model", *_default_model())
     for used in Connection.objects.filter(personasettings__isnull=False).distinct().order_by("name"):
-        yield Check(f"connection {used.name}", *_model_at(Server(used.url, used.key), used.model))
+        if not used.locked:
+            yield Check(f"connection {used.name}", *_model_at(Server(used.url, used.key), used.model))
+    yield from (Check("secret key", State.BROKEN, notice) for notice in lock_notices())
     yield Check("embedder", *_embedder())
     yield Check("microcycle", *_microcycle())
+
+
+def lock_notices() -> list[str]:
+    """One for each connection and tool server that the secret key does not open."""
+    rows: list[Connection | ToolServer] = [
+        *Connection.objects.order_by("name"),
+        *ToolServer.objects.order_by("name"),
+    ]
+    return [row.locked for row in rows if row.locked]
 
 
 def _database() -> Verdict:

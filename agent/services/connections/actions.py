@@ -8,7 +8,7 @@ from django.db.models import ProtectedError
 
 from agent.llm.errors import ModelError
 from agent.llm.server import Server
-from agent.models import Connection
+from agent.models import Connection, PersonaSettings
 from kairo_core.errors import Conflict, Invalid
 
 KEY_AGAIN = "The address is another server's now, so give its key again, or remove it."
@@ -24,14 +24,28 @@ def configure_connection(connection: Connection, **changes: Any) -> Connection:
             raise Invalid({"key": [KEY_AGAIN]})
     if not ((key := changes.get("key", "")).isascii() and key.isprintable()):
         raise Invalid({"key": ["The key has a character that cannot be sent. Copy it again."]})
+    shared_with = changes.pop("shared_with", None)
     for name, value in changes.items():
         setattr(connection, name, value)
     try:
         with transaction.atomic():
-            connection.save()
+            connection.save(update_fields=changes if connection.pk else None)
+            if shared_with is not None:
+                connection.shared_with.set(shared_with)
+            withdraw_unshared()
     except IntegrityError:
         raise Invalid({"name": ["Another connection has this name."]}) from None
     return connection
+
+
+@transaction.atomic
+def withdraw_unshared() -> None:
+    """Personas whose owners may no longer use their connection go back to the default model."""
+    # The lock waits for whoever is choosing one of them just now.
+    for connection in Connection.objects.select_for_update().order_by("pk"):
+        if not connection.open_to_all:
+            bound = PersonaSettings.objects.filter(connection=connection, persona__owner__is_superuser=False)
+            bound.exclude(persona__owner__in=connection.shared_with.all()).update(connection=None)
 
 
 def remove_connection(connection: Connection) -> None:

@@ -41,6 +41,8 @@ class Check:
 
 
 def try_connection(connection: Connection) -> list[Check]:
+    if connection.locked:
+        return [Check("answer", False, connection.locked)]
     binding = of_connection(connection)
     release_connection()
     answer = _checked("answer", _answers, binding)

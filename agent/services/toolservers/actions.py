@@ -70,11 +70,13 @@ def check_server(server: ToolServer) -> ToolServer:
     return note_outcome(server, error="", tools=server.tools)
 
 
+@transaction.atomic
 def note_outcome(server: ToolServer, *, error: str, **more: Any) -> ToolServer:
     """It says nothing of a server whose address was changed meanwhile."""
     server.error, server.checked_at = error, timezone.now()
-    unchanged = ToolServer.objects.filter(pk=server.pk, url=server.url, command=server.command)
-    unchanged.update(error=error, checked_at=server.checked_at, **more)
+    row = ToolServer.objects.filter(pk=server.pk)
+    if (server.url, server.command) in row.select_for_update().values_list("url", "command"):
+        row.update(error=error, checked_at=server.checked_at, **more)
     return server
 
 

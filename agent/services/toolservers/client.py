@@ -1,6 +1,7 @@
 """Talks to an MCP server through the official SDK, which is slow to import: import this where it is needed."""
 
 import json
+import re
 import shlex
 import tempfile
 from collections.abc import AsyncIterator
@@ -28,6 +29,8 @@ REASON_CHARS = 500
 # Shorter values, such as "1", are settings, and hiding them would garble the text.
 SHORTEST_SECRET = 8
 
+_URL = re.compile(r"https?://\S+")
+
 
 @asynccontextmanager
 async def connected(server: ToolServer, complaints: TextIO) -> AsyncIterator[Client]:
@@ -53,6 +56,8 @@ def _launch(server: ToolServer) -> StdioServerParameters:
 
 def list_tools(server: ToolServer) -> list[dict[str, Any]]:
     """On a connection of its own, so that it tests all that a turn will need."""
+    if server.locked:
+        raise Unreachable(server.locked)
     with tempfile.TemporaryFile("w+", errors="replace") as complaints:
         try:
             return anyio.run(_listed, server, complaints)
@@ -116,9 +121,9 @@ def reason_for(server: ToolServer, error: BaseException) -> str:
         error = error.exceptions[0]
     if isinstance(error, TimeoutError):
         return f"It did not answer within {server.timeout} s."
-    return clean(
-        without_secrets(server, f"{type(error).__name__}: {error}")[:REASON_CHARS].rstrip(".: ") + "."
-    )
+    said = without_secrets(server, f"{type(error).__name__}: {error}")
+    # A key may be anywhere in a URL, and a failed call's reason is kept in the turn's trace.
+    return clean(_URL.sub("[address]", said)[:REASON_CHARS].rstrip(".: ") + ".")
 
 
 def without_secrets(server: ToolServer, text: str) -> str:

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from agent.maintenance.doctor.installation import lock_notices
 from kairo_core.process.commands import KairoCommand
 from kairo_site.backups.restore import restore
 
@@ -25,3 +26,5 @@ class Command(KairoCommand):
         if restored.took_settings:
             self.stdout.write("Its .env file is in place too. Check that its settings suit this machine.")
         self.stdout.write("Whatever was erased, deleted or revoked since that backup is back.")
+        for notice in lock_notices():
+            self.stderr.write(notice)

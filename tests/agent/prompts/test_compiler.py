@@ -263,7 +263,9 @@ def test_a_count_far_below_the_estimate_warns_that_the_server_drops_messages(idl
 
 
 def test_that_warning_names_the_connection_whose_window_is_wrong(idle_chat):
-    Connection.objects.create(name="desk", url=idle_chat.model.url, model="big", window=16_384)
+    Connection.objects.create(
+        name="desk", url=idle_chat.model.url, model="big", window=16_384, open_to_all=True
+    )
     idle_chat.patch("~/", connection="desk")
     turn = idle_chat.say("word " * 6000, says("Yes.", usage={"prompt_tokens": 2000, "completion_tokens": 1}))
     assert turn["notices"][0].endswith("lower the window of the connection “desk” to match.")

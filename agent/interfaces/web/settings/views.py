@@ -2,6 +2,7 @@
 
 from zoneinfo import available_timezones
 
+from django.contrib.auth.models import User
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -27,7 +28,7 @@ def persona(request: HttpRequest) -> HttpResponse:
         "settings/persona.html",
         chosen,
         default_model=model_status(None).model,
-        connections=Connection.objects.order_by("name").only("name", "model"),
+        connections=Connection.objects.open_to(chosen.owner).order_by("name").only("name", "model"),
         tool_servers=servers_open_to(chosen),
         built_in=BUILT_IN.format(name=chosen.name),
         background_off=queue.switched_off(chosen),
@@ -43,7 +44,10 @@ def connections(request: HttpRequest) -> HttpResponse:
         "settings/connections.html",
         persona_of(request),
         default_model=model_status(None).model,
-        connections=Connection.objects.annotate(users=Count("personasettings")).order_by("name"),
+        connections=Connection.objects.annotate(users=Count("personasettings"))
+        .prefetch_related("shared_with")
+        .order_by("name"),
+        others=User.objects.filter(is_superuser=False).order_by("username"),
         blank=Connection(),
         presets=PRESETS,
     )

@@ -61,7 +61,9 @@ def test_a_personas_settings_reach_its_contract(chat):
 def test_a_persona_can_change_model_and_lose_nothing(chat):
     session = chat.session()
     chat.say("I keep bees.", session=session)
-    Connection.objects.create(name="other", url=chat.model.url, model="another", key="sk-other", tools=False)
+    Connection.objects.create(
+        name="other", url=chat.model.url, model="another", key="sk-other", tools=False, open_to_all=True
+    )
     chat.patch("~/", connection="other")
     turn = chat.say("Go on.", session=session)
     request = chat.model.requests[-1]

@@ -148,7 +148,9 @@ def test_a_job_gives_way_to_a_turn_of_any_process_and_no_second_job_starts(perso
 
     other = add_user("sam").personas.get()
     url = model.url.replace("127.0.0.1", "localhost")
-    update_persona(other, connection=Connection.objects.create(name="own", url=url, model="other"))
+    update_persona(
+        other, connection=Connection.objects.create(name="own", url=url, model="other", open_to_all=True)
+    )
     elsewhere = queue_job(other, "muse", key="c")
     model.script(says("{}"))
     run_all()

@@ -85,7 +85,8 @@ def test_imported_history_waits_for_agreement_and_then_behind_todays_messages(
 
     job, sent = idle_chat.post("~/process/imported/", messages=1), len(reflecting.requests)
     update_persona(
-        persona, connection=Connection.objects.create(name="dear", url=reflecting.url, model="dear")
+        persona,
+        connection=Connection.objects.create(name="dear", url=reflecting.url, model="dear", open_to_all=True),
     )
     cancel_jobs(Job.objects.filter(kind="summarise"))
     run_jobs()

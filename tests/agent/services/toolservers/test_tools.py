@@ -13,6 +13,7 @@ from agent.context.tools.outside import name_for
 from agent.models import ToolServer
 from agent.services.deliveries.worker import drain
 from agent.services.toolservers import actions
+from agent.services.toolservers.client import reason_for
 from memory.models import Memory
 from tests.agent.services.toolservers import shed as script
 from tests.agent.services.toolservers.conftest import KEY
@@ -213,3 +214,18 @@ def test_a_wrong_configuration_is_named(operator, dead_url):
         made = operator.post("tool-servers/", name=name, **way)
         assert not made["available"]
         assert words in made["error"]
+
+
+def test_a_server_that_the_secret_key_does_not_open_says_so_and_loses_nothing(shed, operator, settings):
+    right, settings.KAIRO_SECRET_KEYS = settings.KAIRO_SECRET_KEYS, ("another",)
+    assert not operator.get(shed.path)["available"]
+    assert "KAIRO_SECRET_KEY" in str(operator.post(f"{shed.path}test/")["error"])
+    ToolServer.objects.get().save()
+    settings.KAIRO_SECRET_KEYS = right
+    assert operator.post(f"{shed.path}test/")["available"]
+    assert ToolServer.objects.get().secrets == {"Authorization": KEY}
+
+
+def test_the_reason_for_a_failure_has_no_address_in_it():
+    error = RuntimeError("Refused for url 'https://tools.example/sesame/mcp?key=sesame'")
+    assert "sesame" not in reason_for(ToolServer(), error)
