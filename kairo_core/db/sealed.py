@@ -3,7 +3,7 @@
 import json
 from base64 import urlsafe_b64encode
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -13,8 +13,6 @@ from django.db import models
 
 # Stored values depend on both.
 PREFIX, PURPOSE = "fernet:", b"kairo sealed columns"
-
-_CharField = models.CharField[str, str] if TYPE_CHECKING else models.CharField
 
 
 def seal(text: str) -> str:
@@ -71,7 +69,7 @@ def lock_notice(row: models.Model, *columns: str) -> str:
     )
 
 
-class SealedText(_CharField):
+class SealedText(models.CharField[str, str]):
     """No query can compare it. `max_length` is of the text in the clear."""
 
     def db_type(self, connection: Any) -> str:

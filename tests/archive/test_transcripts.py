@@ -7,6 +7,7 @@ import pytest
 from archive import transcripts
 from archive.literal import find
 from archive.transcripts import folder_of, path_of, transcript_faults
+from kairo_core.models import Text
 from tests.archive.keeping import archived
 
 
@@ -61,3 +62,13 @@ def test_a_damaged_file_is_reported_and_repaired(persona, damage):
     transcripts.update(persona, session, afresh=True)
     assert list(transcript_faults(persona)) == []
     assert lines(persona, session) == ["one", "two"]
+
+
+def test_words_that_were_altered_before_they_were_written_are_left_out(persona, monkeypatch, caplog):
+    session = archived(persona, "one")[0].session
+    with monkeypatch.context() as patch:
+        patch.setattr(transcripts, "update", lambda *_: None)
+        archived(persona, "two", "three", session=session)
+    Text.objects.filter(body="two").update(body="owt")
+    transcripts.update(persona, session)
+    assert (lines(persona, session), "kairo verify" in caplog.text) == (["one", "three"], True)

@@ -64,12 +64,11 @@ def abandoned() -> QuerySet[Document]:
 
 def clear_next() -> bool:
     """Returns whether there was one. The file is not kept, so its reading cannot go on: the row stays to say so."""
-    first = abandoned().values_list("pk", flat=True).first()
-    row = Document.objects.filter(pk=first)
-    if not claim(abandoned().filter(pk=first), "lease_until", LEASE):
+    document = abandoned().select_related("persona").first()
+    if not (document and claim(abandoned().filter(pk=document.pk), "lease_until", LEASE)):
         return False
-    for document in row.select_related("persona"):
-        remove_pages(document.persona, document.page_refs)
+    remove_pages(document.persona, document.page_refs)
+    row = Document.objects.filter(pk=document.pk)
     row.filter(deleting=True).delete()
     row.update(interrupted=True)
     return True

@@ -6,7 +6,6 @@ from django.db import connection, transaction
 
 from agent.maintenance.verify.verdict import verdict_on
 from agent.models import Call, Exposure, Message, Session, Turn
-from agent.services.deliveries.worker import drain
 from archive.models import Entry, Transcript
 from archive.transcripts import path_of
 from frames.models import Candidate, Delta, FieldVersion, Frame
@@ -228,11 +227,3 @@ def test_no_other_rewrite_loses_a_line_that_a_faulty_ledger_disputes(history, ta
     assert true in path.read_bytes().splitlines()
     now = path.read_text()
     assert ("wasps" in now, "Noted." in now, "XK-4471" in now) == (False, True, occasion != "an erasure")
-
-
-def test_words_that_were_altered_before_their_delivery_are_not_appended(idle_chat, caplog):
-    idle_chat.say("I keep bees.", says("Sweet."))
-    alter_text()
-    drain()
-    written = transcript_of(idle_chat).read_text()
-    assert ("wasps" in written, "Sweet." in written, "kairo verify" in caplog.text) == (False, True, True)
