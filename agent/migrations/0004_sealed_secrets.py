@@ -39,7 +39,7 @@ def share_with_present_users(apps, editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("agent", "0002_interrupted_documents"),
+        ("agent", "0003_interrupted_documents"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -17,5 +17,5 @@ def purge(apps, editor):
 
 class Migration(migrations.Migration):
     atomic = False
-    dependencies = [("agent", "0003_sealed_secrets")]
+    dependencies = [("agent", "0004_sealed_secrets")]
     operations = [migrations.RunPython(purge)]
