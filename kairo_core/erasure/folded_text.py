@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 ERASED = "[erased]"
 
@@ -16,6 +17,8 @@ Scrub = Callable[[str], str]
 _LOOK_ALIKES = str.maketrans("\u2039‘’“”–—", "<''\"\"--")
 _ESCAPE = re.compile(r"\\+(?:u(d[89ab]\w\w)\\+u(d[c-f]\w\w)|u([0-9a-f]{4})|([nrt])|)", re.IGNORECASE)
 _ESCAPE_OR_CHARACTER = re.compile(rf"{_ESCAPE.pattern}|.", re.IGNORECASE | re.DOTALL)
+# Normalising sorts each run of accents, in quadratic time. No script stacks as many as this.
+_LONG_STACK = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32}")
 _ONLY_MARKS_BETWEEN = re.compile(r"[\W_]*")
 
 
@@ -89,9 +92,11 @@ def _without(body: str, spans: Iterable[Span]) -> str:
 def _plain(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).translate(
-        _LOOK_ALIKES
-    )
+    ends = [stack.end() for stack in _LONG_STACK.finditer(text)]
+    return "".join(
+        unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text[start:end]).casefold())
+        for start, end in pairwise((0, *ends, len(text)))
+    ).translate(_LOOK_ALIKES)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
