@@ -5,7 +5,7 @@ from celery import shared_task
 from agent.engine.endings import fail_expired
 from agent.maintenance.doctor.checkups import keep_due_checkups
 from agent.maintenance.erasure import actions as erasure
-from agent.maintenance.erasure.deletion import discard_stranded, stranded
+from agent.maintenance.erasure.deletion import discard_stranded, stranded, users_left_in_files
 from agent.maintenance.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
 from agent.services.consolidation import planner
@@ -80,7 +80,7 @@ def sweep() -> None:
     recovery.probe()
     drain_outbox()
     sweep_imports()
-    if erasure.due().exists() or stranded().exists():
+    if erasure.due().exists() or stranded().exists() or users_left_in_files():
         wake(erasure.RUN)
     if documents.abandoned().exists():
         wake(documents.CLEAR)

@@ -6238,9 +6238,26 @@ components:
           items:
             $ref: '#/components/schemas/ErasedMessage'
           description: The newest twenty that would change.
+        near:
+          type: array
+          items:
+            $ref: '#/components/schemas/NearMatch'
+          description: Up to twenty that go, and twenty that stay.
+        other_personas:
+          type: array
+          items:
+            $ref: '#/components/schemas/OtherPersona'
+          description: Those that also hold the text, or a memory made from the message,
+            and would keep it.
+        backups:
+          type: integer
+          description: Automatic backups that one fresh backup would replace.
       required:
+      - backups
       - counts
       - messages
+      - near
+      - other_personas
     Estimate:
       type: object
       properties:
@@ -7558,6 +7575,18 @@ components:
       - notice
       - phase
       - total_bytes
+    NearMatch:
+      type: object
+      properties:
+        text:
+          type: string
+        erased:
+          type: boolean
+          description: True for a cut or re-punctuated copy. False for a longer word,
+            or a short form that the user wrote.
+      required:
+      - erased
+      - text
     NewMessageRequest:
       type: object
       properties:
@@ -7719,6 +7748,16 @@ components:
           type: string
           format: uri
           nullable: true
+    OtherPersona:
+      type: object
+      properties:
+        slug:
+          type: string
+        name:
+          type: string
+      required:
+      - name
+      - slug
     OutsideTool:
       type: object
       properties:
@@ -8283,7 +8322,7 @@ components:
           nullable: true
         complete:
           type: boolean
-          description: False if it was interrupted. Erase the text again.
+          description: False if Kairo 0.1.0 left it unfinished. Erase the text again.
         counts:
           allOf:
           - $ref: '#/components/schemas/ErasedCounts'
@@ -9264,6 +9303,11 @@ components:
           type: string
           format: uuid
           description: A message's id.
+        inside_words:
+          type: boolean
+          default: false
+          description: Also takes `text` out of longer words. By default only whole
+            words match.
     WordsRequest:
       type: object
       properties:

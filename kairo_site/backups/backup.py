@@ -11,11 +11,11 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from kairo_core.erasure.backups import MANIFEST
 from kairo_core.process.files import whole_file
 from kairo_site.backups.databases import database
 
 FORMAT, VERSION = "kairo-backup", 1
-MANIFEST = "manifest.json"
 SECRET_KEY, SETTINGS = "secret_key", ".env"
 # The fastest. Much of a database is vectors and hashes, which no level shrinks.
 COMPRESSION = 1

@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from archive import transcripts
 from archive.models import Transcript
 from kairo_core.db.batches import batched
+from kairo_core.erasure.backups import MANIFEST, folder, locked
 from kairo_core.errors import Conflict, Refused
 from kairo_core.ledger.audit import Audit
 from kairo_core.process.files import whole_file
@@ -25,7 +26,6 @@ from kairo_site import environment
 from kairo_site.backups import automatic
 from kairo_site.backups.backup import (
     FORMAT,
-    MANIFEST,
     SECRET_KEY,
     SETTINGS,
     VERSION,
@@ -57,11 +57,11 @@ def restore(path: Path, *, force: bool) -> Restored:
     # The settings that led to this database are the right ones here.
     wanted = (SECRET_KEY,) if (home / SETTINGS).exists() else (SECRET_KEY, SETTINGS)
     with home_lock():
-        with scratch_in(automatic.folder()) as scratch:
+        with locked(), scratch_in(folder()) as scratch:
             with _opened(path) as packed:
                 created_at = _checked_date(packed)
                 if (occupied := _has_data()) and not force:
-                    raise Conflict(OCCUPIED.format(automatic.folder()))
+                    raise Conflict(OCCUPIED.format(folder()))
                 target.check(copy := Path(packed.extract(target.member, scratch)))
                 files = {name: packed.read(name) for name in wanted if name in packed.namelist()}
             former = _set_aside() if occupied else None
@@ -125,7 +125,7 @@ def _has_data() -> bool:
 
 def _set_aside() -> Path:
     """With the transcripts, which may be all that is left of what was said since the backup."""
-    path = automatic.next_path("restore")
+    path = automatic.next_path("before-restore")
     try:
         write_backup(path, extra=_transcript_files())
     except DatabaseError as error:

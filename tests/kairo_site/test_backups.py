@@ -1,6 +1,6 @@
 import json
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
@@ -11,9 +11,9 @@ from agent.models import Message
 from agent.services.deliveries.worker import drain
 from kairo_core.errors import Conflict
 from kairo_core.models import Text
+from kairo_core.erasure.backups import folder
 from kairo_core.process.home_lock import home_lock
-from kairo_site.backups import automatic
-from kairo_site.backups.databases import database
+from tests.kairo_site.connections import nobody_else_is_connected
 from tests.kairo_site.installation import Installation
 from tests.stored import holders_of
 from tests.waiting import wait_for
@@ -29,13 +29,6 @@ def home(settings, tmp_path):
 
 def said():
     return list(Message.objects.filter(role="user").order_by("seq").values_list("text__body", flat=True))
-
-
-def nobody_else_is_connected():
-    """A turn's threads close their connections a moment after it ends."""
-    with suppress(Conflict):
-        database().refuse_if_in_use()
-        return True
 
 
 def say(chat, text):
@@ -75,7 +68,7 @@ def test_a_restore_goes_back_to_the_backup_and_keeps_what_it_replaces(idle_chat,
     with home_lock(), server.temporary_connection():
         assert "Stop" in refusal("restore", backup, force=True)
     wait_for(nobody_else_is_connected)
-    assert (len(said()), list(automatic.folder().iterdir())) == (2, [])
+    assert (len(said()), list(folder().iterdir())) == (2, [])
 
     call_command("restore", backup, force=True)
 
@@ -85,7 +78,7 @@ def test_a_restore_goes_back_to_the_backup_and_keeps_what_it_replaces(idle_chat,
     assert chat.rows("~/archive/", q="is green")
     say(chat, "It squeaks.")
     assert chat.faults() == []
-    (former,) = automatic.folder().iterdir()
+    (former,) = folder().iterdir()
     call_command("restore", former, force=True)
     assert said() == ["The gate is green.", "The gate is vermilion."]
 
@@ -101,23 +94,23 @@ def test_a_damaged_database_is_set_aside_and_restored_over(idle_chat, tmp_path):
     with closing(sqlite3.connect(kairo.home / "kairo.sqlite3")) as restored:
         assert restored.execute("SELECT username FROM auth_user").fetchall() == [("robin",)]
     assert "gate is green" in next(kairo.home.glob("archive/*/*.jsonl")).read_text()
-    with ZipFile(next(automatic.folder().iterdir())) as remains:
+    with ZipFile(next(folder().iterdir())) as remains:
         assert remains.read("kairo.sqlite3").startswith(b"rubbish")
 
 
 @pytest.mark.embedded_only
 def test_a_migration_is_preceded_by_a_backup_and_few_are_kept(transactional_db, user, tmp_path):
-    mine = automatic.folder() / "mine.zip"
-    older = [automatic.folder() / f"202{n}-01-01T000000-before-upgrade-{n}.zip" for n in range(3)]
+    mine = folder() / "mine.zip"
+    older = [folder() / f"202{n}-01-01T000000-before-upgrade-{n}.zip" for n in range(3)]
     for path in (mine, *older):
         path.touch()
     call_command("migrate", verbosity=0)
-    assert len(list(automatic.folder().iterdir())) == 4
+    assert len(list(folder().iterdir())) == 4
 
     call_command("migrate", "sessions", "zero", verbosity=0)
     call_command("migrate", verbosity=0)
 
-    oldest, before_dropping, _, kept = sorted(automatic.folder().iterdir())
+    oldest, before_dropping, _, kept = sorted(folder().iterdir())
     assert (oldest, kept) == (older[-1], mine)
     with ZipFile(before_dropping) as backup:
         copy = sqlite3.connect(backup.extract("kairo.sqlite3", tmp_path))

@@ -96,12 +96,5 @@ class PersonaAdmin(core.PersonaAdmin):
 class PendingErasureAdmin(core.PersonaRowAdmin):
     list_display = ("created_at", "persona", "kind", "target", "due_at")
     list_select_related = ("persona",)
-    actions = (
-        confirmed(
-            "resume",
-            "Take up again",
-            "An interrupted text must be erased anew.",
-            actions.resume,
-            anyones=True,
-        ),
-    )
+    exclude = ("text",)
+    actions = (confirmed("resume", "Take up again", "Each goes on from where it stopped.", actions.resume, anyones=True),)

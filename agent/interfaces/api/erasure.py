@@ -18,10 +18,15 @@ from kairo_core.models import Erasure
 class WhatToEraseSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(required=False, help_text="A literal text, in any letter case.")
     message = serializers.UUIDField(required=False, help_text="A message's id.")
+    inside_words = serializers.BooleanField(
+        default=False, help_text="Also takes `text` out of longer words. By default only whole words match."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(attrs) != 1:
+        if ("text" in attrs) == ("message" in attrs):
             raise serializers.ValidationError("Give either `text` or `message`.")
+        if attrs["inside_words"] and "message" in attrs:
+            raise serializers.ValidationError("`inside_words` goes with `text`.")
         return attrs
 
 
@@ -38,7 +43,8 @@ class ReceiptSerializer(serializers.Serializer[Erasure]):
     kind = serializers.ChoiceField(PendingErasure.Kind.choices, source="details.kind")
     target = serializers.UUIDField(source="details.target", default=None, allow_null=True)
     complete = serializers.BooleanField(
-        source="details.complete", help_text="False if it was interrupted. Erase the text again."
+        source="details.complete",
+        help_text="False if Kairo 0.1.0 left it unfinished. Erase the text again.",
     )
     counts = ErasedCountsSerializer(source="details.counts", default=None, allow_null=True)
     at = serializers.DateTimeField()
@@ -65,9 +71,27 @@ class ErasedMessageSerializer(serializers.Serializer[Any]):
     after = serializers.CharField()
 
 
+class NearMatchSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    erased = serializers.BooleanField(
+        help_text="True for a cut or re-punctuated copy. False for a longer word, or a short form that the user wrote."
+    )
+
+
+class OtherPersonaSerializer(serializers.Serializer[Any]):
+    slug = serializers.CharField()
+    name = serializers.CharField()
+
+
 class ErasurePreviewSerializer(serializers.Serializer[Any]):
     counts = ErasedCountsSerializer()
     messages = ErasedMessageSerializer(many=True, help_text="The newest twenty that would change.")
+    near = NearMatchSerializer(many=True, help_text="Up to twenty that go, and twenty that stay.")
+    other_personas = OtherPersonaSerializer(
+        many=True,
+        help_text="Those that also hold the text, or a memory made from the message, and would keep it.",
+    )
+    backups = serializers.IntegerField(help_text="Automatic backups that one fresh backup would replace.")
 
 
 ERASED_OR_PENDING = {200: ReceiptSerializer, 202: PendingErasureSerializer}
@@ -80,20 +104,20 @@ def erased_or_pending(outcome: Erasure | PendingErasure) -> Response:
 
 
 class _Erasing(PersonaMixin, APIView):
-    def asked(self) -> str | Message:
+    def asked(self) -> tuple[str | Message, bool]:
+        """What to erase, and whether also inside words."""
         messages = self.owned(Message.objects.all())
         asked = validated_body(self.request, WhatToEraseSerializer)
-        found: str | Message = asked.get("text") or get_object_or_404(messages, uid=asked["message"])
-        return found
+        return asked.get("text") or get_object_or_404(messages, uid=asked["message"]), asked["inside_words"]
 
 
 class Erase(_Erasing):
     @extend_schema(request=WhatToEraseSerializer, responses={201: ReceiptSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Erases a text wherever it stands, or a message with what was made from it. This cannot be undone."""
-        asked = self.asked()
+        asked, inside_words = self.asked()
         receipt = (
-            actions.erase_text(self.persona, asked)
+            actions.erase_text(self.persona, asked, inside_words=inside_words)
             if isinstance(asked, str)
             else actions.erase_message(asked)
         )
@@ -104,13 +128,13 @@ class PreviewErasure(_Erasing):
     @extend_schema(request=WhatToEraseSerializer, responses=ErasurePreviewSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Says what erasing would take, and changes nothing. It is a POST so that no URL holds the text."""
-        asked, persona = self.asked(), self.persona
+        (asked, inside_words), persona = self.asked(), self.persona
         target = (
-            targets.of_text(persona, asked)
+            targets.of_text(persona, asked, inside_words=inside_words)
             if isinstance(asked, str)
             else targets.of_message(persona, asked.uid)
         )
-        return Response(ErasurePreviewSerializer(preview(target)).data)
+        return Response(ErasurePreviewSerializer(preview(target, self.personas)).data)
 
 
 class Receipts(PersonaMixin, generics.ListAPIView[Erasure]):

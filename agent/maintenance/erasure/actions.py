@@ -4,7 +4,6 @@ Each leaves a pending row first and a receipt last, so an erasure that was inter
 """
 
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -23,6 +22,7 @@ from agent.services.memories.screen import take_off_screen
 from archive import erasure as archive
 from archive.search_index import INDEX
 from kairo_core.db.leases import LEASE, claim
+from kairo_core.erasure import backups
 from kairo_core.erasure.files import database_bytes, purge
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.ledger.book import ledger
@@ -41,20 +41,29 @@ GIVES_WAY = timedelta(minutes=5)
 RETRY = timedelta(minutes=2)
 
 
-def erase_text(persona: Persona, text: str) -> Erasure:
-    target = targets.of_text(persona, text)
-    uploads = Import.objects.filter(persona=persona, uploaded=True)
+def erase_text(persona: Persona, text: str, *, inside_words: bool = False) -> Erasure:
+    return carry_out(for_text(persona, text, inside_words=inside_words))
+
+
+def erase_message(message: Message) -> Erasure:
+    return carry_out(for_message(message))
+
+
+def for_text(persona: Persona, text: str, *, inside_words: bool) -> PendingErasure:
+    """Not yet saved. It refuses a text that cannot be erased now."""
+    pending = PendingErasure(persona=persona, kind=Kind.TEXT, text=text, inside_words=inside_words)
+    targets.of_pending(pending)
     if Import.objects.filter(
         Q(uploaded=True) | Q(lease_until__gt=timezone.now()), persona=persona, ended_at=None
     ).exists():
         raise Conflict("An import is under way, and may hold the text. Wait for it to end, or undo it.")
-    for upload in uploads:
+    for upload in Import.objects.filter(persona=persona, uploaded=True):
         upload.upload_path.unlink(missing_ok=True)
-    return _run(PendingErasure(persona=persona, kind=Kind.TEXT), lambda: target)
+    return pending
 
 
-def erase_message(message: Message) -> Erasure:
-    return carry_out(PendingErasure(persona=message.persona, kind=Kind.MESSAGE, target=message.uid))
+def for_message(message: Message) -> PendingErasure:
+    return PendingErasure(persona=message.persona, kind=Kind.MESSAGE, target=message.uid)
 
 
 def delete_session(session: Session, *, wait: bool = True) -> Erasure | PendingErasure:
@@ -78,23 +87,25 @@ def undo_import(run: Import, *, wait: bool = True) -> Erasure | PendingErasure:
 
 
 def carry_out(pending: PendingErasure) -> Erasure:
-    def target() -> targets.Target:
-        assert pending.target
-        return targets.TARGETS[pending.kind](pending.persona, pending.target)
-
-    return _run(pending, target)
+    if pending.text and pending.pk is None:
+        # An interrupted one may be holding the same text.
+        for earlier in PendingErasure.objects.filter(persona=pending.persona).exclude(text="").order_by("pk"):
+            carry_out(earlier)
+    with fenced(pending.persona, first=lambda: _note(pending)):
+        target = targets.of_pending(pending)
+        pending.counts = apply(target.search, pending.uid)
+        target.finish()
+        PendingErasure.objects.filter(pk=pending.pk).update(
+            counts=pending.counts, text="", due_at=timezone.now() + RETRY
+        )
+    return _close(pending)
 
 
 def resume(pending: PendingErasure) -> Erasure:
-    """A text to erase was never stored, so an unfinished search for one gets a receipt that says so."""
-    if pending.counts is None and pending.target:
-        return carry_out(pending)
-    if (
-        pending.counts is None
-        and Head.objects.filter(pk=pending.persona_id, fence__gt=timezone.now()).exists()
-    ):
-        raise Conflict("An erasure is still under way, or stopped less than a minute ago. Try again shortly.")
-    return _close(pending)
+    """Kairo 0.1.0 kept no text to erase, so a search that it left unfinished gets a receipt that says so."""
+    return (
+        carry_out(pending) if pending.counts is None and (pending.target or pending.text) else _close(pending)
+    )
 
 
 def due() -> QuerySet[PendingErasure]:
@@ -107,7 +118,10 @@ def due() -> QuerySet[PendingErasure]:
 def run_next() -> bool:
     """Takes up one erasure that was left to a worker, or interrupted. Returns whether there was one."""
     for pending in due().select_related("persona").order_by("pk"):
-        if pending.created_at > timezone.now() - GIVES_WAY and running_turns(pending.persona).exists():
+        can_wait = (
+            pending.kind in (Kind.SESSION, Kind.IMPORT) and pending.created_at > timezone.now() - GIVES_WAY
+        )
+        if can_wait and running_turns(pending.persona).exists():
             continue
         if not claim(due().filter(pk=pending.pk), "due_at", RETRY):
             continue
@@ -115,7 +129,8 @@ def run_next() -> bool:
             resume(pending)
         except Exception as error:
             # The boundary at which a pending erasure waits for another try. The error could quote dialogue.
-            logger.warning("Erasure %s failed: %s", pending.uid, type(error).__name__)
+            cause = error if isinstance(error, KairoError) else type(error).__name__
+            logger.warning("Erasure %s failed: %s", pending.uid, cause)
         return True
     return False
 
@@ -141,7 +156,7 @@ def _queued(persona: Persona, kind: PendingErasure.Kind, row: Session | Import) 
 def _now_or_later(pending: PendingErasure, *, wait: bool, others: QuerySet[Turn]) -> Erasure | PendingErasure:
     if wait:
         return carry_out(pending)
-    if not others.exists() and database_bytes() < LARGE_BYTES:
+    if not others.exists() and database_bytes() + backups.backup_bytes() < LARGE_BYTES:
         with suppress(Conflict):
             return carry_out(pending)
     PendingErasure.objects.filter(pk=pending.pk).update(due_at=timezone.now())
@@ -149,17 +164,11 @@ def _now_or_later(pending: PendingErasure, *, wait: bool, others: QuerySet[Turn]
     return pending
 
 
-def _run(pending: PendingErasure, find: Callable[[], targets.Target]) -> Erasure:
-    with fenced(pending.persona):
-        if pending.pk is None:
-            pending.save()
-        target = find()
-        pending.counts = apply(target.search, pending.uid)
-        target.finish()
-        PendingErasure.objects.filter(pk=pending.pk).update(
-            counts=pending.counts, due_at=timezone.now() + RETRY
-        )
-    return _close(pending)
+def _note(pending: PendingErasure) -> None:
+    """From here on it ends, even if this process does not."""
+    backups.owe(str(pending.uid))
+    if pending.pk is None:
+        pending.save()
 
 
 def _close(pending: PendingErasure) -> Erasure:
@@ -171,4 +180,5 @@ def _close(pending: PendingErasure) -> Erasure:
             "A running server tries again."
         ) from error
     clean_files()
+    backups.settle(str(pending.uid), pending.target or pending.persona.uid)
     return write_receipt(pending, pending.counts)

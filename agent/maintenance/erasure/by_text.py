@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.db.models import Q
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
 from agent.maintenance.erasure import coverage
 from agent.maintenance.erasure.plan import Rows, Texts, message_numbers
-from agent.models import Session, Turn
+from agent.models import Message, Session, Turn
+from agent.models.conversations import Role
 from agent.sessions import off_record
 from frames.store.erasure import revisions_with, worded
 from kairo_core.db.batches import BATCH, batched
@@ -23,32 +25,43 @@ from kairo_core.models import Persona, Text
 from kairo_core.text.words import content_words
 from memory import erasure as memory
 from memory.capture import from_origins
+from memory.models import Memory
 
 # How a prompt shows the topics that the reducers took from a message.
 _SHOWS_TOPICS = re.compile(r": raised now\n\Z|nothing was found on ")
 
 
+def unrecorded_sessions(persona: Persona) -> QuerySet[Session]:
+    """Those whose words the cache may still hold."""
+    recent = timezone.now() - timedelta(seconds=off_record.LIFETIME_SECONDS)
+    sessions = Session.objects.filter(persona=persona, updated_at__gte=recent)
+    return sessions.filter(Q(temporary=True) | Q(persona__off_record=True))
+
+
 class ByText:
-    def __init__(self, persona: Persona, text: str) -> None:
-        self.persona, self.literal = persona, Literal(text)
+    def __init__(self, persona: Persona, text: str, *, inside_words: bool) -> None:
+        self.persona, self.literal = persona, Literal(text, inside_words=inside_words)
         self._texts = Texts()
+        # The near matches that the search has met, as they are written, each with whether it goes.
+        self.near: dict[str, bool] = {}
 
     def texts(self) -> Texts:
+        for original in self._originals():
+            self.near.update(dict.fromkeys(self.literal.spare(original), False))
         said, bodies = set(message_numbers(self.persona)), self._texts.bodies
-        for number, body in self._stored():
-            scrub = self.literal.from_original if number in said else self.literal.from_copy
-            if (clean := scrub(body)) != body:
+        for number, body in _stored(self.persona):
+            if (clean := self._from_said(body) if number in said else self._from_copy(body)) != body:
                 bodies[number] = clean
         self._add_topics(said & bodies.keys())
         self._texts.last = said & bodies.keys()
         return self._texts
 
     def rows(self) -> Rows:
-        original, copy = self.literal.from_original, self.literal.from_copy
-        rows = Rows(self._copies_of_fields(), memory.holding(self.persona, original, copy))
+        copy = self._from_copy
+        rows = Rows(self._copies_of_fields(), memory.holding(self.persona, self._from_said, copy))
         rows.suggestions = memory.suggestions_holding(self.persona, copy)
         for model, names in coverage.walked():
-            own = model._base_manager.filter(**{"pk" if model is Persona else "persona": self.persona.pk})
+            own = _rows_of(self.persona, model)
             rows.others[model] = dict.fromkeys(columns.holding(own, names, copy), copy)
         logged = columns.holding(LogEntry.objects.all(), coverage.columns_of(LogEntry), copy)
         rows.others[LogEntry] = {
@@ -57,17 +70,40 @@ class ByText:
         return rows
 
     def from_cache(self) -> None:
-        recent = timezone.now() - timedelta(seconds=off_record.LIFETIME_SECONDS)
-        sessions = Session.objects.filter(persona=self.persona, updated_at__gte=recent)
-        for session in sessions.filter(Q(temporary=True) | Q(persona__off_record=True)):
+        for session in unrecorded_sessions(self.persona):
             off_record.reword(session, lambda _, words: self.literal.from_original(words))
 
-    def _stored(self) -> Iterator[tuple[int, str]]:
-        return Text.objects.filter(persona=self.persona).values_list("number", "body").iterator(BATCH)
+    def is_held_by(self, other: Persona) -> bool:
+        scrub = self.literal.from_original
+        tables = [(Memory, memory.COLUMNS), *coverage.walked()]
+        return (
+            any(scrub(body) != body for _, body in _stored(other))
+            or any(any(columns.holding(_rows_of(other, model), names, scrub)) for model, names in tables)
+            or bool(memory.suggestions_holding(other, scrub))
+        )
+
+    def _originals(self) -> Iterator[str]:
+        """What the user said or gave, none of which is a copy of the text."""
+        said = Message.objects.filter(persona=self.persona, role=Role.USER)
+        pages = Memory.objects.filter(persona=self.persona, origin__startswith="document:")
+        yield from said.values_list("text__body", flat=True).iterator(BATCH)
+        yield from pages.values_list("text", flat=True).iterator(BATCH)
+
+    def _from_said(self, body: str) -> str:
+        return self._noted(body, self.literal.from_said(body), is_copy=False)
+
+    def _from_copy(self, body: str) -> str:
+        return self._noted(body, self.literal.from_copy(body), is_copy=True)
+
+    def _noted(self, body: str, clean: str, *, is_copy: bool) -> str:
+        if clean != body:
+            self.near.update(dict.fromkeys(self.literal.near_copies(body, is_copy=is_copy), True))
+        return clean
 
     def _add_topics(self, said: set[int]) -> None:
         """A reducer keeps single words of a message, so it may hold a phrase in pieces."""
-        words = set(content_words(self.literal.folded)) - {self.literal.folded}
+        folded = self.literal.folded
+        words = {*content_words(folded), *content_words(folded.replace("-", " "))} - {folded}
         if not (words and said):
             return
         asked = Turn.objects.filter(persona=self.persona).values_list("uid", "question__text__number")
@@ -104,3 +140,11 @@ class ByText:
             row = entry.get_edited_object()
             return bool((row.pk if isinstance(row, Persona) else row.persona_id) == self.persona.pk)  # type: ignore[attr-defined]
         return entry.user_id == self.persona.owner_id
+
+
+def _stored(persona: Persona) -> Iterator[tuple[int, str]]:
+    return Text.objects.filter(persona=persona).values_list("number", "body").iterator(BATCH)
+
+
+def _rows_of(persona: Persona, model: type[Model]) -> QuerySet[Any]:
+    return model._base_manager.filter(**{"pk" if model is Persona else "persona": persona.pk})

@@ -25,6 +25,8 @@ WORDLESS = {
     "memory.FrameRecord": ("changes",),
     "memory.Passage": ("embedder",),
 }
+# What an unfinished erasure is looking for. That erasure clears it.
+SOUGHT = {"agent.PendingErasure": ("text",)}
 # Their stores keep a chain or an index in step with these.
 SPECIAL = (Text, Memory, Suggestion)
 
@@ -38,5 +40,6 @@ def walked() -> Iterator[tuple[type[Model], list[str]]]:
 
 def columns_of(model: type[Model]) -> list[str]:
     """A chained column cannot change, so a ledger keeps its words in texts."""
-    kept = (*WORDLESS.get(model._meta.label, ()), *(model.CHAINED if issubclass(model, LedgerRow) else ()))
+    label, chained = model._meta.label, model.CHAINED if issubclass(model, LedgerRow) else ()
+    kept = (*WORDLESS.get(label, ()), *SOUGHT.get(label, ()), *chained)
     return [name for name in worded_columns(model) if name not in kept]

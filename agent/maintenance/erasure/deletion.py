@@ -26,6 +26,7 @@ from archive import erasure as archive
 from archive import search_index as archive_indexing
 from archive.models import Entry
 from kairo_core.db.batches import batched
+from kairo_core.erasure import backups
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Head, Persona
 from memory import search_index as memory_indexing
@@ -35,6 +36,8 @@ logger = logging.getLogger(__name__)
 
 # How long after the end of a lease a worker steps in. It is also the pause between its tries.
 GRACE = timedelta(seconds=90)
+# How the name starts under which a user's deletion is owed to the backups.
+USER = "user-"
 
 
 def delete_persona(persona: Persona) -> None:
@@ -49,13 +52,26 @@ def delete_user(user: User) -> None:
     stored.update(is_active=False)
     while persona := Persona.everything.filter(owner=user).first():
         finish_deleting(persona) if persona.transit_until else delete_persona(persona)
+    backups.owe(name := f"{USER}{user.pk}")
     try:
         with transaction.atomic():
             _log_entries(stored).delete()
             user.delete()
     except IntegrityError:
         raise Conflict(f"{user} made a persona meanwhile. Delete the user again.") from None
+    clean_after_user(name)
+
+
+def users_left_in_files(for_over: timedelta = GRACE) -> list[str]:
+    """The deletions of users that were interrupted when only the files were left to do."""
+    return backups.owed(USER, for_over=for_over)
+
+
+def clean_after_user(name: str) -> None:
+    """An account has no id by which a backup could be shown to lack it."""
+    backups.owe(name)  # Anew, so that a worker waits before the next try.
     clean_files()
+    backups.settle(name, None)
 
 
 def in_transit() -> QuerySet[Persona]:
@@ -69,14 +85,18 @@ def stranded() -> QuerySet[Persona]:
 
 def discard_stranded() -> bool:
     """Says whether there was one."""
-    if persona := stranded().first():
-        try:
+    persona, users = stranded().first(), users_left_in_files()
+    try:
+        if persona:
             finish_deleting(persona)
-        except Exception as error:
-            # The boundary at which a deletion waits for another try. The error could quote dialogue.
-            cause = error if isinstance(error, KairoError) else type(error).__name__
-            logger.warning("Deleting persona %s failed: %s", persona.uid, cause)
-    return persona is not None
+        elif users:
+            clean_after_user(users[0])
+    except Exception as error:
+        # The boundary at which a deletion waits for another try. The error could quote dialogue.
+        cause = error if isinstance(error, KairoError) else type(error).__name__
+        logger.warning("Deleting %s failed: %s", f"persona {persona.uid}" if persona else users[0], cause)
+        return persona is not None
+    return bool(persona or users)
 
 
 def finish_deleting(persona: Persona) -> None:
@@ -93,6 +113,7 @@ def discard(transit: Transit) -> None:
             _empty(transit)
         with transit.lease.kept():
             clean_files()
+            backups.settle(str(transit.persona.uid), transit.persona.uid)
         with transaction.atomic():
             transit.renew()
             transit.row.delete()
@@ -101,6 +122,7 @@ def discard(transit: Transit) -> None:
 def _withdraw(persona: Persona) -> Transit:
     """After this the persona is out of sight, and goes even if the process dies. Its slug is free at once."""
     with fenced(persona):
+        backups.owe(str(persona.uid))
         unrecorded = Q(temporary=True) | Q(persona__off_record=True)
         for session in Session.everything.filter(unrecorded, persona=persona):
             off_record.release(session)

@@ -1,7 +1,7 @@
 """Keeps a persona's turns and jobs from storing words that they read before an erasure took them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -20,12 +20,16 @@ POLL_SECONDS = 0.02
 
 
 @contextmanager
-def fenced(persona: Persona) -> Iterator[None]:
-    """No turn starts inside it, and none that started before it goes on. `Book.refuse_if_erased` holds that."""
+def fenced(persona: Persona, first: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """No turn starts inside it, and none that started before it goes on. `Book.refuse_if_erased` holds that.
+
+    `first` runs as soon as the fence is up, before the wait for the persona's work to stop.
+    """
     if not (lease := claim(Head.objects.filter(pk=persona.pk), "fence", or_if=Q(fence=None))):
         raise Conflict("Another erasure is under way. Try again when it has ended.")
     try:
         with lease.kept():
+            first()
             _stop_work(persona)
             drop_cached(persona)
             yield

@@ -4,10 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from agent.maintenance.erasure.plan import counts_of
+from django.db.models import QuerySet
+
+from agent.maintenance.erasure.by_text import ByText
+from agent.maintenance.erasure.plan import Rows, Search, counts_of
 from agent.maintenance.erasure.targets import Target
 from agent.models import Message
 from kairo_core.db.batches import batched
+from kairo_core.erasure import backups
+from kairo_core.models import Persona
+from memory.capture import from_origins
+from memory.models import Memory
 
 MOST_SHOWN = 20
 CONTEXT_CHARS = 60
@@ -24,19 +31,31 @@ class Shown:
 
 
 @dataclass(frozen=True, slots=True)
+class NearMatch:
+    text: str
+    erased: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Preview:
     counts: dict[str, int]
     messages: list[Shown]
+    near: list[NearMatch]
+    other_personas: list[Persona]
+    # How many automatic backups would give way to a fresh one.
+    backups: int
 
     @property
     def is_empty(self) -> bool:
         return not any(self.counts.values())
 
 
-def preview(target: Target) -> Preview:
+def preview(target: Target, visible: QuerySet[Persona]) -> Preview:
+    """`visible` are the personas that the caller may be told about."""
     search = target.search
     texts = search.texts()
-    counts = counts_of(search.persona, texts, search.rows(), len(texts.fields(search.persona)))
+    rows = search.rows()
+    counts = counts_of(search.persona, texts, rows, len(texts.fields(search.persona)))
     messages = Message.objects.filter(persona=search.persona).select_related("session", "text", "name")
     shown: list[Shown] = []
     for numbers in batched(sorted(texts.bodies, reverse=True)):
@@ -47,7 +66,29 @@ def preview(target: Target) -> Preview:
             _shown(message, texts.bodies[message.text.number])
             for message in newest[: MOST_SHOWN - len(shown)]
         )
-    return Preview(counts, shown)
+    others = visible.filter(owner=search.persona.owner_id).exclude(pk=search.persona.pk).order_by("slug")
+    holders = [other for other in others if _holds(other, search, rows)]
+    return Preview(counts, shown, _near(search), holders, len(backups.holding(target.row)))
+
+
+def _holds(other: Persona, search: Search, rows: Rows) -> bool:
+    """The text itself, or else a memory that was transferred to it from those that would change."""
+    if isinstance(search, ByText):
+        return search.is_held_by(other)
+    for keys in batched(rows.deleted | rows.memories.keys()):
+        changing = Memory.objects.filter(pk__in=keys).values_list("uid", flat=True)
+        if from_origins(other, [f"transfer:{uid}" for uid in changing]).exists():
+            return True
+    return False
+
+
+def _near(search: Search) -> list[NearMatch]:
+    met = search.near if isinstance(search, ByText) else {}
+    return [
+        NearMatch(_window(text, 0), erased)
+        for erased in (True, False)
+        for text in [text for text, goes in met.items() if goes == erased][:MOST_SHOWN]
+    ]
 
 
 def _shown(message: Message, after: str) -> Shown:

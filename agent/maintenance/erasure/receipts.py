@@ -15,6 +15,10 @@ def receipts(persona: Persona) -> QuerySet[Erasure]:
     return Erasure.objects.filter(persona=persona, detail__startswith='{"complete":')
 
 
+def receipt_of(pending: PendingErasure) -> Erasure:
+    return receipts(pending.persona).filter(detail__contains=str(pending.uid)).latest("seq")
+
+
 def write_receipt(pending: PendingErasure, counts: Mapping[str, int] | None) -> Erasure:
     """With no counts, it records an erasure that was interrupted and could not be taken up again."""
     detail = hashing.detail(
@@ -26,6 +30,6 @@ def write_receipt(pending: PendingErasure, counts: Mapping[str, int] | None) -> 
     )
     with ledger(pending.persona) as book:
         if not PendingErasure.objects.filter(pk=pending.pk).delete()[0]:
-            return receipts(pending.persona).filter(detail__contains=str(pending.uid)).latest("seq")
+            return receipt_of(pending)
         book.append(receipt := Erasure(detail=detail))
     return receipt

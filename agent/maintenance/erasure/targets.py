@@ -28,11 +28,13 @@ class Target:
     search: Search
     # What is not a matter of words. It runs once they are gone.
     finish: Callable[[], None]
+    # The id of the row without which a backup has none of it.
+    row: UUID
 
 
-def of_text(persona: Persona, text: str) -> Target:
-    search = ByText(persona, text)
-    return Target(search, search.from_cache)
+def of_text(persona: Persona, text: str, *, inside_words: bool = False) -> Target:
+    search = ByText(persona, text, inside_words=inside_words)
+    return Target(search, search.from_cache, persona.uid)
 
 
 def of_message(persona: Persona, uid: UUID) -> Target:
@@ -44,14 +46,15 @@ def of_message(persona: Persona, uid: UUID) -> Target:
     def finish() -> None:
         off_record.reword(message.session, lambda held, words: ERASED if held in going.values() else words)
 
-    return Target(ByMessage(persona, Message.objects.filter(pk__in=going), alone=own_words(message)), finish)
+    search = ByMessage(persona, Message.objects.filter(pk__in=going), alone=own_words(message))
+    return Target(search, finish, uid)
 
 
 def of_session(persona: Persona, uid: UUID) -> Target:
     session = Session.everything.get(persona=persona, uid=uid)
     take_off_screen(persona, session.messages.all())
     search = ByMessage(persona, session.messages.all(), sessions=[session])
-    return Target(search, lambda: _empty([session]))
+    return Target(search, lambda: _empty([session]), uid)
 
 
 def of_import(persona: Persona, uid: UUID) -> Target:
@@ -72,14 +75,15 @@ def of_import(persona: Persona, uid: UUID) -> Target:
             release_sessions(some)
         offers.delete()
 
-    return Target(ByMessage(persona, run.added.all(), sessions=sessions, offers=offers), finish)
+    return Target(ByMessage(persona, run.added.all(), sessions=sessions, offers=offers), finish, uid)
 
 
-TARGETS: dict[str, Callable[[Persona, UUID], Target]] = {
-    PendingErasure.Kind.MESSAGE: of_message,
-    PendingErasure.Kind.SESSION: of_session,
-    PendingErasure.Kind.IMPORT: of_import,
-}
+def of_pending(pending: PendingErasure) -> Target:
+    if not pending.target:
+        return of_text(pending.persona, pending.text, inside_words=pending.inside_words)
+    kinds = PendingErasure.Kind
+    find = {kinds.MESSAGE: of_message, kinds.SESSION: of_session, kinds.IMPORT: of_import}
+    return find[kinds(pending.kind)](pending.persona, pending.target)
 
 
 def _empty(sessions: list[Session]) -> None:

@@ -1,19 +1,21 @@
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from datetime import timedelta
 from functools import partial
 from getpass import getpass
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
 from agent.interfaces.api.erasure import ErasurePreviewSerializer, ReceiptSerializer
 from agent.maintenance.erasure import actions, deletion, targets
-from agent.maintenance.erasure.preview import preview
+from agent.maintenance.erasure.handover import from_outside
+from agent.maintenance.erasure.preview import Preview, preview
 from agent.models import Import, Message, PendingErasure, Session
+from kairo_core.erasure import backups
 from kairo_core.errors import KairoError, Refused
 from kairo_core.limits import clean
 from kairo_core.models import Erasure, Persona
@@ -53,12 +55,15 @@ class Command(KairoCommand):
             "--resume", action="store_true", help="take up interrupted erasures; by default of every persona"
         )
         add_persona_arguments(parser)
+        parser.add_argument("--inside-words", action="store_true", help="take --text out of longer words too")
         parser.add_argument("--dry-run", action="store_true", help="show what would go, and change nothing")
         parser.add_argument("--yes", action="store_true", help="do not ask first")
         parser.add_argument("--json", action="store_true", help="print the receipt or the preview as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.options = options
+        if options["inside_words"] and options["text"] is None:
+            raise Refused("--inside-words goes with --text.")
         if options["whole_user"] or options["whole_persona"]:
             self._delete_whole()
         elif options["resume"]:
@@ -69,13 +74,13 @@ class Command(KairoCommand):
                 self._preview(find())
             if self._goes_ahead("Erase this?"):
                 self._report(erase())
-        if any((backups := settings.KAIRO_HOME / "backups").glob("*")):
-            self.stderr.write(f"An erasure does not reach the backups in {backups}. Delete those yourself.")
 
     def _chosen(self, persona: Persona) -> tuple[Callable[[], targets.Target], Callable[[], Any]]:
         if uid := self.options["message"]:
             message = _one(Message.objects.filter(persona=persona, uid=uid), "message")
-            return lambda: targets.of_message(persona, uid), lambda: actions.erase_message(message)
+            return lambda: targets.of_message(persona, uid), lambda: from_outside(
+                actions.for_message(message)
+            )
         if uid := self.options["session"]:
             session = _one(Session.everything.filter(persona=persona, uid=uid), "session")
             return lambda: targets.of_session(persona, uid), lambda: actions.delete_session(session)
@@ -83,7 +88,11 @@ class Command(KairoCommand):
             run = _one(_imports(persona, self.options["run"]), "import")
             return lambda: targets.of_import(persona, run.uid), lambda: actions.undo_import(run)
         text = _typed() if self.options["text"] == ASK else self.options["text"]
-        return lambda: targets.of_text(persona, text), lambda: actions.erase_text(persona, text)
+        inside_words = self.options["inside_words"]
+        return (
+            lambda: targets.of_text(persona, text, inside_words=inside_words),
+            lambda: from_outside(actions.for_text(persona, text, inside_words=inside_words)),
+        )
 
     def _delete_whole(self) -> None:
         whole = "user" if self.options["whole_user"] else "persona"
@@ -95,7 +104,9 @@ class Command(KairoCommand):
         personas = list(user.personas.all()) if whole == "user" else [chosen_persona(self.options)]
         said = Message.objects.filter(persona__in=personas).count()
         name = f"the user {user}" if whole == "user" else f"the persona {user}/{personas[0].slug}"
-        self._foretell({"counts": {"messages": said}}, [f"All of {name} would go. Messages: {said:,}."])
+        stale = len(backups.holding(None if whole == "user" else personas[0].uid))
+        lines = [f"All of {name} would go. Messages: {said:,}.", *_about_backups(stale)]
+        self._foretell({"counts": {"messages": said}}, lines)
         if self._goes_ahead("Delete it?"):
             deletion.delete_user(user) if whole == "user" else deletion.delete_persona(personas[0])
             self.stdout.write(json.dumps({"deleted": whole}) if self.options["json"] else f"Deleted {name}.")
@@ -116,9 +127,12 @@ class Command(KairoCommand):
         if self.options["dry_run"]:
             return
         faults = []
-        for step in [partial(self._finish_deleting, p) for p in left] + [
-            partial(self._take_up, p) for p in waiting
-        ]:
+        users = [] if name or slug else deletion.users_left_in_files(for_over=timedelta(0))
+        for step in (
+            *(partial(self._finish_deleting, persona) for persona in left),
+            *(partial(deletion.clean_after_user, user) for user in users),
+            *(partial(self._take_up, pending) for pending in waiting),
+        ):
             try:
                 step()
             except KairoError as error:
@@ -133,14 +147,13 @@ class Command(KairoCommand):
     def _take_up(self, pending: PendingErasure) -> None:
         self._report(receipt := actions.resume(pending))
         if not receipt.details["complete"]:
-            raise KairoError("A text was only partly erased, and Kairo does not keep it. Erase it again.")
+            raise KairoError(
+                "A text was only partly erased, by Kairo 0.1.0, which did not keep it. Erase it again."
+            )
 
     def _preview(self, target: targets.Target) -> None:
-        found = preview(target)
-        lines = [f"{shown.at:%Y-%m-%d %H:%M} {shown.speaker}: {shown.before}" for shown in found.messages]
-        self._foretell(
-            ErasurePreviewSerializer(found).data, [*lines, f"It would change {_counted(found.counts)}."]
-        )
+        found = preview(target, Persona.objects.all())
+        self._foretell(ErasurePreviewSerializer(found).data, list(_described(found)))
 
     def _foretell(self, data: dict[str, Any], lines: list[str]) -> None:
         """It is the result of a dry run. Otherwise it only comes before the result."""
@@ -187,6 +200,21 @@ def _imports(persona: Persona, name: str) -> QuerySet[Import]:
 def _typed() -> str:
     """A text given as an argument would stay in the shell's history."""
     return getpass("Text to erase: ") if sys.stdin.isatty() else clean(sys.stdin.read())
+
+
+def _described(found: Preview) -> Iterator[str]:
+    yield from (f"{shown.at:%Y-%m-%d %H:%M} {shown.speaker}: {shown.before}" for shown in found.messages)
+    yield from (
+        f"A near match that {'goes too' if near.erased else 'stays'}: {near.text}" for near in found.near
+    )
+    yield f"It would change {_counted(found.counts)}."
+    for other in found.other_personas:
+        yield f"The persona {other.slug} holds it too, and would keep it. Erase it there with --persona {other.slug}."
+    yield from _about_backups(found.backups)
+
+
+def _about_backups(stale: int) -> list[str]:
+    return [f"Automatic backups that one fresh backup would replace: {stale}."] if stale else []
 
 
 def _counted(counts: dict[str, int]) -> str:

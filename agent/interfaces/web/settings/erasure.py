@@ -24,14 +24,16 @@ MOST_RECEIPTS = 50
 @form_page
 def erase_text(request: HttpRequest) -> HttpResponse:
     persona, text = persona_of(request), request.POST.get("text", "")
+    inside_words, found = "inside_words" in request.POST, None
     try:
         if "confirmed" in request.POST:
-            receipt = actions.erase_text(persona, text)
+            receipt = actions.erase_text(persona, text, inside_words=inside_words)
             return redirect(reverse("settings-erase", query={"persona": persona.slug, "done": receipt.seq}))
-        found = preview(targets.of_text(persona, text)) if request.method == "POST" else None
+        if request.method == "POST":
+            found = preview(targets.of_text(persona, text, inside_words=inside_words), Persona.objects.all())
     except KairoError as error:
-        return _page(request, persona, text=text, error=error)
-    return _page(request, persona, text=text, preview=found)
+        return _page(request, persona, text=text, inside_words=inside_words, error=error)
+    return _page(request, persona, text=text, inside_words=inside_words, preview=found)
 
 
 @form_page
@@ -45,7 +47,7 @@ def erase_message(request: HttpRequest, message: UUID) -> HttpResponse:
             return redirect("message", said.uid)
         except KairoError as refusal:
             error = refusal
-    found = preview(targets.of_message(said.persona, said.uid))
+    found = preview(targets.of_message(said.persona, said.uid), Persona.objects.all())
     return _page(request, said.persona, message=said, preview=found, error=error)
 
 

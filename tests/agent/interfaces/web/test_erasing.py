@@ -26,3 +26,24 @@ def test_a_text_and_a_message_are_erased_after_a_preview(tab, model):
     expect(page.get_by_text("The text is erased.")).to_be_visible()
     expect(page.locator(".rows b")).to_have_text(["Text", "Message"])
     assert holders_of("quokka") == holders_of("plum9931") == []
+
+
+def test_changing_the_text_or_the_option_cancels_the_preview(tab, model):
+    page = tab.page
+    tab.say("Ann is planning a trip with Bob.")
+    page.goto("/settings/erase/")
+    box, inside = page.get_by_label("Text to erase"), page.get_by_label("Also inside longer words")
+
+    for change in (lambda: box.fill("Bob"), inside.check):
+        box.fill("\nAnn\n")
+        tab.button("Preview").click()
+        expect(page.locator("#near li")).to_have_text(["planningstays"])
+        expect(tab.button("Erase for good")).to_be_visible()
+        change()
+        expect(tab.button("Erase for good")).to_have_count(0)
+        expect(page.get_by_role("heading", name="What would change")).to_have_count(0)
+
+    tab.button("Preview").click()
+    tab.button("Erase for good").click()
+    expect(page.get_by_text("The text is erased.")).to_be_visible()
+    assert holders_of("[erased] is pl[erased]ing a trip with Bob")

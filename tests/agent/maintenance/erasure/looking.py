@@ -1,9 +1,11 @@
 """Looks for what an erasure may have left."""
 
 import subprocess
+from io import StringIO
 from pathlib import Path
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection
 
 from agent.maintenance.ownership import owned_models
@@ -18,6 +20,11 @@ from tests.stored import holders_of
 def drain():
     while worker.drain():
         pass
+
+
+def erase(*arguments):
+    call_command("erase", *arguments, stdout=(out := StringIO()), stderr=StringIO())
+    return out.getvalue()
 
 
 def traces_of(persona, words):

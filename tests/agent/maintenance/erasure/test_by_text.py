@@ -5,14 +5,14 @@ import pytest
 from django.apps import apps
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import models
 from django.utils import timezone
 
-from agent.maintenance.erasure import actions, coverage, fence, rewrite
+from agent.maintenance.erasure import actions, coverage, fence
 from agent.maintenance.imports.actions import import_path
 from agent.maintenance.ownership import owned_models
-from agent.models import Delivery, Job, PendingErasure, Session, Turn
+from agent.models import Delivery, Job, Session, Turn
 from agent.services.deliveries import destinations
 from agent.sessions import off_record
 from kairo_core.erasure.columns import worded_columns
@@ -20,7 +20,7 @@ from kairo_core.models import Erasure, LedgerRow, Persona
 from memory.models import Epoch, Kind, Memory, Passage
 from memory.records.drafts import Draft
 from memory.records.suggestions import suggest
-from tests.agent.maintenance.erasure.looking import drain, rows_of, traces_of
+from tests.agent.maintenance.erasure.looking import drain, erase, rows_of, traces_of
 from tests.agent.maintenance.imports.exports import as_bytes, chatgpt, jsonl, line
 from tests.chatting import client_of, in_threads
 from tests.model_server import Pause, authors, calls, chunks, delta, fails, says, says_slowly
@@ -121,6 +121,8 @@ def test_every_column_that_could_hold_words_is_accounted_for():
         "kairo_core.Head": {"hash"},
         "kairo_core.Text": {"salt", "digest"},
         "memory.Passage": {"vector"},
+        # Its own erasure clears it.
+        "agent.PendingErasure": {"text"},
     }
     of_the_installation = {"agent.Account", "agent.Connection", "agent.ToolServer"}
     owned, unaccounted = {Persona, *owned_models()}, set()
@@ -202,34 +204,18 @@ def test_deliveries_that_race_an_erasure_do_not_bring_the_words_back(idle_chat):
     assert Memory.objects.filter(kind="raw", text__startswith="Try").count() == 3
 
 
-def test_an_interrupted_erasure_holds_turns_off_and_is_never_reported_as_done(idle_chat, talk, monkeypatch):
-    chat = idle_chat
-    session = talk(f"It is {SECRET}.", authors("belief", "pin", SECRET, SECRET), says("Yes."))["session"]
-
-    def crash(*_):
-        refused = chat.api.post(chat.url(f"sessions/{session}/turns/"), {"text": "Now?"})
-        second = chat.api.post(chat.url("~/erase/"), {"text": "other"})
-        raise OSError(refused.status_code, second.status_code)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(rewrite, "_change_rows", crash)
-        with pytest.raises(OSError, match=r"409\] 409"):
-            actions.erase_text(chat.persona, SECRET)
-    assert (chat.rows("~/erasures/"), chat.faults()) == ([], [])
-    assert chat.get("status/")["erasures"] == 1
-    with pytest.raises(CommandError, match="only partly erased"):
-        call_command("erase", "--resume", stdout=StringIO(), stderr=StringIO())
-
-    chat.post("~/erase/", text=SECRET)
-    assert [receipt["complete"] for receipt in chat.rows("~/erasures/")] == [True, False]
-    assert (traces_of(chat.persona, SECRET), PendingErasure.objects.count()) == ([], 0)
-
-
 def test_the_routes_refuse_what_is_unclear_or_not_the_callers(idle_chat, talk):
     chat, other = idle_chat, idle_chat.another_user()
     message = talk("Mine.")["message_id"]
     url = chat.url("~/erase/")
-    for body in ({}, {"text": " "}, {"text": "a"}, {"message": "x"}, {"text": "Mine", "message": message}):
+    for body in (
+        {},
+        {"text": " "},
+        {"text": "a"},
+        {"message": "x"},
+        {"text": "Mine", "message": message},
+        {"message": message, "inside_words": True},
+    ):
         assert chat.api.post(url, body).status_code == 400, body
     assert other.api.post(url, {"message": message}).status_code == 404
     assert client_of(chat.user, write=False).post(url, {"text": "Mine"}).status_code == 403
@@ -243,15 +229,11 @@ def test_the_routes_refuse_what_is_unclear_or_not_the_callers(idle_chat, talk):
 
 
 def test_the_command_and_the_console_ask_before_they_erase(idle_chat, talk, client, monkeypatch):
-    def erase(*arguments):
-        out = StringIO()
-        call_command("erase", *arguments, stdout=out, stderr=StringIO())
-        return out.getvalue()
-
     turn = talk(f"It is {SECRET}.")
     assert f"user: It is {SECRET}." in erase("--text", SECRET, "--dry-run")
     for refused, arguments in (
         ("add --yes", ["--text", SECRET]),
+        ("goes with --text", ["--resume", "--inside-words"]),
         ("with --persona", ["--whole-persona", "--yes"]),
     ):
         with pytest.raises(CommandError, match=refused):
