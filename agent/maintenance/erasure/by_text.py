@@ -75,7 +75,7 @@ class ByText:
 
     def is_held_by(self, other: Persona) -> bool:
         scrub = self.literal.from_original
-        tables = [(Memory, memory.COLUMNS), *coverage.walked()]
+        tables: list[tuple[type[Model], list[str]]] = [(Memory, memory.COLUMNS), *coverage.walked()]
         return (
             any(scrub(body) != body for _, body in _stored(other))
             or any(any(columns.holding(_rows_of(other, model), names, scrub)) for model, names in tables)
