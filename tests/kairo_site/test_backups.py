@@ -9,9 +9,8 @@ from django.db import connection
 
 from agent.models import Message
 from agent.services.deliveries.worker import drain
-from kairo_core.errors import Conflict
-from kairo_core.models import Text
 from kairo_core.erasure.backups import folder
+from kairo_core.models import Text
 from kairo_core.process.home_lock import home_lock
 from tests.kairo_site.connections import nobody_else_is_connected
 from tests.kairo_site.installation import Installation

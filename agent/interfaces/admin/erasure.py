@@ -97,4 +97,8 @@ class PendingErasureAdmin(core.PersonaRowAdmin):
     list_display = ("created_at", "persona", "kind", "target", "due_at")
     list_select_related = ("persona",)
     exclude = ("text",)
-    actions = (confirmed("resume", "Take up again", "Each goes on from where it stopped.", actions.resume, anyones=True),)
+    actions = (
+        confirmed(
+            "resume", "Take up again", "Each goes on from where it stopped.", actions.resume, anyones=True
+        ),
+    )

@@ -1,10 +1,10 @@
 """Takes values out of JSON that may have any shape."""
 
 from typing import Any
-from unicodedata import normalize
 
 from agent.maintenance.imports.found import Unreadable
 from kairo_core.limits import clean
+from kairo_core.text.normal_forms import normalize
 
 Json = dict[str, Any]
 

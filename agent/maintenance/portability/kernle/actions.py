@@ -48,7 +48,7 @@ FORGOTTEN = (
 def import_stack(owner: User, file: IO[bytes], slug: str | None) -> Arrival:
     stack, conversion = _shaped(shapes.Stack, _read(file)), Conversion(timezone.now())
     memories = conversion.memories(stack.records)
-    slug = free_slug(owner, slug or slugify(stack.name)[:64] or "kernle")
+    slug = free_slug(owner, slug or slugify(stack.name[:200])[:64] or "kernle")
     with transaction.atomic():
         persona = create_persona(owner, slug, stack.name.strip()[:100] or slug, seed_beliefs=False)
         _store(persona, memories)

@@ -166,7 +166,7 @@ def test_a_bad_file_is_refused_and_leaves_nothing(user, persona, sample, setting
         ("neither a file from", b""),
         ("neither a file from", b'[{"mapping": {}}]'),
         ("neither a file from", gzip.compress(b"hello")),
-        ("newer Kairo: its format has version 2", file_of(sample, version=2)),
+        ("newer Kairo: its format has version 99", file_of(sample, version=99)),
         ("newer Kairo: it has a table 'auth.user'", file_of(sample | {"auth.user": [{"username": "root"}]})),
         ("newer Kairo: it has a table 'agent.token'", file_of(sample | {"agent.token": [{"digest": "0"}]})),
         ("newer Kairo: it has a column 'persona'", changed(sample, "memory.stack", persona=persona.pk)),

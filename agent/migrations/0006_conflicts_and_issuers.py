@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("agent", "0002_field_copies"),
+        ("agent", "0005_purge_clear_secrets"),
     ]
 
     operations = [

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("agent", "0002_field_copies"),
+        ("agent", "0006_conflicts_and_issuers"),
     ]
 
     operations = [
