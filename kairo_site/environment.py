@@ -135,7 +135,7 @@ MODEL_THREADS = Setting[int | None]("KAIRO_MODEL_THREADS", _at_least(1), None, "
 CONTEXT_TOKENS = Setting[int | None](
     "KAIRO_CONTEXT_TOKENS", _at_least(SMALLEST_WINDOW), None, f"a whole number from {SMALLEST_WINDOW}"
 )
-EMBEDDER = Setting("KAIRO_EMBEDDER", _embedder, "Xenova/all-MiniLM-L6-v2")
+EMBEDDER = Setting("KAIRO_EMBEDDER", _embedder, "ibm-granite/granite-embedding-107m-multilingual")
 REFLECTION = Setting("KAIRO_REFLECTION", _switch, True, "on or off")
 RATE_LIMITS = Setting("KAIRO_RATE_LIMITS", _switch, True, "on or off")
 ALLOWED_HOSTS = Setting[tuple[str, ...]](

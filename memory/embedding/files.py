@@ -1,13 +1,19 @@
 """Finds an embedder's files, in a folder or on the model hub."""
 
+import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+DEFAULT = "ibm-granite/granite-embedding-107m-multilingual"
 TOKENIZER = "tokenizer.json"
-MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # int8 first
+ONNX = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # int8 first
+WEIGHTS, CONFIGS = "model.safetensors", ("config.json", "1_Pooling/config.json")
+Find = Callable[[str], Path | None]
 
 
 @dataclass(frozen=True)
@@ -18,32 +24,55 @@ class Files:
 
 def name_of(source: str) -> str:
     """What vectors are labelled with. A folder's name changes with its model file, as its vectors would."""
+    if source == DEFAULT:
+        return f"{source}@int8"
     folder = Path(source).expanduser()
     if not folder.is_dir() or not (files := on_disk(source)):
         return source[-200:]
-    stat = files.model.stat()
-    return f"{folder.name[:150]}@{zlib.crc32(f'{stat.st_size} {stat.st_mtime_ns}'.encode()):08x}"
+    return f"{folder.name[:150]}@{_stamp(files.model)}"
 
 
 def on_disk(source: str) -> Files | None:
     """The files, if they can be had without the network."""
     folder = Path(source).expanduser()
     if folder.is_dir():
-        return _gather(lambda name: folder / name if (folder / name).is_file() else None)
-    return _gather(partial(_cached, source))
+        return _gather(source, lambda name: folder / name if (folder / name).is_file() else None)
+    return _gather(source, partial(_cached, source))
 
 
 def download(source: str) -> Files:
-    files = None if Path(source).expanduser().is_dir() else _gather(partial(_fetched, source))
+    files = None if Path(source).expanduser().is_dir() else _gather(source, partial(_fetched, source))
     if files is None:
-        raise FileNotFoundError(f"it needs {TOKENIZER} and one of {', '.join(MODELS)}")
+        raise FileNotFoundError(f"it needs {TOKENIZER} and one of {', '.join((*ONNX, WEIGHTS))}")
     return files
 
 
-def _gather(find: Callable[[str], Path | None]) -> Files | None:
-    tokenizer = find(TOKENIZER)
-    model = next(filter(None, map(find, MODELS)), None) if tokenizer else None
-    return Files(tokenizer, model) if tokenizer and model else None
+def as_onnx(model: Path) -> Path:
+    """Safetensors are converted once, and kept in the user's cache."""
+    if model.name != WEIGHTS:
+        return model
+    converted = user_cache_path("kairo", ensure_exists=True) / f"embedder-{_stamp(model)}.onnx"
+    if not converted.exists():
+        from memory.embedding.convert import convert
+
+        with tempfile.TemporaryDirectory(dir=converted.parent) as folder:
+            (draft := Path(folder, converted.name)).write_bytes(convert(model.parent))
+            draft.replace(converted)
+    return converted
+
+
+def _stamp(file: Path) -> str:
+    stat = file.stat()
+    return f"{zlib.crc32(f'{stat.st_size} {stat.st_mtime_ns}'.encode()):08x}"
+
+
+def _gather(source: str, find: Find) -> Files | None:
+    if not (tokenizer := find(TOKENIZER)):
+        return None
+    # The default's own ONNX file has 32-bit weights, and leaves out its pooling.
+    model = None if source == DEFAULT else next(filter(None, map(find, ONNX)), None)
+    model = model or (find(WEIGHTS) if all(map(find, CONFIGS)) else None)
+    return Files(tokenizer, model) if model else None
 
 
 def _cached(repo: str, name: str) -> Path | None:

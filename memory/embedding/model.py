@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo_core.errors import KairoError
-from memory.embedding.files import Files
+from memory.embedding.files import Files, as_onnx
 
 Vector = NDArray[np.float32]
 
@@ -40,7 +40,9 @@ class Embedder:
         # With one thread there is no pool to spin while idle, and the chat model keeps the other cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self.name = name
-        self._session = onnxruntime.InferenceSession(files.model, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            as_onnx(files.model), options, providers=["CPUExecutionProvider"]
+        )
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.no_padding()
@@ -55,7 +57,7 @@ class Embedder:
         return self._multilingual or 2 * len(_LATIN.findall(text)) >= len(_LETTER.findall(text))
 
     def embed(self, text: str) -> Vector:
-        """The mean of the token vectors, at unit length.
+        """The graph's pooled vector, or else the mean of its token vectors, at unit length.
 
         Texts go one at a time: an int8 model scales a whole batch together, so a text's vector would depend
         on its company.

@@ -63,7 +63,7 @@ def test_a_wrong_value_is_refused_by_name_and_a_secret_one_is_not_shown(monkeypa
     ("name", "value", "read"),
     [
         ("KAIRO_EMBEDDER", "None", ""),
-        ("KAIRO_EMBEDDER", "", "Xenova/all-MiniLM-L6-v2"),
+        ("KAIRO_EMBEDDER", "", "ibm-granite/granite-embedding-107m-multilingual"),
         ("KAIRO_MODEL_TOOLS", "OFF", False),
         ("KAIRO_MODEL_KEY", "$abc#1", "$abc#1"),
         ("KAIRO_ORIGINS", "https://A.example/, http://b:1", ("https://a.example", "http://b:1")),

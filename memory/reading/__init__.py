@@ -1,0 +1,3 @@
+"""Small classifiers that say what sort of thing a text is, in any language and with no language model."""
+
+from memory.reading.heads import Head, chances
