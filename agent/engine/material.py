@@ -4,6 +4,7 @@ from agent.context.sources.base import Found, Inquiry
 from agent.context.sources.registry import HEAD, TAIL, consult
 from agent.engine.client_tools import as_the_client_asks, offered
 from agent.models import Turn
+from agent.prompts.briefing import Briefing
 from agent.prompts.compiler import history_budget
 from agent.prompts.contract import compile_contract
 from agent.prompts.history import load_history
@@ -29,7 +30,7 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
         standing=head.parts,
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
-        memories=tail.memories,
+        briefing=tail.briefing or Briefing(),
         extras=tail.parts,
         tools=specs,
     )

@@ -86,6 +86,9 @@ class PersonaSettings(models.Model):
     always_self_model = models.BooleanField(
         default=False, help_text="Shows it how its last turn went, unasked."
     )
+    briefing_tokens = models.PositiveIntegerField(
+        default=16_000, help_text="The most that one prompt gets from memory and past chats."
+    )
     reflection = models.CharField(
         max_length=8,
         choices=Reflection,

@@ -7,7 +7,7 @@ from agent.llm.replies import ToolCall
 from agent.llm.requests import Options, ToolSpec
 from agent.models.conversations import Role
 from agent.prompts.history import BETWEEN_MESSAGES, newest_exchanges, shown, size_of
-from agent.prompts.markers import defused, excerpt, shortened
+from agent.prompts.markers import defused, excerpt
 from agent.prompts.parts import MESSAGE_TOKENS, Contribution, Prompt, Round, Said, Stored
 from agent.prompts.profile import Profile
 from frames.rules.vocabulary import Source
@@ -22,8 +22,6 @@ ROUNDS_SHARE = 0.35
 HISTORY_SHARE = 0.75
 # These parts of the tail may take more than its share, so that the model sees what it has just authored.
 ESSENTIAL = frozenset({"time", "state"})
-# These lose their last items when the tail is full. Any other part is left out whole.
-DIVISIBLE = frozenset({"documents"})
 # What a chat template says about calling tools.
 TOOL_PREAMBLE_TOKENS = 100
 
@@ -45,6 +43,10 @@ class Draft:
 def history_budget(profile: Profile, system: Sequence[Contribution], tools: Sequence[ToolSpec]) -> int:
     """What history may hold for long. The rest is left for the latest message and its tail."""
     return max(int(HISTORY_SHARE * (profile.room - _fixed_tokens(system, tools))), 0)
+
+
+def tail_budget(profile: Profile, system: Sequence[Contribution], tools: Sequence[ToolSpec]) -> int:
+    return int(TAIL_SHARE * (profile.room - _fixed_tokens(system, tools)))
 
 
 def fit(draft: Draft, profile: Profile) -> Prompt:
@@ -104,8 +106,7 @@ def _fitted_tail(tail: Sequence[Contribution], room: int) -> list[Contribution]:
     essential = _size([part for part in tail if part.name in ESSENTIAL])
     budget = min(max(int(TAIL_SHARE * room), essential), room - SMALLEST_QUESTION)
     kept = []
-    for whole in tail:
-        part = shortened(whole, budget) if whole.name in DIVISIBLE else whole
+    for part in tail:
         if part.tokens <= budget:
             budget -= part.tokens
             kept.append(part)

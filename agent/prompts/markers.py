@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TypeVar
 
 from agent.prompts.parts import Contribution
@@ -60,13 +59,6 @@ def section(
         return None
     refs, lines = zip(*kept, strict=True)
     return Contribution(name, authority, (opening, *lines, closing), refs)
-
-
-def shortened(part: Contribution, budget: int) -> Contribution:
-    """A section without as many of its last items as it must lose to fit. It keeps the first."""
-    while part.tokens > budget and len(part.provenance) > 1:
-        part = replace(part, pieces=(*part.pieces[:-2], part.pieces[-1]), provenance=part.provenance[:-1])
-    return part
 
 
 def fitting(items: Iterable[tuple[T, str]], budget: int) -> Iterator[tuple[T, str]]:

@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 
 from agent.llm.requests import ToolSpec
 from agent.prompts import state
-from agent.prompts.compiler import Draft, fit
+from agent.prompts.briefing import Briefing, Recalled
+from agent.prompts.compiler import Draft, fit, tail_budget
 from agent.prompts.contract import Contract
 from agent.prompts.markers import excerpt, item, section
 from agent.prompts.parts import Contribution, Prompt, Round, Said, Stored
@@ -20,21 +21,11 @@ from frames.rules.vocabulary import Dimension, Source
 from kairo_core.text.words import estimate_tokens
 
 OPEN = {Dimension.GOALS: "goal", Dimension.UNCERTAINTIES: "question"}
-MOST_MEMORIES = 8
-MOST_MEMORIES_WHEN_COMPACT = 3
+# The time, and for a small model the question again.
+FRAMING_TOKENS = 80
+MOST_NOTED = 8
 # A small model wanders from its notes at the usual temperature.
 COOLER_WHEN_COMPACT = 0.3
-
-
-@dataclass(frozen=True, slots=True)
-class Recalled:
-    ref: str
-    label: str
-    text: str
-    score: float = 0.0
-    is_own: bool = False
-    # What it is a copy of, if anything.
-    origin: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +38,7 @@ class Material:
     standing: tuple[Contribution, ...] = ()
     history: Sequence[Said] = ()
     dropped_tokens: int = 0
-    memories: Sequence[Recalled] = ()
+    briefing: Briefing = field(default_factory=Briefing)
     focus: Sequence[Recalled] = ()
     # Further parts of the tail, in the order in which they are shown.
     extras: Sequence[Contribution] = ()
@@ -66,20 +57,23 @@ def request_for(
     description = state.describe(described_as or view, profile)
     shown = set(description.provenance if description else ())
     projected = {f"field:{field.origin}" for field in view.fields if f"field:{field.revision}" in shown}
-    unshown = [memory for memory in material.memories if memory.origin not in projected]
+    unshown = [memory for memory in material.briefing.lines if memory.origin not in projected]
     memories = channels.rank_memories(view, unshown, lambda m: m.text, lambda m: m.score)
     tools = channels.order_tools(view, material.tools, lambda tool: tool.name, lambda tool: tool.topics)
     candidates = (*_still_open(view), *material.focus)
     focus = channels.rank_focus(view, candidates, lambda candidate: candidate.text)
     temperature = _temperature(channels.temperature(view), material, profile)
-    parts = (description, _focus(focus, profile), _memories(memories, profile), *material.extras)
-    sections = [part for part in parts if part]
+    system = (*material.contract.contributions, *material.standing)
     now, question = view.now.astimezone(material.zone), material.question.body
+    opening = [part for part in (description, _focus(focus, profile)) if part]
+    room = tail_budget(profile, system, tools) - sum(part.tokens for part in (*opening, *material.extras))
+    briefed = material.briefing.part(memories, material.zone, room - FRAMING_TOKENS, plain=profile.compact)
+    sections = [*opening, *filter(None, [briefed]), *material.extras]
     tail = plain_tail(sections, question, now) if profile.compact else (_time(now), *sections)
     prompt = fit(
         Draft(
             options=profile.options(tools, material.most_tokens, extra=material.extra),
-            system=(*material.contract.contributions, *material.standing),
+            system=system,
             history=material.history,
             question=material.question,
             tail=tail,
@@ -89,16 +83,18 @@ def request_for(
     )
     moved = {
         "projection": len(description.provenance) if description else 0,
-        "memories": [material.memories.index(memory) for memory in memories],
+        "memories": [material.briefing.lines.index(memory) for memory in memories[:MOST_NOTED]],
         "tools": [tool.name for tool in tools],
         "focus": [candidate.ref for candidate in focus[:3]],
         "temperature": temperature,
     }
-    in_prompt = next((part.provenance for part in prompt.latest if part.name == "memories"), ())
+    in_prompt = briefed.provenance if briefed else ()
+    # Only notes stand in the order of their rank, and they come first.
+    noted = [memory.ref for memory in unshown if not (memory.chat or memory.is_document)]
     neutral = _temperature(channels.BASE_TEMPERATURE, material, profile)
     # What a replay needs to undo a channel. One that moved nothing leaves no note.
     displaced = {
-        "memory_ranking": _places(in_prompt, [memory.ref for memory in unshown]),
+        "memory_ranking": _places([ref for ref in in_prompt if ref in noted], noted),
         "tool_order": _places([tool.name for tool in tools], [tool.name for tool in material.tools]),
         "focus_ranking": candidates[0].ref if candidates and focus[0] is not candidates[0] else None,
         "temperature": neutral if profile.takes_temperature and temperature != neutral else None,
@@ -147,16 +143,6 @@ def _focus(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
     budget = profile.budget("focus")
     first = [(chosen.ref, item(chosen.label, excerpt(chosen.text, budget * 2 // 3))) for chosen in ranked[:1]]
     return section("focus", Source.DURABLE_STATE, "Still open; raise it only if it fits.", first, budget)
-
-
-def _memories(ranked: Sequence[Recalled], profile: Profile) -> Contribution | None:
-    budget = profile.budget("memories")
-    best = ranked[:MOST_MEMORIES]
-    if profile.compact:
-        # It copies its own earlier answers, mistakes and all, so it gets one only if that is the best there is.
-        best = [*best[:1], *(memory for memory in best[1:] if not memory.is_own)][:MOST_MEMORIES_WHEN_COMPACT]
-    lines = [(memory.ref, item(memory.label, excerpt(memory.text, budget // 2))) for memory in best]
-    return section("memories", Source.RETRIEVED_HISTORY, "Notes from earlier chats:", lines, budget)
 
 
 def _left_out(view: View, material: Material, profile: Profile, description: Contribution | None) -> int:

@@ -13,6 +13,7 @@ DELIBERATE = frozenset({Source.VALIDATED_SELF_AUTHORSHIP, Source.SYSTEM})
 # A key or a value is cut to this share of the budget, and to the smaller one before any deliberate field is left out.
 LONGEST, LONGEST_WHEN_FULL = 0.5, 0.15
 SHORTEST_TOKENS = 32
+FELT = 0.15
 ORDER = {dimension: place for place, dimension in enumerate(Dimension)}
 
 
@@ -21,7 +22,11 @@ def describe(view: View, profile: Profile) -> Contribution | None:
     fields = [
         field
         for field in project(view)
-        if not profile.compact or _matters_to_a_small_model(field, view, profile.tools)
+        if (
+            _matters_to_a_small_model(field, view, profile.tools)
+            if profile.compact
+            else _says_something(field, view)
+        )
     ]
     budget = profile.budget("state")
     lines = {field: line_of(field, view, profile) for field in fields}
@@ -63,6 +68,15 @@ def _basis(field: Field) -> str:
 
 def _is_deliberate(field: Field) -> bool:
     return field.provenance.source in DELIBERATE or field.provenance.evidence is not None
+
+
+def _says_something(field: Field, view: View) -> bool:
+    """Not a level mood, nor what a reducer has read off the message that the model has before it."""
+    if _is_deliberate(field):
+        return True
+    if field.address.dimension is Dimension.AFFECT:
+        return abs(affect.level(field, view.now)) >= FELT
+    return field.provenance.source is not Source.PRESENT_USER_EVENT
 
 
 def _matters_to_a_small_model(field: Field, view: View, may_author: bool) -> bool:

@@ -1,7 +1,7 @@
 """Stores conversations in Kairo, and turns their questions into examples with its own feature code."""
 
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, timedelta
 
 import numpy as np
 from django.contrib.auth import get_user_model
@@ -12,7 +12,7 @@ from kairo_core.models import Persona
 from memory.capture import capture
 from memory.embedding import Embedder, embed_pending
 from memory.embedding.model import Vector
-from memory.models import Memory
+from memory.models import ASSISTANT, Memory, Passage
 from memory.recall.candidates import pick
 from memory.recall.catalogue import NO_THREAD, Catalogue, Mask
 from memory.recall.features import as_matrix, describe
@@ -28,10 +28,14 @@ class Example:
     evidence: int  # how much there is, among the candidates or not
 
 
-def store(slug: str, conversation: Conversation) -> Persona:
+def store(slug: str, conversation: Conversation, *, whole: bool = False) -> Persona:
+    """Unless `whole`, only the first passage of an assistant's answer is embedded, in a quarter of the time."""
     owner, _ = get_user_model().objects.get_or_create(username="benchmark")
     persona, _ = Persona.objects.get_or_create(owner=owner, slug=slug, name=slug)
     capture(persona, conversation.utterances)
+    if not whole:
+        later = Passage.objects.filter(persona=persona, start__gt=0, memory__speaker=ASSISTANT)
+        later.update(leased_until=timezone.now() + timedelta(days=365))
     while embed_pending(persona):
         pass
     return persona
@@ -50,7 +54,7 @@ def examples(
     labels = dict(Memory.objects.filter(persona=persona).values_list("pk", "external_id"))
     found = []
     for question in conversation.questions:
-        query = read_query(question.text, catalogue.speakers, timezone.now(), UTC)
+        query = read_query(question.text, catalogue.speakers, timezone.now(), UTC, embedder)
         signals = gather(catalogue, query, memories["live"], embedder)
         candidates = pick(catalogue, query, signals, limit=10)
         if not len(candidates.rows):

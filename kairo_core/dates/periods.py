@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from kairo_core.dates.translation import in_english
+
 Period = tuple[float, float]  # from and until, as timestamps
 _Days = tuple[date, date]  # the first day, and the day after the last
 _Found = tuple[re.Match[str], _Days]
@@ -50,6 +52,7 @@ _BOUNDING_DATES = (
     re.compile(rf"\b(?:after|before) {_MONTH}"),
     re.compile(rf"\b(?:since|after|before) {_YEAR}"),
 )
+TRANSLATED_CHARS = 300
 MOST_OF_SOME = 6
 NIGHT_ENDS = timedelta(hours=5)
 EARLIEST = date(1900, 1, 1)
@@ -70,7 +73,15 @@ def period_in(text: str, now: datetime, zone: tzinfo) -> Period | None:
 
 def named_time(text: str, now: datetime, zone: tzinfo, *, about_the_past: bool = False) -> NamedTime | None:
     """`about_the_past` also reads looser words: "today", "Tuesday", "a few weeks ago", "since March"."""
-    today, text = now.astimezone(zone).date(), text.lower()
+    text = text.lower()
+    if named := _named(text, now, zone, about_the_past=about_the_past):
+        return named
+    english = " ".join(in_english(text[:TRANSLATED_CHARS], bare_months=about_the_past).split())
+    return _named(english, now, zone, about_the_past=about_the_past)
+
+
+def _named(text: str, now: datetime, zone: tzinfo, *, about_the_past: bool) -> NamedTime | None:
+    today = now.astimezone(zone).date()
     try:
         dated = _calendar(text, today, _DATES + _BOUNDING_DATES if about_the_past else _DATES)
     except ValueError:  # 31 February names no day

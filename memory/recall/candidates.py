@@ -5,17 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.embedding.model import Vector
+from memory.models.choices import ASSISTANT
 from memory.passages import Trait
 from memory.recall.catalogue import NO_SPEAKER, Catalogue, Rows
 from memory.recall.query import Query
 from memory.recall.signals import Signals
 
-SEEDS = 60  # the best by their own match; their neighbours join them
+SEEDS = 90  # the best by their own match; their neighbours join them
 REACH = 4  # how many messages on each side count as a message's surroundings
 NEAR = 2  # and how many of those are weighed one by one
 DAY = 86_400
 # A rough score picks the seeds. These are its weights, beside 1 for words.
 MEANING_WEIGHT, PERIOD_WEIGHT, SPEAKER_FACTOR, QUESTION_FACTOR = 2, 0.7, 1.25, 0.6
+ANSWER_FACTOR = 0.85  # an assistant says many times as much as its user, and so matches more by chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class Candidates:
     rows: Rows
     passages: Rows  # the best of each
     around: Rows  # for each, its surroundings in order, with itself in column REACH
+    promise: Vector  # the rough score
+    likeness: Vector  # how alike each two are, where 0 is unrelated or not known
 
 
 def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Candidates:
@@ -36,6 +41,8 @@ def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Ca
         promise *= np.where(catalogue.said_by([*query.speakers, NO_SPEAKER]), SPEAKER_FACTOR, 1)[
             memories["speaker"]
         ]
+    if (assistant := catalogue.speakers.get(ASSISTANT)) and assistant not in query.speakers:
+        promise[memories["speaker"] == assistant] *= ANSWER_FACTOR
     promise[catalogue.passages["traits"][memories["first"]] & int(Trait.ONLY_ASKS) > 0] *= QUESTION_FACTOR
     seeds = np.flatnonzero(signals.allowed & (promise > 0))
     if len(seeds) > (count := max(SEEDS, limit)):
@@ -44,7 +51,18 @@ def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Ca
         seeds = seeds[np.argpartition(keys, -count)[-count:]]
     rows = np.unique(_surroundings(catalogue, seeds, NEAR))
     rows = rows[signals.allowed[rows]]
-    return Candidates(rows, _best_passages(catalogue, signals, rows), _surroundings(catalogue, rows, REACH))
+    passages, around = _best_passages(catalogue, signals, rows), _surroundings(catalogue, rows, REACH)
+    return Candidates(rows, passages, around, promise[rows], _likeness(catalogue, signals, rows))
+
+
+def _likeness(catalogue: Catalogue, signals: Signals, rows: Rows) -> Vector:
+    """By how they begin."""
+    if signals.meaning is None or not len(rows):
+        return np.zeros((len(rows), len(rows)), dtype=np.float32)
+    firsts = catalogue.memories["first"][rows]
+    cosines = catalogue.vectors.among(firsts, catalogue.passages["id"][firsts])
+    np.fill_diagonal(cosines, np.nan)
+    return np.fmax((cosines - signals.unrelated) / (1 - signals.unrelated), 0)
 
 
 def _surroundings(catalogue: Catalogue, rows: Rows, reach: int) -> Rows:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.embedding.model import Vector
+from memory.models.choices import ASSISTANT, USER
 from memory.passages import Trait
 from memory.recall.candidates import NEAR, REACH, Candidates, closeness
 from memory.recall.catalogue import NO_SPEAKER, NO_THREAD, NOBODY, Catalogue, Rows
@@ -15,6 +16,7 @@ from memory.recall.signals import Signals
 Columns = dict[str, NDArray[Any] | float]
 
 FULL_LENGTH = 30  # in terms. Being longer than this earns nothing, or long answers would bury short facts.
+FEW, MANY = 4, 25
 SHARPNESS = 6  # how much a thread's best matches outweigh its others
 # Of a memory's surroundings: itself, the last message, the reply, the near ones, all, and the earlier ones.
 _SPANS = (
@@ -38,7 +40,8 @@ def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: C
         **_time(catalogue, query, candidates),
     }
     if signals.meaning is not None:
-        columns |= _match("meaning", signals.meaning, catalogue, candidates)
+        columns |= _match("meaning", signals.meaning, catalogue, candidates) | _kin(candidates)
+        columns["survey"] = query.need.survey
     return columns
 
 
@@ -54,11 +57,17 @@ def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates)
     odds = np.exp(SHARPNESS * mine)
     mass = np.bincount(thread, odds)[thread]
     mass = np.where(thread == NO_THREAD, odds, mass)
+    people = ~_by(catalogue, candidates, ASSISTANT)
+    of_people, times = mine[people], catalogue.memories["time"][candidates.rows]
+    before, together = times[people] < times[:, None], thread[people] == thread[:, None]
     asked = _has(catalogue, catalogue.memories["first"][candidates.around[:, REACH - 1]], Trait.ASKS)
     return {
         name: own[candidates.rows],
         f"{name} best": best,
         f"{name} rank": 1 / np.sqrt(1 + np.sort(-mine).searchsorted(-mine)),
+        f"{name} rank among people": 1 - np.log1p(np.sort(-of_people).searchsorted(-mine)) / 5,
+        f"{name} rank in the thread": 1 / np.sqrt(1 + ((of_people > mine[:, None]) & together).sum(axis=1)),
+        f"{name} above people before": mine - (of_people * before).max(axis=1, initial=0),
         **{f"{name} at {step:+}": around[:, REACH + step] for step in range(-NEAR, NEAR + 1)},
         f"{name} earlier": around[:, :REACH].max(axis=1),
         f"{name} later": around[:, REACH + 1 :].max(axis=1),
@@ -68,6 +77,21 @@ def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates)
         f"{name} share of the thread": np.log(odds / mass) / SHARPNESS,
         f"{name} thread's share": mass / odds.sum(),
     }
+
+
+def _kin(candidates: Candidates) -> Columns:
+    """How like the most promising others it is, which finds the rest of a list."""
+    likeness = candidates.likeness[:, np.argsort(-candidates.promise)[:MANY]]
+    return {
+        "like the best": likeness[:, :FEW].max(axis=1),
+        "like the few": likeness[:, :FEW].mean(axis=1),
+        "like the many": likeness.mean(axis=1),
+        "like any": likeness.max(axis=1),
+    }
+
+
+def _by(catalogue: Catalogue, candidates: Candidates, speaker: str) -> NDArray[np.bool_]:
+    return np.asarray(catalogue.memories["speaker"][candidates.rows] == catalogue.speakers.get(speaker, -1))
 
 
 def _coverage(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
@@ -113,6 +137,8 @@ def _speaker(catalogue: Catalogue, query: Query, candidates: Candidates) -> Colu
     return {
         "wanted speaker": wanted & single,
         "other speaker": ~wanted & bool(query.speakers),
+        "by the user": _by(catalogue, candidates, USER),
+        "by the assistant": _by(catalogue, candidates, ASSISTANT),
         "second speaker": catalogue.said_by(query.speakers[1:])[speaker],
     }
 
@@ -138,6 +164,7 @@ def _company(catalogue: Catalogue, candidates: Candidates) -> Columns:
     last, reply = memories["first"][around[:, REACH - 1]], memories["first"][around[:, REACH + 1]]
     return {
         "alone": alone,
+        "first": (around[:, REACH - 1] == NOBODY) & ~alone,
         "opens": (around[:, REACH - NEAR] == NOBODY) & ~alone,
         "early": (around[:, 0] == NOBODY) & ~alone,
         "answers": _has(catalogue, last, Trait.ENDS_ASKING),

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import lru_cache
+from typing import Self
+
+import numpy as np
 
 from kairo_core.dates.periods import Period, period_in
 from kairo_core.text.words import content_words, terms
+from memory.embedding import Embedder, vector_of
+from memory.embedding.model import Vector
 from memory.models.choices import ASSISTANT, USER
+from memory.reading import Need
 
 MOST_TERMS = 64  # a passage's matches are the bits of one integer
+# How much of the exchange before it a follow-up takes on: terms of the message, and characters of the answer.
+MOST_EARLIER, ANSWER_CHARS = 12, 80
 
 _ME = re.compile(r"\b(?:i|my|me|mine|myself)\b", re.IGNORECASE)
 _YOU = re.compile(r"\b(?:you|your|yours)\b", re.IGNORECASE)
@@ -28,7 +36,6 @@ _WE_SAID = re.compile(
     r"\bwe (?:\w+ )?(?:discuss|talk|spoke|decide|agree)|\bour (?:\w+ )?(?:chat|conversation|discussion)",
     re.IGNORECASE,
 )
-_QUESTION = re.compile(r"\?|^\W*(?:what|who|where|when|which|how|do|did|am|have)", re.IGNORECASE)
 _WORD = re.compile(r"([^\W\d_]+)(['\u2019]s\b)?")
 CUES = {
     "when": re.compile(
@@ -45,31 +52,48 @@ CUES = {
 class Query:
     terms: list[str]
     name_terms: frozenset[str]  # those that name a speaker
-    gist: str  # what to embed
+    vector: Vector | None
+    legible: bool  # the embedder reads its script
     speakers: list[int]  # whose words it is after, the likeliest first
-    personal: bool  # it is a question about the user, a named speaker, or what was said
+    need: Need
     period: Period | None
     cues: tuple[bool, ...]
     now: float
 
+    def after(self, earlier: "Query", answer: str) -> Self:
+        """Read together with the exchange before it, which says what "her" and "that" are."""
+        words = list(
+            dict.fromkeys([*self.terms, *earlier.terms[:MOST_EARLIER], *terms(answer[:ANSWER_CHARS])])
+        )
+        vector = None
+        if self.vector is not None and earlier.vector is not None:
+            vector = self.vector + earlier.vector
+            vector /= np.linalg.norm(vector)
+        speakers, period = self.speakers or earlier.speakers, self.period or earlier.period
+        return replace(self, terms=words[:MOST_TERMS], vector=vector, speakers=speakers, period=period)
 
-def read_query(text: str, speakers: Mapping[str, int], now: datetime, zone: tzinfo) -> Query:
+
+def read_query(
+    text: str, speakers: Mapping[str, int], now: datetime, zone: tzinfo, embedder: Embedder | None
+) -> Query:
     names = {word: code for speaker, code in speakers.items() for word in _name_words(speaker)}
     named = [word for word in content_words(text) if word in names]
     wanted = list(dict.fromkeys(names[word] for word in named))
-    role = _role(text)
-    about_someone = bool(wanted or role == USER or _YOU_SAID.search(text) or _WE_SAID.search(text))
-    if not wanted and role and role in speakers:
+    if not wanted and (role := _role(text)) and role in speakers:
         wanted = [speakers[role]]
+
     distinct = list(dict.fromkeys(terms(text)))
     if len(distinct) > MOST_TERMS:  # a long message makes its point at the start or at the end
         distinct = distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
+    gist = _in_first_person(text, set(named)) if named else text
+    need = Need.of(gist, embedder)
     return Query(
         terms=distinct,
         name_terms=frozenset(terms(" ".join(named))),
-        gist=_in_first_person(text, set(named)) if named else text,
+        vector=vector_of(embedder, gist) if embedder else None,
+        legible=embedder is not None and embedder.reads(gist),
         speakers=wanted,
-        personal=about_someone and bool(_QUESTION.search(text)),
+        need=need.of_the_past() if named else need,
         period=period_in(text, now, zone),
         cues=tuple(bool(cue.search(text)) for cue in CUES.values()),
         now=now.timestamp(),

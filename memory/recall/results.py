@@ -3,6 +3,8 @@ from datetime import datetime
 from enum import IntEnum
 from uuid import UUID
 
+from kairo_core.dates.periods import Period
+
 
 class Shelf(IntEnum):
     """What a recall searches. It never mixes two, so the journal and documents come only when asked for."""
@@ -24,6 +26,10 @@ class Hit:
     origin: str
     external_id: str | None
     thread: UUID | None
+    position: int = 0
+    # Some more of its text on each side of the passage, with an ellipsis where that is cut.
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +40,8 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Exclusion:
-    """What is left out: one thread, from a position on."""
+    """What is left out: one thread, from a position on, and all that was said outside a period."""
 
     thread: UUID | None = None
     from_position: int = 0
+    outside: Period | None = None

@@ -1,31 +1,73 @@
 """One recall, from the query to its hits."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
-from uuid import UUID
 
 import numpy as np
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
-from memory.embedding import EmbedderUnavailable, get_embedder
+from memory.embedding import Embedder, EmbedderUnavailable, get_embedder
+from memory.embedding.model import Vector
 from memory.models import Memory
-from memory.recall.candidates import pick
+from memory.recall.candidates import Candidates, pick
 from memory.recall.catalogue import Catalogue, Mask, catalogue_of
-from memory.recall.query import read_query
-from memory.recall.relevance import relevant
-from memory.recall.results import Exclusion, Hit, Recall, Shelf
+from memory.recall.hits import read_hits
+from memory.recall.query import Query, read_query
+from memory.recall.relevance import clearance, relevant
+from memory.recall.results import Exclusion, Recall, Shelf
 from memory.recall.scorer import score
 from memory.recall.signals import gather
 
-# Written out because the ORM takes longer to compile this than the whole ranking takes to run.
-_HITS = """
-    SELECT p.id, m.uid, m.kind, substr(m.text || m.gloss, p.start + 1, p."end" - p.start),
-           m.said_at, m.speaker, m.origin, m.external_id, m.thread
-    FROM memory_passage p JOIN memory_memory m ON m.id = p.memory_id WHERE p.id IN ({})
-"""
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    candidates: Candidates
+    scores: Vector
+    clear: Vector  # see `relevance.clearance`
+
+
+@dataclass(slots=True)
+class Search:
+    """Ranks one persona's allowed memories, for any number of queries."""
+
+    catalogue: Catalogue
+    allowed: Mask
+    shelf: Shelf
+    embedder: Embedder | None
+    degraded: str
+
+    def read(self, text: str, now: datetime | None, zone: tzinfo) -> Query:
+        return read_query(text, self.catalogue.speakers, now or timezone.now(), zone, self.embedder)
+
+    def rank(self, query: Query, limit: int) -> Ranking | None:
+        signals = gather(self.catalogue, query, self.allowed, self.embedder)
+        if self.embedder and signals.meaning is None:
+            self.degraded = "Recall ran on words alone. The memories are still being embedded."
+        candidates = pick(self.catalogue, query, signals, limit)
+        if not len(candidates.rows):
+            return None
+        scores = score(self.catalogue, query, signals, candidates)
+        return Ranking(candidates, scores, clearance(self.catalogue, query, signals, candidates, self.shelf))
+
+
+@contextmanager
+def searching(
+    persona: Persona, shelf: Shelf, exclude: Exclusion | None, only: QuerySet[Memory] | None = None
+) -> Iterator[Search]:
+    try:
+        embedder, degraded = get_embedder(), ""
+    except EmbedderUnavailable as error:
+        embedder, degraded = None, f"Recall ran on words alone. {error}"
+    with catalogue_of(persona, embedder.name if embedder else "") as catalogue:
+        allowed = catalogue.on(shelf) & _not_excluded(catalogue, exclude or Exclusion())
+        if only is not None:
+            allowed &= _among(catalogue, only.filter(persona_id=catalogue.persona_id))
+        yield Search(catalogue, allowed, shelf, embedder, degraded)
 
 
 def rank(
@@ -41,65 +83,32 @@ def rank(
 ) -> Recall:
     """The persona's best memories for `query`, best first. It writes nothing."""
     text = within(query, QUERY_CHARS, "A search query")
-    try:
-        embedder, degraded = get_embedder(), ""
-    except EmbedderUnavailable as error:
-        embedder, degraded = None, f"Recall ran on words alone. {error}"
-    with catalogue_of(persona, embedder.name if embedder else "") as catalogue:
-        allowed = _allowed(persona, catalogue, shelf, exclude, only)
-        if limit < 1 or not text.strip() or not allowed.any():
-            return Recall([], degraded)
-        asked = read_query(text, catalogue.speakers, now or timezone.now(), zone)
-        signals = gather(catalogue, asked, allowed, embedder)
-        if embedder and signals.meaning is None:
-            degraded = "Recall ran on words alone. The memories are still being embedded."
-        candidates = pick(catalogue, asked, signals, limit)
-        if not len(candidates.rows):
-            return Recall([], degraded)
-        scores = score(catalogue, asked, signals, candidates)
-        passing = relevant(catalogue, asked, signals, candidates, scores, shelf)
-        passage_ids = catalogue.passages["id"][candidates.passages]
-    best = np.lexsort((-passage_ids, -scores))[:limit]
-    return Recall(
-        _hits({int(passage_ids[at]): (float(scores[at]), bool(passing[at])) for at in best}), degraded
-    )
+    with searching(persona, shelf, exclude, only) as search:
+        is_asked = limit > 0 and text.strip() and search.allowed.any()
+        if not (is_asked and (ranking := search.rank(search.read(text, now, zone), limit))):
+            return Recall([], search.degraded)
+        passages = search.catalogue.passages["id"][ranking.candidates.passages]
+
+    passing = relevant(ranking.clear, ranking.scores)
+    best = {int(passages[at]): at for at in np.lexsort((-passages, -ranking.scores))[:limit]}
+    found = read_hits(best)
+    hits = [
+        replace(found[pk], score=float(ranking.scores[at]), relevant=bool(passing[at]))
+        for pk, at in best.items()
+        if pk in found
+    ]
+    return Recall(hits, search.degraded)
 
 
-def _allowed(
-    persona: Persona,
-    catalogue: Catalogue,
-    shelf: Shelf,
-    exclude: Exclusion | None,
-    only: QuerySet[Memory] | None,
-) -> Mask:
+def _not_excluded(catalogue: Catalogue, exclude: Exclusion) -> Mask:
     memories = catalogue.memories
-    allowed = catalogue.on(shelf)
-    if only is not None:
-        allowed &= _among(catalogue, only.filter(persona_id=catalogue.persona_id))
-    if exclude and exclude.thread and (thread := catalogue.threads.get(exclude.thread)):
+    allowed = np.ones(len(memories), dtype=np.bool_)
+    if exclude.thread and (thread := catalogue.threads.get(exclude.thread)):
         allowed &= (memories["thread"] != thread) | (memories["position"] < exclude.from_position)
+    if exclude.outside:
+        allowed &= (exclude.outside[0] <= memories["time"]) & (memories["time"] < exclude.outside[1])
     return allowed
 
 
 def _among(catalogue: Catalogue, memories: QuerySet[Memory]) -> Mask:
     return np.isin(catalogue.memories["id"], list(memories.order_by().values_list("pk", flat=True)))
-
-
-def _hits(ranked: dict[int, tuple[float, bool]]) -> list[Hit]:
-    with connection.cursor() as cursor:
-        cursor.execute(_HITS.format(", ".join(["%s"] * len(ranked))), list(ranked))
-        found = {
-            pk: Hit(
-                UUID(str(uid)),
-                kind,
-                text,
-                *ranked[pk],
-                said_at if said_at.tzinfo else said_at.replace(tzinfo=UTC),
-                speaker,
-                origin,
-                external_id or None,
-                UUID(str(thread)) if thread else None,
-            )
-            for pk, uid, kind, text, said_at, speaker, origin, external_id, thread in cursor.fetchall()
-        }
-    return [found[pk] for pk in ranked if pk in found]  # one may have been erased meanwhile

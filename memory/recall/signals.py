@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo_core.db.text_index import word_tokens
-from memory.embedding import Embedder, vector_of
+from memory.embedding import Embedder
 from memory.embedding.model import Vector
 from memory.models import WORDS
 from memory.recall.catalogue import NOBODY, Catalogue, Mask, Rows
@@ -29,8 +29,8 @@ class Signals:
     matched: NDArray[np.uint64]  # a bit for each term that the memory holds
     words: Vector  # BM25, where 1 is a passage of average length with every term
     meaning: Vector | None  # the cosine, where 0 is unrelated; None without vectors
+    unrelated: float  # the raw cosine that counts as 0
     waiting: Mask  # by passage: it has no vector, so its cosine is only an estimate
-    legible: bool  # the embedder reads the query's script
     passage_fit: Vector  # by passage: which of a memory's passages answers best
 
     def unpack(self, matched: NDArray[np.uint64]) -> Mask:
@@ -66,8 +66,8 @@ def gather(catalogue: Catalogue, query: Query, allowed: Mask, embedder: Embedder
         matched=matched,
         words=_best_passage(catalogue, words),
         meaning=None if meaning is None else _best_passage(catalogue, meaning),
+        unrelated=embedder.unrelated if embedder else 0,
         waiting=waiting,
-        legible=embedder is not None and embedder.reads(query.gist),
         passage_fit=words if meaning is None else words + meaning,
     )
 
@@ -80,9 +80,9 @@ def _weights(query: Query, counts: NDArray[np.int64], total: int) -> Vector:
 
 def _cosines(catalogue: Catalogue, query: Query, embedder: Embedder | None) -> Vector:
     size = len(catalogue.passages)
-    if embedder is None:
+    if embedder is None or query.vector is None:
         return np.full(size, np.nan, dtype=np.float32)
-    cosines = catalogue.vectors.cosines(vector_of(embedder, query.gist), size, catalogue.locate)
+    cosines = catalogue.vectors.cosines(query.vector, size, catalogue.locate)
     cosines[NOBODY] = np.nan
     cosines -= embedder.unrelated
     cosines /= 1 - embedder.unrelated

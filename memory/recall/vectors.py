@@ -52,6 +52,13 @@ class CachedVectors:
             found[:held] = self._matrix[:held] @ query
         return found
 
+    def among(self, rows: NDArray[np.intp], ids: NDArray[np.int64]) -> Vector:
+        """The cosine of each two of some passages, which are given both by row and by id."""
+        vectors = np.full((len(rows), max(self._matrix.shape[1], 1)), np.nan, dtype=np.float32)
+        if (held := rows < len(self._matrix)).any():
+            vectors[held] = self._matrix[rows[held]]
+        return vectors @ vectors.T
+
 
 class ScannedVectors:
     """pgvector scans the persona's rows. An approximate index would lose rows to the filter on persona."""
@@ -77,6 +84,17 @@ class ScannedVectors:
         found = np.full(size, np.nan, dtype=np.float32)
         found[locate(scanned["id"].astype(np.int64))] = -scanned["negated"]
         return found
+
+    def among(self, rows: NDArray[np.intp], ids: NDArray[np.int64]) -> Vector:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT id, halfvec_send(vector) FROM memory_passage WHERE id = ANY(%s) AND embedder = %s",
+                [ids.tolist(), self.embedder],
+            )
+            stored = {pk: np.frombuffer(sent, dtype=">f2", offset=4) for pk, sent in cursor.fetchall()}
+        missing = np.full(max(map(len, stored.values()), default=1), np.nan)
+        vectors = np.array([stored.get(pk, missing) for pk in ids.tolist()], dtype=np.float32)
+        return vectors @ vectors.T
 
 
 def vector_index(persona_id: int, embedder: str) -> CachedVectors | ScannedVectors:

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from memory.capture import Utterance, capture
 from memory.embedding import EmbedderUnavailable, get_embedder
+from memory.embedding.files import DEFAULT
 from tests.memory.stack import Stack
 
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def no_embedder(settings):
 
 @pytest.fixture
 def embedder(settings):
-    settings.KAIRO_EMBEDDER = EMBEDDER
+    settings.KAIRO_EMBEDDER = DEFAULT
     try:
         return get_embedder(await_download=True)
     except EmbedderUnavailable as error:

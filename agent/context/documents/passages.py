@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from agent.context.documents import mentions
 from agent.models.documents import Document
-from agent.prompts.markers import excerpt, fitting, item
+from agent.prompts.briefing import Recalled
+from agent.prompts.markers import excerpt, fitting
 from agent.services.documents.library import Extract, pages_of, search
 from kairo_core.models import Persona
 from kairo_core.text.words import estimate_tokens
@@ -14,28 +15,27 @@ MOST_PASSAGES = 6
 # In an overview each sampled page gets about this much, and the first, which says what the rest is, twice that.
 SAMPLE_TOKENS = 200
 
-Line = tuple[str, str]
+
+def lines_of(extracts: Sequence[Extract]) -> list[Recalled]:
+    return [Recalled(extract.ref, extract.label, extract.text, is_document=True) for extract in extracts]
 
 
-def lines_of(extracts: Sequence[Extract]) -> list[Line]:
-    return [(extract.ref, item(extract.label, extract.text)) for extract in extracts]
-
-
-def heading(document: Document, note: str = "") -> Line:
+def heading(document: Document, note: str = "") -> Recalled:
     pages = f"{document.pages:,} page{'' if document.pages == 1 else 's'}"
     unread = f"{document.pages_without_text:,} with no readable text" if document.pages_without_text else ""
-    return document.ref, item(document.name, ", ".join(filter(None, (pages, unread, note))))
+    return Recalled(
+        document.ref, document.name, ", ".join(filter(None, (pages, unread, note))), is_document=True
+    )
 
 
-def relevant_passages(persona: Persona, query: str, budget: int) -> list[Line]:
-    found = [passage for passage in search(persona, query, MOST_PASSAGES) if passage.relevant]
-    return _within(found, budget)
+def relevant_passages(persona: Persona, query: str) -> list[Recalled]:
+    return lines_of([passage for passage in search(persona, query, MOST_PASSAGES) if passage.relevant])
 
 
-def from_document(document: Document, words: str, budget: int) -> list[Line]:
+def from_document(document: Document, words: str, budget: int) -> list[Recalled]:
     """The pages that are named; or all of it, if that fits; or else what matches; or else samples throughout."""
     partial = heading(document, "of which only extracts follow")
-    budget -= estimate_tokens(partial[1])
+    budget -= partial.tokens
     if numbers := mentions.pages_named(words, document.pages):
         return [partial, *_sampled(document, numbers, budget)]
     if whole := _whole(document, budget):
@@ -49,7 +49,7 @@ def from_document(document: Document, words: str, budget: int) -> list[Line]:
     return [partial, *weak, *_sampled(document, range(1, document.pages + 1), budget - _size(weak))]
 
 
-def _whole(document: Document, budget: int) -> list[Line]:
+def _whole(document: Document, budget: int) -> list[Recalled]:
     if document.pages * estimate_tokens(document.name) > budget:
         return []
     lines = lines_of(pages_of(document, range(1, document.pages + 1)))
@@ -62,7 +62,7 @@ def _with_the_best_in_full(matches: list[Extract], budget: int) -> list[Extract]
     return [*page, *matches[1:]] if _size(lines_of(page)) <= 0.7 * budget else matches
 
 
-def _sampled(document: Document, numbers: Sequence[int], budget: int) -> list[Line]:
+def _sampled(document: Document, numbers: Sequence[int], budget: int) -> list[Recalled]:
     count = min(len(numbers), max(budget // SAMPLE_TOKENS - 1, 1))
     spread = [numbers[round(step * (len(numbers) - 1) / max(count - 1, 1))] for step in range(count)]
     pages, lines = pages_of(document, spread), []
@@ -73,14 +73,14 @@ def _sampled(document: Document, numbers: Sequence[int], budget: int) -> list[Li
     return lines
 
 
-def _within(extracts: Sequence[Extract], budget: int) -> list[Line]:
+def _within(extracts: Sequence[Extract], budget: int) -> list[Recalled]:
     """The first is shortened if it has to be, and the others come as far as they fit."""
     lines, room = lines_of(extracts), budget
     while lines and room > 0 and (over := _size(lines[:1]) - budget) > 0:
         room = min(room, estimate_tokens(extracts[0].text)) - over
         lines[:1] = lines_of([replace(extracts[0], text=excerpt(extracts[0].text, room))])
-    return list(fitting(lines, budget))
+    return [line for line, _ in fitting(((line, line.written) for line in lines), budget)]
 
 
-def _size(lines: Sequence[Line]) -> int:
-    return sum(estimate_tokens(line) for _, line in lines)
+def _size(lines: Sequence[Recalled]) -> int:
+    return sum(line.tokens for line in lines)

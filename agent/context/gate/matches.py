@@ -1,4 +1,4 @@
-"""Finds the messages that answer a topic. A message that only asked about it, or had no record of it, does not."""
+"""Finds the messages that answer a topic. A message that only asked about it does not, nor does its reply."""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from uuid import UUID
 
-from agent.context.gate.questions import asking_in, denies_a_record, without_asking
+from agent.context.gate.questions import without_asking
 from agent.context.gate.spelling import edits, slips
 from agent.context.gate.topics import Topic, stem
 from agent.models import Message
@@ -24,8 +24,8 @@ from kairo_core.text.words import content_words, is_bigram, terms
 from memory.currency import Currency, Verdict
 
 MOST_MATCHES = 6
-# Reading stops after this many matches to choose from, or this many entries or characters in all.
-ENOUGH = 18
+# Reading stops after this many more matches than are wanted, or this many entries or characters in all.
+ENOUGH = 12
 MOST_READ = 400
 MOST_CHARS_READ = 2_000_000
 # The share of a topic's words that one exchange must hold, and that may be missing from all of them.
@@ -59,6 +59,7 @@ class Searcher:
     waiting: Sequence[Exchange]
     currency: Currency
     deleted_sessions: Container[UUID | None]
+    most: int = MOST_MATCHES
 
     def matches(self, topic: Topic) -> list[Match]:
         """The best first."""
@@ -81,7 +82,21 @@ class Searcher:
             for exchange in self._readable(archived, scope)
             if wanted in _told(exchange).casefold()
         )
-        return list(islice(found, MOST_MATCHES))
+        return list(islice(found, self.most))
+
+    def of_chat(self, start: str) -> list[Match]:
+        """The messages of the chat whose id starts so, in order."""
+        low, high = (UUID(start.ljust(32, digit)) for digit in "0f")
+        entries = Entry.objects.filter(persona=self.persona, session__range=(low, high)).order_by(
+            "session", "position"
+        )
+        read = exchanges.exchanges(entries.values_list("pk", flat=True)[: self.most + MOST_READ])
+        shown = (
+            Match(each.entry, question=each.question)
+            for each in read
+            if self._may_show(each.entry, each.question)
+        )
+        return list(islice(shown, self.most))
 
     def _on_topic(self, topic: Topic, scope: Scope, *, exactly: bool = False) -> list[Match]:
         lists = self._holders(topic.words)
@@ -104,11 +119,11 @@ class Searcher:
                     question=exchange.question,
                 )
                 ranked.append((_merit(exchange.entry, own, both, wanted, topic), match))
-            if len(ranked) >= ENOUGH + len(self.waiting):
+            if len(ranked) >= ENOUGH + self.most + len(self.waiting):
                 break
         if len(wanted.difference(*(match.found for _, match in ranked))) > may_miss:
             return []
-        return [match for _, match in sorted(ranked, key=lambda pair: pair[0], reverse=True)][:MOST_MATCHES]
+        return [match for _, match in sorted(ranked, key=lambda pair: pair[0], reverse=True)][: self.most]
 
     def _holders(self, words: Sequence[str]) -> dict[str, Ids]:
         """By stem. A word that may be mistyped is read as the commoner spelling that the archive has."""
@@ -145,9 +160,8 @@ class Searcher:
             and not (topic.other_chat and exchange.entry.session == here)
             and _told_terms(exchange)
         )
-        chosen = islice(told, 1 if topic.earliest else MOST_MATCHES)
-        with_replies = topic.role is not Role.USER
-        return [Match(e.entry, self._beside(e) if with_replies else None) for e in chosen]
+        chosen = islice(told, 1 if topic.earliest else self.most)
+        return [Match(exchange.entry, self._beside(exchange)) for exchange in chosen]
 
     def _readable(
         self, archived: Iterable[Exchange], scope: Scope, *, waiting_last: bool = False
@@ -167,7 +181,7 @@ class Searcher:
     def _beside(self, exchange: Exchange) -> Entry | None:
         asked, other = exchange.question or exchange.entry, exchange.question or exchange.reply
         is_shown = other and self._may_show(other, None if other is asked else asked)
-        return other if is_shown and not asking_in(asked.text.body) else None
+        return other if is_shown and without_asking(asked.text.body).strip() else None
 
     def _may_show(self, entry: Entry, question: Entry | None) -> bool:
         is_past = entry.session != self.question.session.uid or entry.position < self.question.seq
@@ -188,27 +202,23 @@ def _thresholds(wanted: set[str], several: bool) -> tuple[int, int]:
 
 
 def _told(exchange: Exchange) -> str:
-    """A question about the past tells nothing, and neither does a reply that had no record."""
+    """A question about the past tells nothing. Its answer only repeats something, or has no record of it."""
     body = exchange.entry.text.body
     if exchange.entry.role != Role.ASSISTANT:
         return without_asking(body)
-    return "" if _echoed(exchange) and denies_a_record(body) else body
+    return "" if exchange.question and not without_asking(exchange.question.text.body).strip() else body
 
 
 def _told_terms(exchange: Exchange) -> set[str]:
-    return set(terms(_told(exchange))) - set(terms(_echoed(exchange)))
-
-
-def _echoed(exchange: Exchange) -> str:
-    """The recall question that an entry answers, if any. Its words in the reply are only an echo."""
+    """The words of a question about the past are only an echo in its reply."""
     asked = exchange.question.text.body if exchange.question else ""
-    return f"{asked} {asking.words}" if (asking := asking_in(asked)) else ""
+    return set(terms(_told(exchange))) - (set(terms(asked)) - set(terms(without_asking(asked))))
 
 
 def _merit(entry: Entry, own: set[str], both: set[str], wanted: set[str], topic: Topic) -> tuple[float, ...]:
     return (
         len(both & wanted),
-        len(own & wanted) + (entry.role == (topic.role or Role.USER)),
+        len(own & wanted) + (entry.role == Role.USER),
         -entry.at.timestamp() if topic.earliest else len(both & topic.hints),
         entry.at.timestamp(),
     )

@@ -1,18 +1,17 @@
 """Reads what a recall question is about: its topic, its time, and whose words it wants."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from agent.context.gate.phrases import YOU_SPOKE
 from agent.context.gate.questions import Asking
-from agent.models.conversations import Role
 from kairo_core.dates.periods import NamedTime, named_time
 from kairo_core.text.words import content_words, terms
 
 MOST_WORDS = 12
 MOST_HINTS = 24
+# An English question has at least this share of words that only say how it is put.
+ENGLISH_SHARE = 0.34
 
 # How the question is put, and never what it is about.
 _SCAFFOLDING = """
@@ -25,7 +24,7 @@ _SCAFFOLDING = """
     sorry hey hi hello ok okay oh um uh hmm lol btw wait well kairo anyway quick quickly chance happen
     possibly regarding like kind sort far recently lately havent wasnt werent hadnt couldnt mind need want
     wanna try help show yes right blank blanked believe completely totally correct whatever anymore originally
-    specifically yesterday today tonight ring bell leave left
+    specifically yesterday today tonight ring bell leave left wat wut abt bout ur pls plz didnt dont cant
 """
 # These may be the topic, but the message sought can do without them: "the serial I *read* you".
 _INCIDENTAL = """
@@ -42,11 +41,7 @@ _INCIDENTAL = """
 SCAFFOLDING = frozenset(terms(_SCAFFOLDING))
 INCIDENTAL = frozenset(terms(_INCIDENTAL))
 
-_BREAK = re.compile(
-    r"[,?] (?!\d{4} )|\b(?:because|but|so|since|i (?:need|want|am|forgot|cant|have to|dont)) "
-)
-_YOURS = re.compile(rf"\b(?:{YOU_SPOKE}|your )")
-_MINE = re.compile(r"\b(?:i|my) ")
+_ABOUT = re.compile(r" (?:about|abt) (.*?)(?:[,?] (?!\d{4})|\b(?:because|but|so|since|i) |$)")
 _LETTER = re.compile("[a-z]")
 _SEVERAL = re.compile(r"\w (?:and|or) \w")
 _FIRST = re.compile(r"\b(?:first|earliest) ")
@@ -60,7 +55,8 @@ class Topic:
     # Stems that make a match better.
     hints: frozenset[str] = frozenset()
     time: NamedTime | None = None
-    role: Role | None = None
+    # Whether its words could be told from the way in which it is put.
+    is_english: bool = True
     # Whether its words may be of separate matters: "the roof and the boiler".
     several: bool = False
     earliest: bool = False
@@ -68,27 +64,24 @@ class Topic:
 
 
 def topic_of(asking: Asking, now: datetime, zone: tzinfo) -> Topic:
-    time = named_time(asking.words.replace(" , ", ", "), now, zone, about_the_past=True)
-
-    def timeless(text: str) -> str:
-        return text.replace(time.words.replace(", ", " , "), " ") if time else text
-
-    nearest_first = [timeless(text) for text in _widening(asking)]
-    core = next((text for text in nearest_first if _essential(text)), "")
+    asked, context = (f"{text.lower()} " for text in (asking.words, asking.context))
+    time = named_time(asked, now, zone, about_the_past=True)
+    timeless = asked.replace(time.words, " ") if time else asked
+    about = found[1] if (found := _ABOUT.search(timeless)) else ""
+    core = about if _essential(about) else timeless
     words = _essential(core)
     if not words and not time:
         # "What did I say about them?" takes its topic from the sentences around it.
-        core = asking.context if _leans_on_context(asking) else ""
-        words = _essential(core)[-3:] or _named(asking.words)
-    hints = terms(f"{timeless(asking.words)} {asking.context}")
+        core, words = context, _essential(context)[-3:] or _topical(about)[:1]
+    hints = terms(f"{timeless} {context}")
     return Topic(
         words=tuple(words[:MOST_WORDS]),
         hints=frozenset([term for term in dict.fromkeys(hints) if term not in SCAFFOLDING][:MOST_HINTS]),
         time=time,
-        role=_role(asking.words[asking.start :]),
-        several=bool(_SEVERAL.search(core)) or (bool(core) and core == asking.context),
-        earliest=bool(_FIRST.search(asking.words)),
-        other_chat=bool(_OTHER_CHAT.search(asking.words)),
+        is_english=len(_topical(asked)) <= (1 - ENGLISH_SHARE) * len(asked.split()),
+        several=bool(_SEVERAL.search(core)) or (bool(words) and core == context),
+        earliest=bool(_FIRST.search(asked)),
+        other_chat=bool(_OTHER_CHAT.search(asked)),
     )
 
 
@@ -102,38 +95,12 @@ def stem(word: str) -> str:
     return terms(word)[0]
 
 
-def _widening(asking: Asking) -> Iterator[str]:
-    """From the asking phrase to the end of its clause; then that whole clause; then its sentences."""
-    words = asking.words
-    stop = _BREAK.search(words, asking.end - 1)
-    end = stop.start() if stop else len(words)
-    yield words[asking.start : end]
-    yield words[max((found.end() for found in _BREAK.finditer(words, 0, asking.start)), default=0) : end]
-    yield words
-
-
 def _essential(text: str) -> list[str]:
     """Verbs in the past and adverbs are mostly how the question is put, so they only help."""
     words = (word for word in _topical(text) if stem(word) not in INCIDENTAL)
     return [word for word in words if not (len(word) > 5 and re.search(r"(?:[^e]ed|[^i]ly)$", word))]
 
 
-def _named(text: str) -> list[str]:
-    """A word that is mostly incidental is the topic when the question is "about" it."""
-    return _topical(text.partition(" about ")[2])[:1]
-
-
 def _topical(text: str) -> list[str]:
     words = {stem(word): word for word in content_words(text) if terms(word) and not _LETTER.fullmatch(word)}
     return [word for term, word in words.items() if term not in SCAFFOLDING]
-
-
-def _leans_on_context(asking: Asking) -> bool:
-    return re.search(r"\b(?:it|that|this|them|those|her|him|one) ", asking.words) is not None
-
-
-def _role(words: str) -> Role | None:
-    yours, mine = _YOURS.search(words), _MINE.search(words)
-    if yours and not (mine and mine.start() < yours.start()):
-        return Role.ASSISTANT
-    return Role.USER if mine else None

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from uuid import UUID
 
-from agent.context.gate.excerpts import excerpts_of
-from agent.context.gate.questions import asking_in
-from agent.context.gate.topics import topic_of
+from agent.context.briefing.offers import from_archive
 from agent.context.gate.undelivered import searcher_for
 from agent.context.sources.base import Found, Inquiry, present
 from agent.models import Turn
@@ -13,14 +11,12 @@ from agent.prompts.markers import item, section
 from agent.prompts.parts import Stored
 from agent.turn_state import reducers
 from agent.turn_state.running_turn import RunningTurn
-from agent.turn_state.witnesses import Witness
-from frames.rules.vocabulary import Source, Support
+from frames.rules.vocabulary import Source
 from kairo_core.text.words import estimate_tokens
 
 Gate = Turn.Gate
 NAME = "archive"
 
-LEAD = "The exact words of earlier messages. Answer from them, and say when they were said:"
 NO_RECORD = (
     "Nothing was found. Unless this conversation shows it, say that you have no record of it. Do not guess."
 )
@@ -31,38 +27,42 @@ NO_EXACT_WORDS = (
 UNAVAILABLE = "The search failed. Say that you cannot check right now, and not that it was never said."
 
 
-def excerpts(inquiry: Inquiry) -> Found:
-    running, budget = inquiry.running, inquiry.profile.budget(NAME)
-    if not (asking := asking_in(running.words)):
-        return Found(gate=Gate.SILENT)
-    # A regenerated answer reads "yesterday" as of when the question was asked.
-    topic = topic_of(asking, running.question.at, inquiry.zone)
+def read(inquiry: Inquiry) -> Found:
+    running = inquiry.running
+    if not inquiry.topic:
+        return Found()
     searcher = searcher_for(running)
-    if not (matches := searcher.matches(topic)):
-        doubt = reducers.empty_retrieval(running.handle, NAME, " ".join(topic.words))
-        return Found(observations=(doubt,), gate=Gate.NO_RECORD)
-    found = excerpts_of(searcher, matches, inquiry.zone, budget, _whole_in_history(running))
-    in_order = sorted(found, key=lambda excerpt: (excerpt.entry.at, excerpt.entry.position))
-    refs = tuple(excerpt.ref for excerpt in found)
+    matches = searcher.matches(inquiry.topic)
     return Found(
-        present(section(NAME, Source.RETRIEVED_HISTORY, LEAD, [(e.ref, e.line) for e in in_order], budget)),
-        shown=refs,
-        witnesses=tuple(Witness(Support.RECALLED, e.text, e.ref, e.entry.at) for e in found if e.text),
-        observations=(reducers.retrieval(running.handle, NAME, refs[: reducers.MOST_ACTIVATED]),),
-        gate=Gate.MATCHED,
+        offers=tuple(from_archive(searcher, matches, inquiry.zone, _whole_in_history(running))), searched=True
     )
 
 
-def no_record(inquiry: Inquiry) -> Found:
-    """What to say when there are no excerpts. It is read after recall, which may know the answer all the same."""
-    found = inquiry.found
-    if found.gate in (Gate.SILENT, Gate.MATCHED):
-        return Found()
-    nothing = NO_EXACT_WORDS if found.used else NO_RECORD
-    line = item("result", nothing if found.gate else UNAVAILABLE)
-    lead = "A search of earlier conversations:"
-    note = section(NAME, Source.SYSTEM, lead, [("", line)], estimate_tokens(line))
-    return Found(present(note and replace(note, provenance=())))
+def verdict(inquiry: Inquiry) -> Found:
+    """It is read after the briefing, which may have the answer in other words."""
+    found, topic, handle = inquiry.found, inquiry.topic, inquiry.running.handle
+    if not topic:
+        return Found(gate=Gate.SILENT)
+    # In another language the topic's words cannot be picked out, and recall decides.
+    answers = [
+        offer.key
+        for offer in found.offers
+        if offer.answers or (not topic.is_english and offer.matches and offer.line.chat)
+    ]
+    if answers:
+        return Found(
+            observations=(reducers.retrieval(handle, NAME, (), found=len(answers)),), gate=Gate.MATCHED
+        )
+    nothing = NO_EXACT_WORDS if found.briefing and found.briefing.lines else NO_RECORD
+    line = item("result", nothing if found.searched else UNAVAILABLE)
+    note = section(
+        NAME, Source.SYSTEM, "A search of earlier conversations:", [("", line)], estimate_tokens(line)
+    )
+    parts = present(note and replace(note, provenance=()))
+    if not found.searched:
+        return Found(parts)
+    doubt = reducers.empty_retrieval(handle, NAME, " ".join(topic.words))
+    return Found(parts, observations=(doubt,), gate=Gate.NO_RECORD)
 
 
 def _whole_in_history(running: RunningTurn) -> set[UUID]:

@@ -5,15 +5,19 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from agent.context.briefing.selection import Offer
+from agent.context.gate.questions import asking_in
+from agent.context.gate.topics import Topic, topic_of
 from agent.models import Turn
+from agent.prompts.briefing import Briefing
 from agent.prompts.parts import Contribution
 from agent.prompts.profile import Profile
-from agent.prompts.request import Recalled
 from agent.turn_state.running_turn import RunningTurn
 from agent.turn_state.witnesses import Witness
 from frames.store.candidates import Observation
 from kairo_core.dates.zones import zone_of
 from kairo_core.limits import QUERY_CHARS
+from memory.reading import Need
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +25,13 @@ class Found:
     """A source changes nothing. The engine takes this into the turn."""
 
     parts: tuple[Contribution, ...] = ()
-    # These become a part at each call, in the order that the frame then gives them.
-    memories: tuple[Recalled, ...] = ()
+    # Lines for the briefing's pool, and how much of the past the message calls for.
+    offers: tuple[Offer, ...] = ()
+    need: Need | None = None
+    # Tokens beyond the briefing's budget, for what the user asked for by name.
+    room: int = 0
+    # What was chosen from the pool. It becomes a part at each call, when the frame has ranked it.
+    briefing: Briefing | None = None
     # What it shows, by reference, so that a later source does not show it again.
     shown: tuple[str, ...] = ()
     # The memories that count as used if the turn is accepted.
@@ -32,14 +41,13 @@ class Found:
     notices: tuple[str, ...] = ()
     # Whether it is a document, or comes from outside Kairo.
     outside: bool = False
-    # If no source gives one, the archive could not be searched.
+    # Whether the archive was searched, and what came of it. With no `gate`, it could not be.
+    searched: bool = False
     gate: Turn.Gate | None = None
 
     def __add__(self, later: "Found") -> "Found":
         pairs = ((getattr(self, part.name), getattr(later, part.name)) for part in fields(self))
-        return Found(
-            *(ours + theirs if isinstance(ours, tuple) else ours or theirs for ours, theirs in pairs)
-        )
+        return Found(*(ours + theirs if type(ours) is tuple else ours or theirs for ours, theirs in pairs))
 
 
 @dataclass
@@ -56,6 +64,12 @@ class Inquiry:
     @cached_property
     def query(self) -> str:
         return query_of(self.running.words)
+
+    @cached_property
+    def topic(self) -> Topic | None:
+        """If the message asks what was said before. A regenerated answer reads "yesterday" as of the question."""
+        asking = asking_in(self.running.words)
+        return asking and topic_of(asking, self.running.question.at, self.zone)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from agent.context.sources import archive, client, documents, journal, recall, self_model, standing
+from agent.context.sources import archive, briefing, client, documents, journal, recall, self_model, standing
 from agent.context.sources.base import ContextSource, Found, Inquiry
 from agent.turn_state import reducers
 
@@ -22,11 +22,12 @@ HEAD = (
 # These follow the user's latest words.
 TAIL = (
     ContextSource("client documents", client.documents, NO_CLIENT),
-    ContextSource(archive.NAME, archive.excerpts, NO_ARCHIVE),
+    ContextSource(archive.NAME, archive.read, NO_ARCHIVE),
     ContextSource("memory", recall.read, NO_MEMORY),
-    ContextSource(archive.NAME, archive.no_record, NO_ARCHIVE),
-    ContextSource(journal.NAME, journal.read, WITHOUT.format("The journal", "read", "it")),
     ContextSource(documents.NAME, documents.read, WITHOUT.format("Your documents", "searched", "them")),
+    ContextSource("briefing", briefing.read, NO_MEMORY),
+    ContextSource(archive.NAME, archive.verdict, NO_ARCHIVE),
+    ContextSource(journal.NAME, journal.read, WITHOUT.format("The journal", "read", "it")),
     ContextSource("self-model", self_model.read, WITHOUT.format("The self-model", "read", "it")),
 )
 

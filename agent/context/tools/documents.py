@@ -42,7 +42,7 @@ def read_documents(running: RunningTurn, asked: Reading) -> Result:
         lines = [passages.heading(page.document), *passages.lines_of([page])]
     else:
         lines = [passages.heading(one, f"added {one.created_at:%Y-%m-%d}") for one in documents[:MOST_LISTED]]
-    return Result.listing(lines, "No passage matches.")
+    return Result.listing(((line.ref, line.written) for line in lines), "No passage matches.")
 
 
 def _named(documents: list[Document], name: str) -> Document:

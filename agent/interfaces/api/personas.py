@@ -43,6 +43,13 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
     how_to_answer = _text("how_to_answer", 2000)
     stance_authorship = serializers.BooleanField(source="settings.stance_authorship", required=False)
     always_self_model = serializers.BooleanField(source="settings.always_self_model", required=False)
+    briefing_tokens = serializers.IntegerField(
+        source="settings.briefing_tokens",
+        min_value=100,
+        max_value=100_000,
+        required=False,
+        help_text="The most that one prompt gets from memory and past chats.",
+    )
     reflection = serializers.ChoiceField(
         Reflection.choices,
         source="settings.reflection",
@@ -62,7 +69,7 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
         fields = (
             "id", "slug", "name", "off_record", "created_at",
             "connection", "contract", "about_me", "how_to_answer", "stance_authorship", "always_self_model",
-            "reflection", "daily_calls",
+            "briefing_tokens", "reflection", "daily_calls",
         )  # fmt: skip
 
     def validate_slug(self, slug: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import UUID
 
-from agent.context.gate.excerpts import ABOVE
+from agent.context.briefing.offers import ABOVE
 from agent.interfaces.web import sources
 from agent.interfaces.web.sources import KINDS, SHOWN_CHARS, Source
 from agent.interfaces.web.state import Item, settled_by

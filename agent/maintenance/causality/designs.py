@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from agent.maintenance.causality.arms import NEUTRAL, Body, Planted, frame_of, past_the_cap
 from agent.maintenance.causality.probes import FOCUS, MEMORIES, TARGET, TOOLS, Reading, material_for
+from agent.prompts.briefing import Briefing
 from agent.prompts.profile import Profile
 from agent.prompts.request import request_for
 from frames.rules import affect
@@ -93,7 +94,7 @@ def _with(added: Planted, now: datetime) -> Body:
 
 
 def _request(view: View, described_as: View | None = None) -> Body:
-    material = material_for(QUESTION, PROFILE, memories=MEMORIES, tools=TOOLS, focus=FOCUS)
+    material = material_for(QUESTION, PROFILE, briefing=Briefing(MEMORIES), tools=TOOLS, focus=FOCUS)
     return request_for(view, material, PROFILE, described_as=described_as).body()
 
 

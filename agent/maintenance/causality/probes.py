@@ -9,10 +9,11 @@ from zoneinfo import ZoneInfo
 from agent.llm.requests import ToolSpec
 from agent.maintenance.causality.arms import Body
 from agent.models import PersonaSettings
+from agent.prompts.briefing import Recalled
 from agent.prompts.contract import compile_contract
 from agent.prompts.parts import Stored
 from agent.prompts.profile import Profile
-from agent.prompts.request import Material, Recalled
+from agent.prompts.request import Material
 from frames.rules.vocabulary import Keeping
 
 # The experiment's own, so that a change to the built-in contract does not change what a model is asked.

@@ -95,7 +95,12 @@ def _unmoved(call: Call, prompt: Prompt, channel: Channel) -> Prompt:
 
 
 def _reordered(items: Sequence[Any], places: Sequence[int]) -> list[Any]:
-    return [items[place] for place in places] if len(items) == len(places) else list(items)
+    """`places` may be of the first items only."""
+    return (
+        [*(items[place] for place in places), *items[len(places) :]]
+        if len(items) >= len(places)
+        else list(items)
+    )
 
 
 def _with_items(prompt: Prompt, name: str, change: Callable[[list[Any]], list[Any]]) -> Prompt:

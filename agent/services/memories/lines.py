@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from uuid import UUID
 
 from agent.models import Message
 from archive.models import Entry
 from kairo_core.db.batches import batched
 from kairo_core.models import Persona
-from memory.currency import Currency, Line, Voice
+from memory.currency import Currency, Line, Verdict, Voice
 from memory.currency.lines import voice_of
 from memory.models import Memory
 from memory.provenance import uid_in
@@ -33,13 +34,23 @@ def lines_of(memories: Iterable[tuple[Memory, str]]) -> list[Line]:
     return [line.answering(*questions[line.ref]) if line.ref in questions else line for line in lines]
 
 
-def current_hits(persona: Persona, hits: Sequence[Hit], currency: Currency) -> list[Hit]:
+def verdicts_on(persona: Persona, hits: Sequence[Hit], currency: Currency) -> dict[UUID, Verdict]:
+    """Each hit is judged with all the text that it carries. One that was erased meanwhile has no verdict."""
     if not (hits and currency.has_doubts):
-        return list(hits)
-    memories = Memory.objects.filter(persona=persona).in_bulk([hit.id for hit in hits], field_name="uid")
-    kept = [hit for hit in hits if hit.id in memories]
-    shown = map(currency.shown, lines_of((memories[hit.id], hit.text) for hit in kept))
-    return [replace(hit, text=text) for hit, text in zip(kept, shown, strict=True) if text is not None]
+        return dict.fromkeys((hit.id for hit in hits), Verdict())
+    memories = Memory.objects.filter(persona=persona).in_bulk({hit.id for hit in hits}, field_name="uid")
+    texts: dict[UUID, dict[str, None]] = {}
+    for hit in hits:
+        if hit.id in memories:
+            texts.setdefault(hit.id, {})[hit.before + hit.text + hit.after] = None
+    lines = lines_of((memories[uid], "\n".join(parts)) for uid, parts in texts.items())
+    return dict(zip(texts, map(currency.judge, lines), strict=True))
+
+
+def current_hits(persona: Persona, hits: Sequence[Hit], currency: Currency) -> list[Hit]:
+    verdicts = verdicts_on(persona, hits, currency)
+    shown = (hit for hit in hits if hit.id in verdicts and verdicts[hit.id].is_shown)
+    return [replace(hit, text=verdicts[hit.id].marked(hit.text)) for hit in shown]
 
 
 def current_texts(memories: Iterable[Memory], currency: Currency) -> list[tuple[Memory, str]]:

@@ -61,7 +61,7 @@ def _still_adopted(work: Work) -> Direction | None:
 
 def _material(work: Work, direction: Direction) -> tuple[str, list[str]]:
     """The direction, what is remembered of its subject and the earlier entries on it, with their references."""
-    budget = work.binding.profile.budget("memories")
+    budget = work.binding.profile.budget("reflection")
     hits = rank(work.persona, direction.aim, limit=MOST_MEMORIES, only=cleared(work.persona)).hits
     earlier = entries_of(work.persona).filter(details__prompted_by=direction.key)[: MOST_PER_ADOPTION - 1]
     lines = {

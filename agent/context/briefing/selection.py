@@ -1,0 +1,114 @@
+"""Chooses the lines of a briefing, and how much of each."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from agent.prompts.briefing import HEADING_TOKENS, Recalled
+from kairo_core.text.words import estimate_tokens
+from memory.reading import Need
+
+# The share of the whole budget that each kind of message gets.
+SHARES = Need(nothing=0.25, background=0.7, fact=0.85, survey=1)
+# A line's worth is in log odds. One of this size is taken at its worth, and one twice as long at half the odds.
+USUAL_TOKENS = 60
+# The rest of a line is worth this much less than the part that matched.
+REST_COST = 2.0
+# Shorter replies, such as "Yes.", mean something new each time.
+SHORTEST_REPEAT = 30
+MOST_FOR_A_SMALL_MODEL = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    line: Recalled
+    # More of its text, for when there is room.
+    fuller: str = ""
+    # The line that it came with, and goes with.
+    lead: str = ""
+    # Whether it matches by itself, and whether it is a message that surely answers a question about the past.
+    matches: bool = True
+    answers: bool = False
+    is_own: bool = False
+
+    @property
+    def key(self) -> str:
+        """The archive and memory offer the same message under two references."""
+        return self.line.origin if self.line.origin.startswith("message:") else self.line.ref
+
+
+def choose(offers: Iterable[Offer], budget: int, shown: Collection[str] = ()) -> tuple[list[Recalled], int]:
+    """The lines, the best first, and how many matches found no room. What is `shown` elsewhere is left out."""
+    pool = _once(offer for offer in offers if offer.line.ref not in shown and offer.key not in shown)
+    steps = [(_priority(offer.line.score, offer.line.tokens), offer, "") for offer in pool]
+    steps += [
+        (_priority(offer.line.score - REST_COST, estimate_tokens(offer.fuller)), offer, offer.fuller)
+        for offer in pool
+        if offer.fuller
+    ]
+    chosen: dict[str, Recalled] = {}
+    headed = set()
+    for _, offer, fuller in sorted(steps, key=lambda step: -step[0]):
+        for each in (*_lead_of(offer, pool, chosen), offer):
+            line = replace(each.line, text=fuller) if fuller and each is offer else each.line
+            held = chosen.get(each.key)
+            day = (line.chat, line.at.date()) if line.chat and line.at else None
+            cost = (
+                line.tokens - (held.tokens if held else 0) + HEADING_TOKENS * bool(day and day not in headed)
+            )
+            if cost > budget:
+                break
+            if not held or (fuller and len(line.text) > len(held.text)):
+                chosen[each.key], budget = line, budget - cost
+                headed.add(day)
+    more = {offer.key for offer in pool if offer.matches and offer.key not in chosen}
+    return sorted(chosen.values(), key=lambda line: -line.score), len(more)
+
+
+def for_a_small_model(offers: Iterable[Offer]) -> list[Offer]:
+    """It copies its own earlier answers, mistakes and all, so it gets one only if that is the best there is."""
+    ranked = sorted(offers, key=lambda offer: -offer.line.score)
+    said = [offer for offer in ranked if not offer.line.is_document]
+    best = [*said[:1], *(offer for offer in said[1:] if not offer.is_own)]
+    keys = list(dict.fromkeys(offer.key for offer in best))[:MOST_FOR_A_SMALL_MODEL]
+    return [offer for offer in ranked if offer.line.is_document or offer.key in keys]
+
+
+def _priority(worth: float, tokens: int) -> float:
+    return worth - math.log(max(tokens, USUAL_TOKENS // 2) / USUAL_TOKENS)
+
+
+def _lead_of(offer: Offer, pool: Sequence[Offer], chosen: Collection[str]) -> list[Offer]:
+    if not offer.lead or offer.lead in chosen:
+        return []
+    return [next(other for other in pool if other.key == offer.lead)]
+
+
+def _once(offers: Iterable[Offer]) -> list[Offer]:
+    """One offer for each message and for each wording. A line that was dropped takes those that came with it."""
+    ranked = sorted(offers, key=lambda offer: -offer.line.score)
+    sayings = {(_wording(offer), offer.key): offer.line.at for offer in ranked if offer.line.chat}
+    times = Counter(wording for wording, _ in sayings)
+    kept: dict[str, Offer] = {}
+    wordings = set()
+    for offer in ranked:
+        wording, is_reply = _wording(offer), offer.lead and len(offer.line.text) < SHORTEST_REPEAT
+        if (
+            offer.key in kept
+            or (offer.lead and offer.lead not in kept)
+            or (wording in wordings and not is_reply)
+        ):
+            continue
+        line = offer.line
+        if times[wording] > 1 and not is_reply:
+            last = max(at for (words, _), at in sayings.items() if words == wording and at)
+            line = replace(line, label=f"{line.label} ({times[wording]} times, the last on {last:%Y-%m-%d})")
+        kept[offer.key] = replace(offer, line=line)
+        wordings.add(wording)
+    return list(kept.values())
+
+
+def _wording(offer: Offer) -> str:
+    whose = offer.line.ref if offer.line.is_document else offer.line.label if offer.line.chat else ""
+    return f"{whose} {' '.join((offer.fuller or offer.line.text).casefold().split())}"

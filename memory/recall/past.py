@@ -1,0 +1,169 @@
+"""All of the past that bears on a message of a chat: its matches, the turns that settle them, and later news."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+
+from kairo_core.models import Persona
+from kairo_core.text.words import terms
+from memory.models.choices import ASSISTANT, USER
+from memory.reading import Need
+from memory.recall.catalogue import NOBODY
+from memory.recall.hits import read_hits
+from memory.recall.query import Query
+from memory.recall.relevance import relevant
+from memory.recall.results import Exclusion, Hit, Shelf
+from memory.recall.search import Ranking, Search, searching
+
+# A worth is a score less the best of its ranking: the log of how much less likely the memory is to be evidence.
+MARGIN = Need(nothing=2, background=5.5, fact=7, survey=9)
+NEIGHBOUR_SHARE = 0.8  # of the margin, for one that matches only by a neighbour
+MOST_MATCHES = 120
+# A message with no more terms than this may lean on the exchange before it.
+FOLLOW_UP_TERMS = 6
+# What another reading of the message costs its matches: with the exchange before, or of one part alone.
+OTHER_READING = 0.5
+MOST_PARTS, LONGEST_COMPOUND, SHORTEST_PART = 3, 240, 12
+_PARTS = re.compile(r"(?<=[?\uff1f;])\s*|,? (?:and|und|et|y|e|\u0438) |[\uff0c\u3001]")
+# The best few matches bring later news of the same thing.
+MOST_LEADS, MOST_NEWS, NEWS_COST, ALIKE, LATER = 3, 2, 1.5, 0.15, 3600
+# A match brings the short turns that follow it, each at this cost, and one longer turn.
+MOST_SETTLED, SHORT_TERMS, TURN_COST, SETTLED_WITHIN = 5, 16, 0.7, 4.0
+BARE_TERMS = 4  # a message as short as this says little without the one before it
+
+
+class Pick(NamedTuple):
+    worth: float
+    passage: int
+    clear: float = -1
+    # The row that brought it, if it is no match itself.
+    lead: int = NOBODY
+
+
+@dataclass(frozen=True, slots=True)
+class Bearing:
+    """A hit whose score is its worth. It is `relevant` if it matches by itself."""
+
+    hit: Hit
+    # How far its match is above the bar.
+    clear: float
+    # The match that it came with, if it did.
+    lead: UUID | None
+    # For an answer, the start of what it answers.
+    asked: str
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    bearings: list[Bearing]  # the best first. A memory may come both as a match and with another.
+    need: Need
+    degraded: str
+
+
+def past_of(
+    persona: Persona,
+    words: str,
+    now: datetime,
+    zone: tzinfo,
+    *,
+    after: tuple[str, str] | None = None,
+    is_asked_for: bool = False,
+    exclude: Exclusion | None = None,
+) -> Past:
+    """`after` is the message and the answer before it. `is_asked_for` says that it asks about the past."""
+    with searching(persona, Shelf.MEMORIES, exclude) as search:
+        query = search.read(words, now, zone)
+        query = replace(query, need=query.need.of_the_past()) if is_asked_for else query
+        readings = _readings(search, query, words, after, now, zone) if search.allowed.any() else ()
+        matches: dict[int, Pick] = {}
+        for cost, reading in readings:
+            for row, pick in _matches(search, reading, cost):
+                matches[row] = max(pick, matches.get(row, pick))
+        picks = sorted(matches.items(), key=lambda pair: pair[1], reverse=True)[:MOST_MATCHES]
+        picks += [each for row, pick in picks for each in _settling(search, row, pick.worth)]
+        return Past(_bearings(search, picks), query.need, search.degraded)
+
+
+def _readings(
+    search: Search, query: Query, words: str, after: tuple[str, str] | None, now: datetime, zone: tzinfo
+) -> Iterator[tuple[float, Query]]:
+    yield 0, query
+    if query.need.nothing > 1 - query.need.nothing and not after:
+        return
+    if after and len(query.terms) <= FOLLOW_UP_TERMS:
+        yield OTHER_READING, query.after(search.read(after[0], now, zone), after[1])
+    parts = [part for part in _PARTS.split(words) if len(part.encode()) >= SHORTEST_PART and terms(part)]
+    if 1 < len(parts) <= MOST_PARTS and len(words) <= LONGEST_COMPOUND:
+        for reading in (search.read(part, now, zone) for part in parts):
+            if reading.need.personal > 1 - reading.need.personal:
+                yield OTHER_READING, replace(reading, speakers=reading.speakers or query.speakers)
+
+
+def _matches(search: Search, query: Query, cost: float) -> Iterator[tuple[int, Pick]]:
+    if not (ranking := search.rank(query, MOST_MATCHES)):
+        return
+    margin = query.need.weigh(MARGIN)
+    passing = relevant(ranking.clear, ranking.scores, margin, NEIGHBOUR_SHARE * margin)
+    worths = np.where(passing, ranking.scores - ranking.scores.max() - cost, -np.inf)
+    for lead in np.argsort(-worths)[:MOST_LEADS]:
+        news = _later_news(search, ranking, lead)
+        worths[news] = np.maximum(worths[news], worths[lead] - NEWS_COST)
+    rows, passages = ranking.candidates.rows, ranking.candidates.passages
+    for at in np.flatnonzero(worths >= -margin):
+        yield int(rows[at]), Pick(float(worths[at]), int(passages[at]), float(ranking.clear[at, 1]))
+
+
+def _later_news(search: Search, ranking: Ranking, lead: int) -> list[int]:
+    """What the user said afterwards that is most like both the match and the question."""
+    candidates, memories = ranking.candidates, search.catalogue.memories
+    times, likeness = memories["time"][candidates.rows], candidates.likeness[lead]
+    by_user = memories["speaker"][candidates.rows] == search.catalogue.speakers.get(USER, -1)
+    later = np.flatnonzero(by_user & (times > times[lead] + LATER) & (likeness >= ALIKE))
+    return [int(at) for at in later[np.argsort(-(likeness + ranking.clear[:, 1])[later])][:MOST_NEWS]]
+
+
+def _settling(search: Search, row: int, worth: float) -> Iterator[tuple[int, Pick]]:
+    """What an answer or a short message replies to, and what follows: "The first, then." "Postgres it is." """
+    memories, lengths = search.catalogue.memories, search.catalogue.passages["length"]
+    firsts, assistant = memories["first"], search.catalogue.speakers.get(ASSISTANT, -1)
+    if worth < -SETTLED_WITHIN:
+        return
+    before = int(memories["before"][row])
+    if search.allowed[before] and (
+        memories["speaker"][row] == assistant or lengths[firsts[row]] <= BARE_TERMS
+    ):
+        yield before, Pick(worth - TURN_COST, int(firsts[before]), lead=row)
+    turn = row
+    for step in range(1, MOST_SETTLED + 1):
+        if not search.allowed[turn := int(memories["after"][turn])]:
+            return
+        yield turn, Pick(worth - step * TURN_COST, int(firsts[turn]), lead=row)
+        if lengths[firsts[turn]] > SHORT_TERMS and (step > 1 or memories["speaker"][turn] != assistant):
+            return
+
+
+def _bearings(search: Search, picks: list[tuple[int, Pick]]) -> list[Bearing]:
+    memories, ids = search.catalogue.memories, search.catalogue.passages["id"]
+    assistant = search.catalogue.speakers.get(ASSISTANT, -1)
+    questions = {
+        row: int(ids[memories["first"][memories["before"][row]]])
+        for row, _ in picks
+        if memories["speaker"][row] == assistant
+    }
+    hits = read_hits({*(int(ids[pick.passage]) for _, pick in picks), *questions.values()})
+    found = [(row, pick, hits[pk]) for row, pick in picks if (pk := int(ids[pick.passage])) in hits]
+    uids = {row: hit.id for row, _, hit in found}
+    return [
+        Bearing(
+            replace(hit, score=pick.worth, relevant=pick.clear >= 0),
+            pick.clear,
+            uids.get(pick.lead),
+            asked.text if (asked := hits.get(questions.get(row, 0))) else "",
+        )
+        for row, pick, hit in sorted(found, key=lambda each: -each[1].worth)
+    ]
