@@ -72,12 +72,14 @@ def take_off_screen(persona: Persona, messages: QuerySet[Message]) -> None:
     """For messages that are being deleted. It restores what they replaced, and can be repeated."""
     rows = messages.only("uid", "seq", "role", "session").order_by("-seq")
     for some in batched(list(rows)):
-        with ledger(persona) as book:
-            for session in Session.everything.filter(pk__in={message.session_id for message in some}):
-                left = tuple(message.seq for message in some if message.session_id == session.pk)
-                if frame := follow_in_frame(book, session, Switch(left)):
-                    record_frame(frame)
-            follow_in_memory(persona, some, aside=True, for_good=True)
+        for session in Session.everything.filter(pk__in={message.session_id for message in some}):
+            left = tuple(message.seq for message in some if message.session_id == session.pk)
+            with ledger(persona) as book:
+                frame = follow_in_frame(book, session, Switch(left))
+            # The copies follow the newest frame, which this is only once it is committed.
+            if frame:
+                record_frame(frame)
+        follow_in_memory(persona, some, aside=True, for_good=True)
     _withdraw_echoes(persona, {message.ref for message in rows})
 
 

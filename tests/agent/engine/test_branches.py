@@ -138,3 +138,11 @@ def test_no_echo_brings_back_the_fact_of_a_deleted_chat(chat, forgets):
     delete(chat, {"session": session})
     for question in ("Which locker code do I have?", "What did you tell me about my locker?"):
         assert "quince4417" not in asked(chat, question)
+
+
+def test_no_echo_brings_back_the_field_of_a_deleted_chat(chat):
+    believed(chat, "home", "Leeds", "I live in Leeds.")
+    moved = believed(chat, "home", "York", "I live in York.")
+    told(chat, "Where do I live?", says("You live in York."))
+    delete(chat, moved)
+    assert "York" not in asked(chat, "What did I tell you about where I live?")
