@@ -22,26 +22,46 @@ from kairo_core.limits import FIELD_VALUE_CHARS
 from memory.models import Kind as MemoryKind
 
 NAME_KEY = "what to call the user"
+# A key has none of the fact's words, since it stays when the value is corrected.
+NOTE_KEY = "to keep in mind"
 # Past this, a request counts only if it opens the message. A longer one is probably pasted.
 LONGEST_LEAD = 300
 
-_OPENING = r"(?:^|(?<=[.!?,;]\s))(?:(?:and|also|but|oh|ok|please|just|from now on),? )*"
+_OPENING = r"(?:^|(?<=[.!?,;:]\s)|(?<=[。！，]))(?:(?:and|also|but|oh|ok|please|just|always|from now on),? )*"
+_POLITELY = r"(?:(?:can|could|will|would) you (?:please )?|I(?: want| need|'d like| would like) you to )"
+_IN_ENGLISH = (
+    r"(?:remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note)\b"
+    r"(?! (?:to|when|how|what|me)\b)"
+)
+_IN_OTHER_LANGUAGES = (
+    r"(?:por favor,? |bitte |пожалуйста,? )?(?:recuerda|no olvides|lembr[ae]-[st]e|souviens-toi|retiens|n'oublie pas"
+    r"|ricorda(?:ti)?|merke? dir|vergiss nicht|onthoud|zapamiętaj|запомни)\b"
+    r"|[请請]?你?(?:记住|記住)|[^。\n]*?(?:覚えて(?:おいて|いて)|기억해 ?(?:줘|주세요))"
+)
 _REMEMBER = re.compile(
-    _OPENING
-    + r"(?:(?:can|could|will|would) you (?:please )?)?(?:remember|keep in mind|(?:don't|do not) forget)"
-    r"(?: that\b|(?: th(?:is|ese))?[:,]| this\b| (?:I|I'm|my|we|our)\b)",
+    f"{_OPENING}(?:(?P<politely>{_POLITELY})?{_IN_ENGLISH}|{_IN_OTHER_LANGUAGES})",
     re.IGNORECASE | re.MULTILINE,
 )
+# "Remember that time in Rome?" asks for nothing to be kept.
+_TO_A_QUESTION_MARK = re.compile(r"[^.!,;\n。！，]*[?？]")
 _CALL_ME = re.compile(
     "(?i:" + _OPENING + r"(?:you can )?call me )(?P<name>[^\W\d_][\w'.-]{0,30}(?: [A-Z][\w'.-]{0,30}){0,2})"
-    r"(?i:,? (?:please|from now on))?(?:[.!,]|$)",
+    r"(?i:,? (?:please|from now on))?(?:[.!]|,(?! but\b)|$)",
 )
 _NOT_A_NAME = re.compile(
-    r"(?:back|later|tomorrow|today|tonight|now|soon|maybe|crazy|asap|anytime|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b",
+    r"(?:back|later|tomorrow|today|tonight|now|soon|maybe|crazy|asap|again|first|please|instead|after(?:wards)?"
+    r"|(?:any|some)time|whenever|immediately|urgently|directly|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b",
     re.IGNORECASE,
 )
 # What follows one of these may be someone else's words.
-_QUOTING = re.compile(r"""[:"“„«>`]|(?:^|\s)'|\b(?:wrote|writes|said|says|texted)\b""")
+_QUOTING = re.compile(
+    r"""(?<!\d):|[："“„«「>`]|(?:^|\s)'|\b(?:wrote|writes|said|says|texted)\b"""
+    r"|\b(?:summari[sz]e|translate|proofread|reply|forwarded|e-?mail|letter|message|voicemail)\b.*\n",
+    re.IGNORECASE,
+)
+_OWN_HEADING = re.compile(r"^(?:important|note|also|fyi|p\.?s\.?|one more thing):", re.IGNORECASE)
+# The user's own, even after words that they report.
+_CLOSING = re.compile(r"(?<=[.!,]\s)(?:please )?remember (?:that|this)(?:,? please)?[.!]?\Z", re.IGNORECASE)
 
 LABELLING = (
     "Label a note that the user wants remembered. The key is its topic, in one to three words. The kind is "
@@ -64,8 +84,11 @@ def what_is_asked(message: str) -> str | None:
     name = _CALL_ME.search(plain)
     if name and _is_the_users(name) and not _NOT_A_NAME.match(name["name"]):
         return NAME_KEY
-    if (note := _REMEMBER.search(plain)) and _is_the_users(note):
-        return " ".join(reducers.topics_of(plain[: note.start()] + plain[note.end() :])) or None
+    notes = (note for note in _REMEMBER.finditer(plain) if _is_the_users(note))
+    if _CLOSING.search(plain.rstrip()) or any(
+        note["politely"] or not _TO_A_QUESTION_MARK.match(plain, note.end()) for note in notes
+    ):
+        return NOTE_KEY if set(reducers.topics_of(plain)) - {"remember"} else None
     return None
 
 
@@ -85,7 +108,8 @@ def keep_what_was_asked(running: RunningTurn, binding: Binding) -> None:
 
 
 def _is_the_users(request: re.Match[str]) -> bool:
-    return request.start() <= LONGEST_LEAD and not _QUOTING.search(request.string[: request.start()])
+    lead = _OWN_HEADING.sub("", request.string[: request.start()])
+    return request.start() <= LONGEST_LEAD and not _QUOTING.search(lead)
 
 
 def _keep_in_frame(running: RunningTurn, binding: Binding, key: str, value: str) -> bool:
