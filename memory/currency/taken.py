@@ -1,7 +1,8 @@
 """What was forgotten, set aside or overtaken. A process keeps a persona's until its memory next changes."""
 
+import re
 import threading
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,11 +15,19 @@ from django.db.models import Q
 from kairo_core.db.batches import batched
 from kairo_core.models import Persona
 from kairo_core.text.words import terms
-from memory.currency.lines import FACTS, Line, Voice, Wording, every_word, messages_under
-from memory.models import Actor, Kind, Memory, Source, current
+from memory.currency.lines import FACTS, Line, Voice, messages_under
+from memory.currency.wordings import Wording
+from memory.models import USER, Actor, Kind, Memory, Source, current
 from memory.provenance import resolve
 
 MOST_PERSONAS = 64
+_COLUMNS = (
+    "uid", "kind", "text", "details", "said_at", "speaker", "origin", "derived_from", "slot",
+    "forgotten_at", "forgotten_by", "replaced", "superseded_at", "superseded_by",
+)  # fmt: skip
+# "Please remember that" is no part of a fact, and no echo has it.
+_REQUEST = re.compile(r"^[\w ,'’]{0,30}?\b(?:remember|in mind|forget)(?: that|[:,])? (?=\w)", re.IGNORECASE)
+_WORD = re.compile(r"[\w+-]+")
 
 
 class How(Enum):
@@ -28,7 +37,7 @@ class How(Enum):
     OVERTAKEN = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Taken:
     """A fact that is no longer so, as it stood."""
 
@@ -43,16 +52,29 @@ class Taken:
 
     @cached_property
     def wordings(self) -> list[Wording]:
-        return [Wording(text) for text in (self.line.text, self.quote) if text]
+        return [Wording(_REQUEST.sub("", text)) for text in (self.line.text, self.quote) if text]
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(term for wording in self.wordings for term in wording.weights)
 
+    def is_outdated_in(self, text: str, found: frozenset[str]) -> bool:
+        """Whether a text with the terms `found` sides with it against its successor."""
+        if self._dropped:
+            return not found.isdisjoint(self._dropped)
+        # The two differ in a small word, such as "before" or "not", or the later one only says more.
+        old, new, words = (
+            set(_WORD.findall(each.casefold())) for each in (self.line.text, self._later_text, text)
+        )
+        return not found.isdisjoint(self.terms) and bool((old - new) & words or new - old - words)
+
+    @property
+    def _later_text(self) -> str:
+        return self.successor.text if self.successor else ""
+
     @cached_property
-    def changed(self) -> frozenset[str]:
-        """The words that its successor does not have."""
-        return every_word(self.line.text) - every_word(self.successor.text if self.successor else "")
+    def _dropped(self) -> frozenset[str]:
+        return frozenset(terms(self.line.text)).difference(terms(self._later_text), [USER])
 
     def places_in(self, line: Line) -> list[int]:
         """The paragraphs that tell it. A message that it rests on has at least one."""
@@ -83,7 +105,7 @@ class Taken:
         if self.line.voice is Voice.PERSON:
             return self.sources.issuperset(line.sources)
         ours, theirs = (
-            set(terms(text.partition(": ")[2] or text)) - {"user"} for text in (self.line.text, line.text)
+            set(terms(text.partition(": ")[2] or text)) - {USER} for text in (self.line.text, line.text)
         )
         return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
@@ -92,20 +114,21 @@ class Taken:
 class TakenBack:
     facts: list[Taken]
     # Verdicts by line, which hold as long as this does.
-    known: dict[tuple[str, int], object] = field(default_factory=dict)
+    known: dict[int, object] = field(default_factory=dict)
 
     @cached_property
     def _by_clue(self) -> dict[str, list[Taken]]:
-        found = defaultdict(list)
+        found, spread = defaultdict(list), Counter(term for fact in self.facts for term in fact.terms)
         for fact in self.facts:
-            for clue in (fact.line.ref, *fact.sources, *fact.terms):
+            for clue in {fact.line.ref, *fact.sources}.union(*(way.clues(spread) for way in fact.wordings)):
                 found[clue].append(fact)
         return found
 
     def near(self, line: Line) -> Iterable[Taken]:
         if not self.facts:
             return ()
-        clues = {line.ref, line.question, *line.sources}.union(*(found for _, found in line.paragraphs))
+        clues = {line.ref, line.question, *line.sources, *line.asked_terms}
+        clues.update(*(found for _, found in line.paragraphs))
         return dict.fromkeys(
             fact for clue in sorted(clues & self._by_clue.keys()) for fact in self._by_clue[clue]
         )
@@ -119,8 +142,9 @@ def taken_back(persona: Persona, corrected: int) -> TakenBack:
     """`corrected` is the stack's."""
     with _lock:
         version, kept = _kept.pop((persona.pk, persona.uid), (-1, TakenBack([])))
-    if version != corrected:
-        kept = read_taken_back(persona)
+    # Most changes take nothing back, and then the index and the verdicts still hold.
+    if version != corrected and (read := read_taken_back(persona)).facts != kept.facts:
+        kept = read
     with _lock:
         _kept[persona.pk, persona.uid] = corrected, kept
         if len(_kept) > MOST_PERSONAS:
@@ -139,7 +163,8 @@ def as_forgotten(memory: Memory, at: datetime | None) -> Taken:
 
 
 def _read(persona: Persona) -> Iterator[Taken]:
-    own, is_fact = Memory.objects.filter(persona=persona), Q(kind__in=FACTS) | Q(source_type=Source.FRAME)
+    own = Memory.objects.filter(persona=persona).only(*_COLUMNS)
+    is_fact = Q(kind__in=FACTS) | Q(source_type=Source.FRAME)
     forgotten = list(own.filter(forgotten_at__isnull=False))
     quoted = {ref for memory in forgotten if memory.kind != Kind.RAW for ref in messages_under(memory)}
     for memory in forgotten:
@@ -154,24 +179,23 @@ def _read(persona: Persona) -> Iterator[Taken]:
             ref in messages and messages[ref].replaced for ref in refs
         ):
             yield Taken(How.SET_ASIDE, Line.of(memory, memory.text), memory.details.get("quote", ""))
-    superseded = {
-        old.pk: old
-        for old in own.filter(is_fact, superseded_at__isnull=False).select_related("superseded_by")
-    }
+    superseded = {old.pk: old for old in own.filter(is_fact, superseded_at__isnull=False)}
+    successors = own.in_bulk({old.superseded_by_id for old in superseded.values()} - {None, *superseded})
+    known = superseded | successors
     slots = batched({old.slot for old in superseded.values()})
     holding = {now.slot: now for some in slots for now in own.filter(current(), slot__gt="", slot__in=some)}
     for old in superseded.values():
-        if not old.replaced and (fact := _overtaken(old, superseded, holding.get(old.slot))):
+        if not old.replaced and (fact := _overtaken(old, known, holding.get(old.slot))):
             yield fact
 
 
-def _overtaken(old: Memory, superseded: dict[int, Memory], in_its_slot: Memory | None) -> Taken | None:
+def _overtaken(old: Memory, known: dict[int, Memory], in_its_slot: Memory | None) -> Taken | None:
     """A revision that is forgotten takes with it the words that it corrected."""
-    latest, seen = old.superseded_by, {old.pk}
+    latest, seen = known.get(old.superseded_by_id or 0), {old.pk}
     is_revision = latest is not None and old.ref in latest.derived_from
     while latest and latest.superseded_at and latest.pk not in seen:
         seen.add(latest.pk)
-        earlier, latest = latest, superseded.get(latest.pk, latest).superseded_by
+        earlier, latest = latest, known.get(latest.superseded_by_id or 0)
         is_revision = is_revision and latest is not None and earlier.ref in latest.derived_from
     if latest and latest.forgotten_at and is_revision:
         return as_forgotten(old, latest.forgotten_at)

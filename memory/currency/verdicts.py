@@ -1,11 +1,13 @@
 """The one decision on a line: it is shown as it is, shown with what came later, or left out."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self, cast
 
 from kairo_core.models import Persona
-from memory.currency.lines import Line, every_word
+from kairo_core.text.words import terms
+from memory.currency.lines import Line
 from memory.currency.taken import How, Taken, TakenBack, taken_back
 from memory.models import Stack
 
@@ -27,9 +29,12 @@ class Verdict:
         if not self.overtaken:
             return text
         paragraphs = text.split("\n")
-        words = list(map(every_word, paragraphs))
-        for note, changed in {_note(fact): fact.changed for fact in self.overtaken}.items():
-            for at in [at for at, found in enumerate(words) if found & changed] or [-1]:
+        parts = [(paragraph, frozenset(terms(paragraph))) for paragraph in paragraphs]
+        notes = defaultdict[str, set[int]](set)
+        for fact in self.overtaken:
+            notes[_note(fact)].update(at for at, part in enumerate(parts) if fact.is_outdated_in(*part))
+        for note, places in notes.items():
+            for at in places or [-1]:
                 paragraphs[at] += f" [Later: {note}]"
         return "\n".join(paragraphs)
 
@@ -73,7 +78,7 @@ class Currency:
     def judge(self, line: Line) -> Verdict:
         if not self.has_doubts:
             return CURRENT
-        key = (line.ref, hash(line.text))
+        key = hash(line)
         if (verdict := cast(Verdict | None, self._known.known.get(key))) is None:
             if len(self._known.known) > MOST_VERDICTS:
                 self._known.known.clear()
@@ -115,7 +120,7 @@ def _is_behind(line: Line, fact: Taken, places: list[int]) -> bool:
         return False
     if later and line.text == later.text:
         return False
-    return line.ref in fact.sources or any(every_word(line.paragraphs[at][0]) & fact.changed for at in places)
+    return line.ref in fact.sources or any(fact.is_outdated_in(*line.paragraphs[at]) for at in places)
 
 
 def _note(fact: Taken) -> str:

@@ -43,6 +43,16 @@ def test_a_corrected_fact_has_its_correction_beside_it(chat, way):
     assert bare_lines(prompt, "quince4417", "medlar9021") == []
 
 
+@pytest.mark.parametrize(("decision", "body"), [("forget", {}), ("revise", {"text": "I am a pescatarian."})])
+def test_a_decision_on_a_request_to_remember_reaches_its_echoes(chat, decision, body):
+    told(chat, "Please remember that I am vegetarian.")
+    told(chat, "What diet do I keep?", says("You are vegetarian."))
+    chat.post(f"memories/{chat.rows('~/memories/', kind='belief')[0]['id']}/{decision}/", **body)
+    settle()
+    lines = asked(chat, "What did I tell you about my diet?").splitlines()
+    assert [line for line in lines if "vegetarian" in line and "[Later" not in line] == []
+
+
 def test_only_the_latest_of_a_chain_is_named_and_a_retracted_field_is_marked(chat):
     for city in ("Leeds", "Bristol", "York"):
         believed(chat, "home", city, f"I live in {city}.")
