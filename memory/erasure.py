@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from kairo_core.db.batches import BATCH
 from kairo_core.erasure import columns
@@ -16,6 +16,7 @@ from kairo_core.models import Persona
 from kairo_core.process.workers import wake
 from memory.capture import from_origins
 from memory.models import Kind, Memory, Stack, Suggestion
+from memory.records import chat_summaries
 from memory.records.derived import SAID_ONCE, derive
 from memory.records.details import DETAILS
 from memory.records.writer import EMBED
@@ -118,7 +119,12 @@ def follow(persona: Persona, bodies: Mapping[str, str]) -> None:
     """Gives the raw copies of messages, by origin, their new words. One that has none left goes."""
     with transaction.atomic():
         next_version(persona.pk)  # A delivery may be capturing one of them.
-        raw = dict(from_origins(persona, list(bodies)).values_list("pk", "origin"))
+        copies = from_origins(persona, list(bodies))
+        raw = dict(copies.values_list("pk", "origin"))
+        # A summary may have the erased words in other words, so it goes whole.
+        earliest = dict(copies.exclude(thread=None).values_list("thread").annotate(Min("position")))
+        if summaries := chat_summaries.covering(persona, earliest):
+            delete(persona, summaries)
         if empty := [pk for pk, origin in raw.items() if bodies[origin] in ("", ERASED)]:
             delete(persona, empty)
         if rest := raw.keys() - empty:

@@ -29,6 +29,8 @@ class Cost:
     calls: int
     prompt_tokens: int
     completion_tokens: int
+    # Those that would get a summary.
+    chats: int = 0
 
 
 def next_stage(mind: Mind, imported_until: datetime | None = None) -> Stage | None:

@@ -16,6 +16,7 @@ class Kind(models.TextChoices):
     PLAYBOOK = "playbook"
     RAW = "raw"
     JOURNAL = "journal"
+    CHAT = "chat", "Chat summary"
 
 
 # A page of a document is stored as a row of `Memory`, so that one index serves both. It is not one of the

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from typing import Annotated, Any, ClassVar, Literal, Self
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
@@ -278,6 +279,31 @@ class Journal(Details):
     prompted_by: Name = ""
 
 
+class Rule(BaseModel):
+    """What the user asked for the rest of a chat, in their own words."""
+
+    model_config = ConfigDict(frozen=True)
+
+    message: str
+    quote: Line
+
+
+class Chat(Details):
+    """The text is a summary of one chat. Only Kairo writes one."""
+
+    session: UUID
+    through: str = Field(description="The last message that it covers.")
+    title: Name = ""
+    rules: list[Rule] = Field(default_factory=list)
+
+    @property
+    def slot(self) -> tuple[str, ...]:
+        return (str(self.session),)
+
+    def gloss(self) -> dict[str, Any]:
+        return {"title": self.title}
+
+
 DETAILS: dict[str, type[Details]] = {
     Kind.CHECKPOINT: Checkpoint,
     Kind.VALUE: Value,
@@ -293,6 +319,7 @@ DETAILS: dict[str, type[Details]] = {
     Kind.PLAYBOOK: Playbook,
     Kind.RAW: Details,
     Kind.JOURNAL: Journal,
+    Kind.CHAT: Chat,
 }
 
 

@@ -38,6 +38,8 @@ class Draft(BaseModel):
 
     def as_memory(self, by: Actor, now: datetime) -> Memory:
         """Raises `Invalid` or `OverLimit`."""
+        if self.kind == Kind.CHAT:
+            raise Invalid({"kind": ["Only Kairo writes a chat's summary. Forget it, or add a note."]})
         if not self.text.strip():
             raise Invalid({"text": ["A memory needs some text."]})
         checked_share(self.confidence, "confidence")

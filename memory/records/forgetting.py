@@ -29,8 +29,8 @@ from memory.records.writer import writing
 from memory.search_index import with_words
 
 LOW_SALIENCE = 0.1
-# Raw messages are many and cost nothing until they are recalled. The journal is the persona's own.
-NEVER_OFFERED = (Kind.RAW, Kind.JOURNAL)
+# Messages and chats are many and cost nothing until they are recalled. The journal is the persona's own.
+NEVER_OFFERED = (Kind.RAW, Kind.CHAT, Kind.JOURNAL)
 
 
 @dataclass(frozen=True, slots=True)
