@@ -8,7 +8,7 @@ from agent.maintenance.erasure import actions as erasure
 from agent.maintenance.erasure.deletion import discard_stranded, stranded, users_left_in_files
 from agent.maintenance.imports.actions import run_next_upload, sweep_imports
 from agent.models import Turn
-from agent.services.consolidation import planner
+from agent.services.consolidation import chat_planner, planner
 from agent.services.deliveries import recovery
 from agent.services.deliveries.worker import drain
 from agent.services.documents import actions as documents
@@ -53,6 +53,11 @@ def clear_documents() -> bool:
 @shared_task
 def plan_days() -> None:
     planner.plan_days()
+
+
+@shared_task
+def plan_chats() -> None:
+    chat_planner.plan_quiet_chats()
 
 
 @shared_task

@@ -2786,6 +2786,7 @@ paths:
             type: string
             enum:
             - belief
+            - chat
             - checkpoint
             - drive
             - entity_model
@@ -6026,6 +6027,7 @@ components:
           - playbook
           - raw
           - journal
+          - chat
           type: string
         text:
           type: string
@@ -6267,6 +6269,9 @@ components:
           type: integer
         episodes:
           type: integer
+        chats:
+          type: integer
+          description: Those that would get a summary.
         calls:
           type: integer
         prompt_tokens:
@@ -6278,6 +6283,7 @@ components:
           description: At the persona's daily cap.
       required:
       - calls
+      - chats
       - completion_tokens
       - days
       - episodes
@@ -6423,6 +6429,7 @@ components:
           - playbook
           - raw
           - journal
+          - chat
           - page
           type: string
         text:
@@ -7317,6 +7324,7 @@ components:
           - playbook
           - raw
           - journal
+          - chat
           - page
           type: string
         text:
@@ -8266,6 +8274,7 @@ components:
           - playbook
           - raw
           - journal
+          - chat
           type: string
         text:
           type: string

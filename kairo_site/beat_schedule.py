@@ -16,6 +16,11 @@ SCHEDULE: dict[str, dict[str, Any]] = {
         "schedule": timedelta(minutes=2),
         "options": {"expire_seconds": 120},
     },
+    "Titles and summaries of quiet chats": {
+        "task": "agent.tasks.plan_chats",
+        "schedule": timedelta(minutes=2),
+        "options": {"expire_seconds": 120},
+    },
     "Reconcile frame history": {"task": "agent.tasks.reconcile", "schedule": timedelta(hours=6)},
     "Sweep for pending work": {
         "task": "agent.tasks.sweep",

@@ -1,4 +1,4 @@
-"""Asks a model for JSON of a given shape."""
+"""Asks a model for JSON of a given shape, or for plain text."""
 
 import re
 from dataclasses import replace
@@ -49,8 +49,21 @@ def ask_for_json(
     most_tokens: int,
 ) -> Any:
     """The JSON object in the model's reply. A server that ignores the schema may fence it, or add words."""
+    found = _OBJECT.search(_reply(schema, caller, binding, _prompt(binding, instructions, data, most_tokens)))
+    try:
+        return read_json(found[0] if found else "")
+    except Refused:
+        raise Unreadable("The model's answer is not JSON.") from None
+
+
+def ask_for_text(caller: Caller, binding: Binding, instructions: str, data: str, *, most_tokens: int) -> str:
+    prompt = _prompt(binding, instructions, data, most_tokens)
+    return call_model(caller, binding, lambda _: prompt).reply.text
+
+
+def _prompt(binding: Binding, instructions: str, data: str, most_tokens: int) -> Prompt:
     profile, tokens = binding.profile, estimate_tokens(instructions + data)
-    prompt = Prompt(
+    return Prompt(
         options=profile.options(most_tokens=most_tokens),
         system=(Contribution("instructions", Source.SYSTEM, (instructions,)),),
         latest=(Contribution("data", Source.RETRIEVED_HISTORY, (defused(data),)),),
@@ -58,11 +71,6 @@ def ask_for_json(
         tokens=tokens,
         uncompiled_tokens=tokens,
     )
-    found = _OBJECT.search(_reply(schema, caller, binding, prompt))
-    try:
-        return read_json(found[0] if found else "")
-    except Refused:
-        raise Unreadable("The model's answer is not JSON.") from None
 
 
 def _reply(schema: dict[str, Any], caller: Caller, binding: Binding, prompt: Prompt) -> str:

@@ -14,8 +14,9 @@ from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
 from agent.services.memories.screen import screen_after
 from agent.sessions import off_record
-from agent.sessions.actions import add_message, idle_session, title_from
+from agent.sessions.actions import add_message, idle_session
 from agent.sessions.branches import switch_to
+from agent.sessions.titles import title_if_none
 from agent.turn_state.causes import Cause, Fork, NewMessage, Regeneration
 from agent.turn_state.client import UNATTENDED, Client
 from agent.turn_state.live import LiveTurn
@@ -179,6 +180,5 @@ def _keyed(session: int, key: str) -> QuerySet[Turn]:
 
 def _touch(session: Session, leaf: Message | None, words: str) -> None:
     session.leaf, session.updated_at = leaf or session.leaf, timezone.now()
-    if not session.title and session.on_record:
-        session.title = title_from(words)
-    update(Session, {"pk": session.pk}, leaf=session.leaf, title=session.title, updated_at=session.updated_at)
+    titled = title_if_none(session, words)
+    update(Session, {"pk": session.pk}, leaf=session.leaf, updated_at=session.updated_at, **titled)

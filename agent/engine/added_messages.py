@@ -12,7 +12,8 @@ from agent.engine.branch_switch import idle
 from agent.models import Message, Session
 from agent.models.conversations import Role
 from agent.services.outbox import Destination, enqueue
-from agent.sessions.actions import add_message, title_from
+from agent.sessions.actions import add_message
+from agent.sessions.titles import title_if_none
 from kairo_core.errors import Refused
 from kairo_core.ledger.book import Book
 from kairo_core.limits import MESSAGE_CHARS, within
@@ -45,11 +46,10 @@ def add_messages(session: Session, told: Sequence[Told], *, idempotency_key: str
             session.leaf = last = _add(book, session, uid, each, text)
             seqs.append(last.seq)
         if session.on_record:
-            session.title = session.title or title_from(words[0])
             said = {"messages": seqs}
             enqueue(book, None, {Destination.ARCHIVE: said, Destination.MEMORY: said})
         session.updated_at = timezone.now()
-        session.save(update_fields=("leaf", "title", "updated_at"))
+        session.save(update_fields=("leaf", "updated_at", *title_if_none(session, words[0])))
     return last
 
 

@@ -162,11 +162,18 @@ def _enqueue_accepted(book: Book, turn: Turn, running: RunningTurn) -> None:
     said = [*running.history.unanswered, turn.question.seq, turn.answer.seq]
     moved = {"switched": (*running.switch.left, *running.switch.joined)}
     dialogue, used = ({"messages": said, **moved}, running.recalled) if turn.session.on_record else ({}, [])
+    summary = {"summarise": running.history.summary_depth} if dialogue else {}
     # The second check: what nothing backs does not outlast a turn that has since read outside content.
     allowed = [i for i in running.intents if i.backed or not running.handle.conditions.read_outside_content]
     payloads: dict[Destination, Mapping[str, Any]] = {
         Destination.ARCHIVE: dialogue,
-        Destination.MEMORY: {**dialogue, **moved, "used": used, "intents": intents.stored(book, allowed)},
+        Destination.MEMORY: {
+            **dialogue,
+            **moved,
+            **summary,
+            "used": used,
+            "intents": intents.stored(book, allowed),
+        },
         Destination.FRAME_HISTORY: {"revision": turn.revision},
         Destination.SELF_MODEL: {"derive": True},
     }

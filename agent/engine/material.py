@@ -1,7 +1,7 @@
 """Gathers the material of a turn's prompts."""
 
 from agent.context.sources.base import Found, Inquiry
-from agent.context.sources.registry import HEAD, TAIL, consult
+from agent.context.sources.registry import GAP, HEAD, TAIL, consult
 from agent.engine.client_tools import as_the_client_asks, offered
 from agent.models import Turn
 from agent.prompts.briefing import Briefing
@@ -20,14 +20,16 @@ def gather(running: RunningTurn, profile: Profile, tools: list[Tool]) -> Materia
     contract = compile_contract(persona.name, persona.settings, profile, running.session.keeping)
     head, specs = consult(HEAD, inquiry), offered(running.client, tools, profile)
     budget = history_budget(profile, (*contract.contributions, *head.parts), specs)
-    running.history = load_history(running.session, running.question, budget, running.fence, running.currency)
-    tail = consult(TAIL, inquiry)
+    running.history = load_history(
+        running.session, running.question, budget, running.fence, running.currency, profile.budget("gap")
+    )
+    gap, tail = consult(GAP, inquiry), consult(TAIL, inquiry)
     _take_in(running, inquiry.found)
     material = Material(
         contract=contract,
         question=Stored(running.words, text.number, bytes(text.digest)),
         zone=inquiry.zone,
-        standing=head.parts,
+        standing=(*head.parts, *gap.parts),
         history=running.history.said,
         dropped_tokens=running.history.dropped_tokens,
         briefing=tail.briefing or Briefing(),

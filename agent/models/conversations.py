@@ -21,6 +21,14 @@ class Workspace(Addressed, PersonaRow):
         return self.name
 
 
+class TitledBy(models.TextChoices):
+    # The title is then a person's, unless it is the chat's opening words.
+    UNKNOWN = ""
+    OPENING = "opening"
+    MODEL = "model"
+    PERSON = "person"
+
+
 class KeptSessions(models.Manager["Session"]):
     def get_queryset(self) -> models.QuerySet["Session"]:
         return super().get_queryset().filter(deleted_at=None)
@@ -31,6 +39,7 @@ class Session(Addressed, PersonaRow):
 
     workspace = models.ForeignKey(Workspace, models.SET_NULL, null=True, blank=True, related_name="sessions")
     title = models.CharField(max_length=TITLE_CHARS, blank=True)
+    titled_by = models.CharField(max_length=8, choices=TitledBy, default=TitledBy.UNKNOWN, blank=True)
     temporary = models.BooleanField(default=False, help_text="Reads memory, and keeps nothing.")
     leaf = models.ForeignKey(
         "Message",
@@ -44,6 +53,11 @@ class Session(Addressed, PersonaRow):
         default=0, help_text="The depth at which prompts' history starts."
     )
     history_dropped = models.PositiveBigIntegerField(default=0, help_text="Estimated tokens before that.")
+    summarised_seq = models.PositiveBigIntegerField(
+        null=True,
+        blank=True,
+        help_text="The leaf that a summary was last planned for. 0 if that was withdrawn.",
+    )
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, blank=True)

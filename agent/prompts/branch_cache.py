@@ -6,13 +6,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from agent.models import Message, Session
 from agent.prompts.markers import defused
 from agent.prompts.parts import MESSAGE_TOKENS, Said, Stored
 from agent.sessions import off_record
 from agent.sessions.branches import path_to
+from frames.models import Event, EventKind
 from kairo_core.db.statements import prepared
 from kairo_core.text.words import estimate_tokens
 
@@ -28,6 +29,7 @@ COLUMNS = (
     "partial",
     "uid",
     "at",
+    "tool_turn",
     "text__body",
     "text__number",
     "text__digest",
@@ -43,6 +45,8 @@ class Earlier(NamedTuple):
     partial: bool
     ref: str
     at: datetime
+    # The turn that gave this answer, if it called a tool.
+    tool_turn: UUID | None
     text: Stored
     # As the model sees it, if there is room for all of it.
     whole: Said
@@ -95,14 +99,16 @@ def _off_the_record(question: Message, session: Session, from_depth: int) -> lis
 
 
 def _earlier(*row: Any) -> Earlier:
-    pk, parent, seq, depth, role, partial, uid, at, body, number, digest = row
+    pk, parent, seq, depth, role, partial, uid, at, tool_turn, body, number, digest = row
     text, visible = Stored(body, number, bytes(digest)), defused(body)
     whole = Said(
         role, (text if visible == body else visible,), estimate_tokens(visible) + MESSAGE_TOKENS, depth
     )
-    return Earlier(pk, parent, seq, depth, role, partial, f"message:{uid}", at, text, whole)
+    return Earlier(pk, parent, seq, depth, role, partial, f"message:{uid}", at, tool_turn, text, whole)
 
 
 @prepared
 def _between(session: int, start: int, end: int) -> QuerySet[Message, Any]:
-    return Message.objects.filter(session=session, depth__gte=start, depth__lt=end).values_list(*COLUMNS)
+    results = Event.objects.filter(candidate__uid=OuterRef("answered_in__uid"), kind=EventKind.TOOL_RESULT)
+    messages = Message.objects.filter(session=session, depth__gte=start, depth__lt=end)
+    return messages.annotate(tool_turn=Subquery(results.values("candidate__uid")[:1])).values_list(*COLUMNS)

@@ -21,6 +21,10 @@ KEPT_AFTER_A_DROP = 0.5
 # Less than this remains only when the place to resume from was set on another branch, or in a smaller window.
 TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
+# The most that what stands for the gap takes of the budget.
+GAP_SHARE = 0.25
+# History that has filled this share is summarised ahead. The next drop then has its summary, and costs the cache once.
+SUMMARISED_AHEAD = 0.7
 BETWEEN_MESSAGES = "\n\n"
 
 
@@ -32,13 +36,23 @@ class History:
     dropped_tokens: int
     # The `seq` of each user message since the last whole answer, whether or not the prompt has room for it.
     unanswered: tuple[int, ...] = ()
+    # The tokens that are left for what stands for the messages above `from_depth`.
+    gap_budget: int = 0
+    # The messages above this depth should have a summary.
+    summary_depth: int = 0
 
 
 def load_history(
-    session: Session, question: Message, budget: int, fence: datetime | None, currency: Currency
+    session: Session,
+    question: Message,
+    budget: int,
+    fence: datetime | None,
+    currency: Currency,
+    for_gap: int = 0,
 ) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
     largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
+    for_gap = min(for_gap, int(GAP_SHARE * budget))
     # More messages than this could never fit.
     earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
     messages = branch_above(question, session, max(session.history_from, earliest), fence)
@@ -47,6 +61,8 @@ def load_history(
         messages, dropped = branch_above(question, session, earliest, fence), 0
         said = _as_said(messages, largest, currency)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
+    if size_of(said) + asked > budget or (said and said[0].depth):
+        budget -= for_gap
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))
     start = kept[0].depth if kept else question.depth
     return History(
@@ -55,6 +71,8 @@ def load_history(
         from_depth=start,
         dropped_tokens=dropped + size_of(said) - size_of(kept),
         unanswered=_unanswered(messages),
+        gap_budget=for_gap,
+        summary_depth=_ahead(kept, budget) or start,
     )
 
 
@@ -95,6 +113,15 @@ def shown(message: Stored, budget: int) -> tuple[Piece, int]:
 def _after_a_drop(said: Sequence[Said], budget: int) -> int:
     """The latest exchange stays if it can, however large: the next message most likely refers to it."""
     return min(max(int(KEPT_AFTER_A_DROP * budget), size_of(said[-2:])), budget)
+
+
+def _ahead(said: Sequence[Said], budget: int) -> int:
+    before = 0
+    for message in said:
+        if before >= SUMMARISED_AHEAD * budget and message.role == Role.USER:
+            return message.depth
+        before += message.tokens
+    return 0
 
 
 def _unanswered(messages: Sequence[Earlier]) -> tuple[int, ...]:

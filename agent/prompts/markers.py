@@ -49,6 +49,12 @@ def marked(tag: str, text: str) -> str:
     return f"<kairo:{tag}>\n{defused(text)}\n</kairo:{tag}>"
 
 
+def unmarked(tag: str, text: str) -> str:
+    """What `marked` was given. Empty for any other text."""
+    opening, closing = f"<kairo:{tag}>\n", f"</kairo:{tag}>"
+    return text.removeprefix(opening).removesuffix(closing).strip() if text.startswith(opening) else ""
+
+
 def section(
     name: str, authority: Source, lead: str, items: Iterable[tuple[str, str]], budget: int
 ) -> Contribution | None:

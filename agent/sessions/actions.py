@@ -1,7 +1,6 @@
 """Opening sessions, and adding messages to them."""
 
 from collections.abc import Iterable
-from textwrap import shorten
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -10,7 +9,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agent.models import Message, Session, Turn, Workspace
-from agent.models.conversations import Role
+from agent.models.conversations import Role, TitledBy
 from agent.sessions import off_record
 from kairo_core.db.statements import prepared
 from kairo_core.errors import Conflict, Invalid, Refused
@@ -18,14 +17,13 @@ from kairo_core.ledger.book import Book
 from kairo_core.models import Persona, Text
 from memory.models import Stack
 
-DERIVED_TITLE_CHARS = 60
-
 
 def open_session(
     persona: Persona, *, workspace: str | None = None, title: str = "", temporary: bool = False
 ) -> Session:
     session = Session(persona=persona, workspace=workspace_named(persona, workspace), temporary=temporary)
-    session.title = title if session.on_record else ""
+    if title and session.on_record:
+        session.title, session.titled_by = title, TitledBy.PERSON
     session.save()
     return session
 
@@ -50,13 +48,16 @@ def id_starting(start: str, known: Iterable[UUID]) -> UUID:
 
 def update_session(session: Session, **changes: str | None) -> Session:
     """Takes a new `title`, a new `workspace` by name, or both."""
+    columns = list(changes)
     if "title" in changes:
         if not session.on_record:
             raise Refused("An off-record session keeps no title.")
-        session.title = changes["title"] or ""
+        if (title := changes["title"] or "") != session.title:
+            session.title, session.titled_by = title, TitledBy.PERSON if title else TitledBy.OPENING
+        columns.append("titled_by")
     if "workspace" in changes:
         session.workspace = workspace_named(session.persona, changes["workspace"])
-    session.save(update_fields=changes)
+    session.save(update_fields=columns)
     return session
 
 
@@ -103,13 +104,6 @@ def add_message(
     )
     book.append(message)
     return message
-
-
-def title_from(words: str) -> str:
-    """Whole words where it can, so that a title holds no fragment which erasing a text would miss."""
-    opening = words[: 4 * DERIVED_TITLE_CHARS]
-    title = shorten(opening, DERIVED_TITLE_CHARS, placeholder="…", break_on_hyphens=False)
-    return title if title != "…" else opening.strip()[:DERIVED_TITLE_CHARS] + "…"
 
 
 def idle_session(asked: Session) -> Session:

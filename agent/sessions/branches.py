@@ -1,10 +1,11 @@
 """Paths through a session's tree of messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from agent.models import Message, Session
+from kairo_core.db.batches import batched
 
 Row = TypeVar("Row", bound=Sequence[Any])
 
@@ -22,6 +23,21 @@ def path_to(leaf: int | None, rows: Iterable[Row]) -> list[Row]:
 def active_seqs(session: Session, from_depth: int = 0) -> set[int]:
     rows = session.messages.filter(depth__gte=from_depth).values_list("pk", "parent_id", "seq")
     return {seq for _, _, seq in path_to(session.leaf_id, rows)}
+
+
+def ancestors_at(message: Message, depths: Collection[int]) -> list[Message]:
+    """Oldest first, itself included. The tree is walked only if one of the depths has several messages."""
+    own = Message.objects.filter(session=message.session_id, depth__lte=message.depth)
+    found = [
+        each
+        for some in batched(sorted(depths))
+        for each in own.filter(depth__in=some).select_related("text").order_by("depth")
+    ]
+    if len({each.depth for each in found}) == len(found):
+        return found
+    rows = own.filter(depth__gte=found[0].depth).values_list("pk", "parent_id")
+    path = {pk for pk, _ in path_to(message.pk, rows)}
+    return [each for each in found if each.pk in path]
 
 
 @dataclass(frozen=True, slots=True)

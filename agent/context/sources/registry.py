@@ -3,7 +3,18 @@
 import logging
 from collections.abc import Iterable
 
-from agent.context.sources import archive, briefing, client, documents, journal, recall, self_model, standing
+from agent.context.sources import (
+    archive,
+    briefing,
+    client,
+    documents,
+    gap,
+    journal,
+    recall,
+    self_model,
+    standing,
+    tool_results,
+)
 from agent.context.sources.base import ContextSource, Found, Inquiry
 from agent.turn_state import reducers
 
@@ -19,9 +30,14 @@ HEAD = (
     ContextSource("standing memory", standing.read, NO_MEMORY),
     ContextSource("client", client.instructions, NO_CLIENT),
 )
+# This ends the system message. It is read after the history, for whose beginning it stands.
+GAP = (ContextSource(gap.NAME, gap.read, WITHOUT.format("The beginning of this chat", "read", "it")),)
 # These follow the user's latest words.
 TAIL = (
     ContextSource("client documents", client.documents, NO_CLIENT),
+    ContextSource(
+        tool_results.NAME, tool_results.read, WITHOUT.format("Earlier tool results", "read", "them")
+    ),
     ContextSource(archive.NAME, archive.read, NO_ARCHIVE),
     ContextSource("memory", recall.read, NO_MEMORY),
     ContextSource(documents.NAME, documents.read, WITHOUT.format("Your documents", "searched", "them")),

@@ -62,6 +62,7 @@ class EstimateSerializer(s.Serializer[Any]):
     model = s.CharField()
     messages = s.IntegerField()
     episodes = s.IntegerField()
+    chats = s.IntegerField(help_text="Those that would get a summary.")
     calls = s.IntegerField()
     prompt_tokens = s.IntegerField()
     completion_tokens = s.IntegerField()

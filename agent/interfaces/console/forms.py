@@ -57,7 +57,11 @@ class RevisionForm(DecisionForm):
 
 class AdditionForm(RevisionForm):
     persona = forms.ModelChoiceField(Persona.objects.none(), widget=widgets.UnfoldAdminSelectWidget)
-    kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.NOTE, widget=widgets.UnfoldAdminSelectWidget)
+    kind = forms.ChoiceField(
+        choices=[choice for choice in Kind.choices if choice[0] != Kind.CHAT],
+        initial=Kind.NOTE,
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
     field_order = ("persona", "kind")
 
 

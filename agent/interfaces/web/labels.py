@@ -79,6 +79,8 @@ REASONS: dict[str, str] = {
 CONTRIBUTIONS = {
     "contract": "Its instructions",
     "standing": "Standing memory",
+    "gap": "The beginning of this chat",
+    "results": "Earlier tool results",
     "history": "This chat so far",
     "unanswered": "Your unanswered messages",
     "message": "Your message",

@@ -10,8 +10,11 @@ from uuid import UUID
 from django.db.models.functions import Left
 from django.urls import reverse
 
+from agent.interfaces.web.tool_use import ToolUse
 from agent.models import Message
+from agent.prompts.markers import unmarked
 from agent.services.documents.library import citations
+from frames.models import Event, EventKind
 from kairo_core.db.batches import batched
 from kairo_core.models import Persona
 from memory.models import Kind as MemoryKind
@@ -94,7 +97,8 @@ def source_of(memory: Memory, persona: Persona, text: str) -> Source:
 def _fate(memory: Memory) -> str:
     if memory.forgotten_at:
         return "since forgotten"
-    return "" if memory.is_current else "since replaced"
+    is_carried_on = memory.kind == MemoryKind.CHAT and not memory.replaced
+    return "" if memory.is_current or is_carried_on else "since replaced"
 
 
 def _quotes(persona: Persona, names: Collection[str]) -> Iterator[Source]:
@@ -119,8 +123,24 @@ def _passages(persona: Persona, names: Collection[str]) -> Iterator[Source]:
         yield Source(cited.ref, cited.label, url=url, place="Read the page")
 
 
+def _results(persona: Persona, names: Collection[str]) -> Iterator[Source]:
+    rows = Event.objects.filter(
+        persona=persona, kind=EventKind.TOOL_RESULT, seq__in=filter(str.isdecimal, names)
+    )
+    for event in rows.annotate(opening=Left("text__body", 2 * SHOWN_CHARS)):
+        label, words = ToolUse(event.details["tool"], "done").label, event.opening or ""
+        yield Source(
+            f"result:{event.seq}",
+            label,
+            unmarked("data", words) or words,
+            event.at,
+            remark="earlier in this chat",
+        )
+
+
 KINDS = {
     "message": Kind("quote", "quotes", _quotes),
     "memory": Kind("memory", "memories", _memories),
     "document": Kind("passage", "passages", _passages),
+    "result": Kind("tool result", "tool results", _results),
 }

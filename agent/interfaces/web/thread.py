@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 
 from agent.engine import broadcast, runner
 from agent.interfaces.web.citations import Grounds, grounds_of
+from agent.interfaces.web.gap import Gap, gap_among
 from agent.interfaces.web.markdown import render_markdown
 from agent.interfaces.web.state import provisional
 from agent.interfaces.web.tool_use import ToolUse
@@ -66,6 +67,7 @@ class Thread:
     has_older: bool = False
     has_newer: bool = False
     is_active: bool = True
+    gap: Gap | None = None
 
     @property
     def old_answer_stands(self) -> bool:
@@ -149,7 +151,8 @@ def _ending_at(session: Session, end: Message | None, size: int = PAGE_MESSAGES)
     page = page_ending_at(session, end, size) if size else []
     grounds = grounds_of(session.persona, [said.turn for said in page if said.turn])
     bubbles = [Bubble(said, grounds[said.turn.uid] if said.turn else None) for said in page]
-    return Thread(session, bubbles, has_older=bool(page and page[0].parent))
+    gap = gap_among(session, [said.message for said in page])
+    return Thread(session, bubbles, has_older=bool(page and page[0].parent), gap=gap)
 
 
 def _setback(session: Session, turn: Turn | None) -> Turn | None:

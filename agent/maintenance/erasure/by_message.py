@@ -218,6 +218,10 @@ class ByMessage:
         if is_own:
             made = (number for number in record.made - self._spoken if number > turn.question_number)
             self._texts.bodies.update(dict.fromkeys(made, ERASED))
+            self._gone.update(record.results)
+        for ref in record.results:
+            self._sources[ref] |= sources
+        self._texts.bodies.update({number: ERASED for ref, number in record.carried if ref in self._gone})
         copies = {number for number in (record.shown | record.made) - self._spoken if number > born}
         self._cut(copies, self._scrub(sources, copy=True))
 

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from agent.models import Call, CallResult, Delivery, HistoryBlock
@@ -14,7 +15,7 @@ from frames.rules.vocabulary import Source
 from kairo_core.db.batches import BATCH, batched
 from kairo_core.models import Persona
 
-_REF = re.compile(r'"((?:message|memory|field|standing):[0-9a-f-]+)')
+_REF = re.compile(r'"((?:message|memory|field|standing|result):[0-9a-f-]+)')
 _REPLY = ("text__number", "reasoning__number", "tool_calls__number")
 
 
@@ -26,6 +27,9 @@ class Record:
     shown: set[int] = field(default_factory=set)
     # What the model wrote, and what its tools answered.
     made: set[int] = field(default_factory=set)
+    # Its tools' results by reference, and the lines in which it was shown those of earlier turns.
+    results: list[str] = field(default_factory=list)
+    carried: list[tuple[str, int]] = field(default_factory=list)
 
 
 class Records:
@@ -46,7 +50,10 @@ class Records:
     def of_turn(self, key: int, uid: UUID) -> Record:
         record = self.of_calls(list(Call.objects.filter(turn=key).values_list("pk", "detail")))
         events = Event.objects.filter(candidate__uid=uid, candidate__persona=self.persona, text__isnull=False)
-        record.made.update(events.values_list("text__number", flat=True))
+        for number, seq, kind in events.values_list("text__number", "seq", "kind"):
+            record.made.add(number)
+            if kind == EventKind.TOOL_RESULT:
+                record.results.append(f"result:{seq}")
         for payload in Delivery.objects.filter(turn=key).values_list("payload", flat=True):
             record.made.update(number for _, number in payload.get("intents", ()))
         return record
@@ -56,6 +63,7 @@ class Records:
         for _, detail in calls:
             manifest = json.loads(detail) if detail else {}
             record.shown.update(self._shown(manifest))
+            record.carried += _carried(manifest)
             for text, *rest in manifest.get("rounds", ()):
                 record.made.update([text], *(call[2:] for call in batched(rest, 4)))
         for numbers in CallResult.objects.filter(call__in=[key for key, _ in calls]).values_list(*_REPLY):
@@ -74,3 +82,10 @@ class Records:
             block = HistoryBlock.objects.get(persona=self.persona, digest=digest)
             lines, digest = [*lines, *block.messages], block.previous
         yield from (int(number) for line in lines for number in line[1:])
+
+
+def _carried(manifest: dict[str, Any]) -> Iterator[tuple[str, int]]:
+    """A section is its opening, a line for each reference, and its closing."""
+    headings = (*manifest.get("system", ()), *manifest.get("latest", ()))
+    for (*_, refs), numbers in zip(headings, manifest.get("pieces", ()), strict=False):
+        yield from (line for line in zip(refs, numbers[1:], strict=False) if line[0].startswith("result:"))

@@ -16,14 +16,15 @@ from agent.maintenance.imports.known import known_messages, known_sessions
 from agent.maintenance.imports.offers import keep_offers
 from agent.maintenance.imports.undo import withhold_erased
 from agent.models import Message, Session
-from agent.models.conversations import TITLE_CHARS
+from agent.models.conversations import TITLE_CHARS, TitledBy
 from agent.models.imports import Import
 from agent.services.deliveries.destinations import entry_of, is_memorable, utterance_of
-from agent.sessions.actions import title_from
+from agent.sessions.titles import title_from
 from archive import actions as archive
 from kairo_core.db.batches import batched
 from kairo_core.ledger.book import Book
 from memory import capture
+from memory.records import chat_summaries
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ def _reserved_keys(most: int) -> Iterator[int]:
 
 
 def _session_for(book: Book, conversation: Conversation) -> Session:
-    """Only this sets the title: the owner may change or erase it, and a later import must leave it so."""
+    """An import sets the title only here: the owner may change or erase it, and a later import must leave it so."""
     title = conversation.title.strip() or title_from(
         next(node.text for node in conversation.nodes if node.text)
     )
@@ -79,6 +80,7 @@ def _session_for(book: Book, conversation: Conversation) -> Session:
     return Session(
         persona=book.persona,
         title=title[:TITLE_CHARS],
+        titled_by=TitledBy.PERSON if conversation.title.strip() else TitledBy.OPENING,
         import_key=conversation.key,
         created_at=started,
         updated_at=started,
@@ -106,10 +108,14 @@ def _feed(book: Book, grafts: Sequence[Graft], added: Sequence[Message]) -> list
         active += [*back, *(new.pop(seq) for seq in switch.joined if seq in new)]
         for replaced, known, fresh in ((True, left, list(new.values())), (False, back, [])):
             archive.set_replaced(book, graft.session.uid, [moved.uid for moved in known + fresh], replaced)
-            capture.set_replaced(book.persona, [moved.ref for moved in known], replaced)
+            capture.set_replaced(book.persona, refs := [moved.ref for moved in known], replaced)
+            chat_summaries.follow(book.persona, graft.session.uid, set(refs), aside=replaced)
         if graft.added or left or back:
             changed.append(graft.session.uid)
     capture.capture(book.persona, map(utterance_of, filter(is_memorable, active)))
+    # No model reads what was added until the owner agrees again.
+    for keys in batched(graft.session.pk for graft in grafts if graft.added):
+        Session.objects.filter(pk__in=keys, summarised_seq__isnull=False).update(summarised_seq=None)
     return changed
 
 

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 
 from agent.models import Message, PendingErasure, Session, Turn
-from agent.models.conversations import Role
+from agent.models.conversations import Role, TitledBy
 from frames.models import Candidate, Event, EventKind, Status
 from kairo_core.db.batches import BATCH, batched
+from kairo_core.erasure.folded_text import ERASED
 from kairo_core.ledger.chain import Fault
 from kairo_core.models import Head
+from kairo_core.text.quotes import holds_quote
 from memory.capture import from_origins
+from memory.models import Kind, Memory, current
+from memory.provenance import uid_in
 
 CANDIDATE_OF = {
     Turn.Status.RUNNING.value: Status.OPEN,
@@ -70,6 +74,30 @@ def copy_faults(head: Head) -> Iterator[Fault]:
                 yield Fault(
                     f"memory {uid}", f"is not the copy of message {messages[origin][0]} that it claims to be"
                 )
+
+
+def summary_faults(head: Head) -> Iterator[Fault]:
+    """A prompt gives a summary as that of its chat so far, and its rules as the user's own words."""
+    if PendingErasure.objects.filter(persona_id=head.pk).exists():
+        return
+    summaries = Memory.objects.filter(persona_id=head.pk, kind=Kind.CHAT)
+    for summary in summaries.iterator(BATCH):
+        kept = Session.objects.filter(persona_id=head.pk, uid=summary.thread, temporary=False)
+        said = Message.objects.filter(session__in=kept)
+        if not said.filter(
+            uid=uid_in(summary.details["through"], "message"), depth=summary.position
+        ).exists():
+            yield Fault(f"memory {summary.uid}", "does not end at a message of the chat that it summarises")
+        for rule in summary.details["rules"]:
+            message = said.filter(uid=uid_in(rule["message"], "message"), role=Role.USER)
+            words = message.values_list("text__body", flat=True).first() or ""
+            if ERASED not in rule["quote"] and not holds_quote(words, rule["quote"]):
+                yield Fault(f"memory {summary.uid}", "has a rule that the user did not give")
+    titled = Session.objects.filter(persona_id=head.pk, titled_by=TitledBy.MODEL)
+    for uid in titled.exclude(uid__in=summaries.filter(current()).values("thread")).values_list(
+        "uid", flat=True
+    ):
+        yield Fault(f"session {uid}", "has the title of a summary that is gone")
 
 
 def _joins_its_messages(turn: Turn) -> bool:

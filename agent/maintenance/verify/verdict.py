@@ -27,6 +27,7 @@ CHECKS: dict[str, Callable[[Head], Iterator[Fault]]] = {
     "the turns": conversations.turn_faults,
     "the sessions": conversations.session_faults,
     "the raw memories": conversations.copy_faults,
+    "the chats' summaries": conversations.summary_faults,
 }
 # What reading a row that was tampered with can raise.
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ObjectDoesNotExist, PartMissing)

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 
-from agent.llm.errors import Cancelled, Overflow
+from agent.llm.errors import Cancelled, ModelError, Overflow
+from agent.models import Message
 from agent.models.personas import SMALLEST_WINDOW, Reflection
 from agent.prompts.profile import Profile
-from agent.services.consolidation import planner
+from agent.services.consolidation import chat_planner, chats, planner
 from agent.services.jobs.work import Progress, Work
 from agent.services.jobs.worker import may_pass
 from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.models import Persona
 from memory.consolidation import backlog, narratives
-from memory.consolidation.model import Ask, Model
+from memory.consolidation.model import Ask, Model, Unusable
 from memory.consolidation.periods import Period
 from memory.consolidation.process import next_stage
 from memory.consolidation.stage import Mind
@@ -41,15 +42,18 @@ def mind_of(persona: Persona, profile: Profile, ask: Ask) -> Mind:
 
 def process(work: Work) -> Progress:
     """One call a step, so that a long backlog holds up no other job."""
-    until, agreed = (work.job.arguments.get(name) for name in ("until", "model"))
+    until, agreed, chats_too = (work.job.arguments.get(name) for name in ("until", "model", "chats"))
     if agreed and agreed != work.binding.profile.model:
         raise Conflict(
             f"The cost was agreed for {agreed}, and the model has changed. See the estimate again."
         )
     stage = next_stage(_mind(work), datetime.fromisoformat(until) if until else None)
     if stage is None:
-        planner.plan_summaries(work.persona)
-        return Progress()
+        # An agreement that does not name chats was made for an estimate without them.
+        progress = _imported_chat(work, datetime.fromisoformat(until)) if until and chats_too else Progress()
+        if not progress.more:
+            planner.plan_summaries(work.persona)
+        return progress
     try:
         return Progress(stage.run(), more=True)
     except KairoError as error:
@@ -77,12 +81,45 @@ def summarise(work: Work) -> Progress:
     return progress
 
 
+def summarise_chat(work: Work) -> Progress:
+    readable = Message.objects.filter(persona=work.persona, session__in=chat_planner.may_be_read())
+    last = readable.filter(uid=work.job.arguments["through"]).first()
+    return _chat(work, last) if last else Progress()
+
+
 def narrate(work: Work) -> Progress:
     return _told(work, lambda: narratives.narrate(_mind(work), work.job.arguments["type"]))
 
 
 def _mind(work: Work) -> Mind:
     return mind_of(work.persona, work.binding.profile, work.ask_for_json)
+
+
+def _imported_chat(work: Work, until: datetime) -> Progress:
+    """The newest that waits. One that the model cannot summarise is passed over."""
+    session = chat_planner.agreed(work.persona, until).select_related("leaf").order_by("updated_at").last()
+    if session is None or session.leaf is None:
+        return Progress()
+    try:
+        progress = _chat(work, session.leaf)
+    except Unusable:
+        progress = Progress({"malformed": 1})
+    except ModelError as error:
+        if not (may_pass(error) or isinstance(error, Cancelled)):
+            chat_planner.note_planned(session)
+        raise
+    if not progress.more:
+        chat_planner.note_planned(session)
+    return Progress(progress.counts, more=True)
+
+
+def _chat(work: Work, last: Message) -> Progress:
+    try:
+        return chats.advance(work, _mind(work), last)
+    except Overflow as error:
+        if _narrows(work, error):
+            return Progress(more=True)
+        raise
 
 
 def _told(work: Work, tell: Callable[[], Counter[str]]) -> Progress:

@@ -11,7 +11,7 @@ from agent.calls.binding import bind, model_status
 from agent.llm.cancellation import Cancellation
 from agent.llm.embedded.state import Phase
 from agent.models import Job
-from agent.services.consolidation import planner
+from agent.services.consolidation import chat_planner, planner
 from agent.services.consolidation.handlers import mind_of
 from agent.services.jobs.allowance import daily_calls
 from agent.services.jobs.kinds import NARRATE, PROCESS, PROCESS_IMPORTED, SUMMARISE
@@ -20,6 +20,7 @@ from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory.consolidation import backlog, epochs
+from memory.consolidation.chats import with_chats
 from memory.consolidation.periods import Period
 from memory.consolidation.process import cost_of_imported
 from memory.consolidation.summaries import Span, keep_summary
@@ -40,7 +41,8 @@ def estimate_imported(persona: Persona) -> dict[str, Any]:
     if model_status(persona.settings.connection).phase is not Phase.READY:
         raise Conflict("The cost depends on the model, which is not ready. Ask again when it is.")
     profile = bind(persona.settings.connection, Cancellation()).profile
-    cost = cost_of_imported(mind_of(persona, profile, _never_asked))
+    mind = mind_of(persona, profile, _never_asked)
+    cost = with_chats(cost_of_imported(mind), mind.model, chat_planner.sizes_of_imported(persona))
     return {
         "model": profile.model,
         **asdict(cost),
@@ -49,13 +51,14 @@ def estimate_imported(persona: Persona) -> dict[str, Any]:
 
 
 def in_words(cost: dict[str, Any]) -> str:
+    chats = ", and {chats:,} of the chats for a summary" if cost["chats"] else ""
     return (
-        "{messages:,} imported messages would go to {model}: about {calls:,} calls, "
+        "{messages:,} imported messages would go to {model}" + chats + ": about {calls:,} calls, "
         "with {prompt_tokens:,} tokens in and {completion_tokens:,} out."
     ).format(**cost)
 
 
-def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
+def agreed_to(persona: Persona, messages: int) -> dict[str, Any]:
     """The arguments of a job that covers what the owner saw an estimate for, on that model, and no later import."""
     now, cost = timezone.now(), estimate_imported(persona)
     if not cost["calls"]:
@@ -64,7 +67,7 @@ def agreed_to(persona: Persona, messages: int) -> dict[str, str]:
         raise Conflict(
             f"{cost['messages']:,} imported messages wait, and not {messages:,}. See the estimate again."
         )
-    return {"until": now.isoformat(), "model": cost["model"]}
+    return {"until": now.isoformat(), "model": cost["model"], "chats": cost["chats"]}
 
 
 def request_imported(persona: Persona, messages: int) -> Job:

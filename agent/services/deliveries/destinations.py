@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from agent.models import Delivery, Message
+from agent.services.consolidation.chat_planner import plan_long_chat
 from agent.services.memories import intents
 from agent.services.memories.field_copies import record_frame
 from agent.services.memories.screen import follow_in_memory
@@ -68,6 +69,8 @@ def to_memory(delivery: Delivery) -> None:
         forgetting.note_access(persona, used, delivery.created_at)
     if "intents" in delivery.payload:
         _carry_out_intents(delivery)
+    if "summarise" in delivery.payload and delivery.turn and delivery.turn.answer:
+        plan_long_chat(delivery.turn.answer, delivery.payload["summarise"])
     transaction.on_commit(lambda: wake(EMBED))
 
 

@@ -7,6 +7,7 @@ They are named by path, so that a module can both queue a job and handle it.
 PROCESS = "process"
 PROCESS_IMPORTED = "process_imported"
 SUMMARISE = "summarise"
+SUMMARISE_CHAT = "summarise_chat"
 NARRATE = "narrate"
 REFLECT = "reflect"
 
@@ -14,6 +15,7 @@ HANDLERS: dict[str, str] = {
     PROCESS: "agent.services.consolidation.handlers.process",
     PROCESS_IMPORTED: "agent.services.consolidation.handlers.process",
     SUMMARISE: "agent.services.consolidation.handlers.summarise",
+    SUMMARISE_CHAT: "agent.services.consolidation.handlers.summarise_chat",
     NARRATE: "agent.services.consolidation.handlers.narrate",
     REFLECT: "agent.services.will.reflection.reflect",
 }

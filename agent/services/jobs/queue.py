@@ -72,6 +72,13 @@ def retry_jobs(jobs: QuerySet[Job]) -> int:
     return retried
 
 
+def repeat_job(job: Job) -> None:
+    """For one that is done, and whose work has since been undone. Any other stays as it is."""
+    done = Job.objects.filter(pk=job.pk, status=Status.DONE)
+    if done.update(status=Status.QUEUED, attempts=0, due_at=timezone.now(), ended_at=None):
+        _wake()
+
+
 def _wake() -> None:
     transaction.on_commit(lambda: wake(RUN))
 

@@ -54,6 +54,11 @@ class Work:
             schema, caller, self.binding, instructions, data, most_tokens=most_tokens
         )
 
+    def ask_for_text(self, instructions: str, data: str, *, most_tokens: int) -> str:
+        return structured.ask_for_text(
+            self._caller(), self.binding, instructions, data, most_tokens=most_tokens
+        )
+
     def _caller(self) -> Caller:
         if self.cancellation.cancelled:
             raise Cancelled

@@ -21,7 +21,7 @@ from kairo_core.models import Persona
 from memory.capture import from_origins
 from memory.currency.taken import How, read_taken_back
 from memory.models import ASSISTANT, Actor, Change, Memory
-from memory.records import branches, copies
+from memory.records import branches, chat_summaries, copies
 from memory.records.writer import writing
 from memory.search_index import with_words
 
@@ -59,6 +59,9 @@ def follow_in_memory(
             [each.ref for each in in_order if each.role == role] for role in (Role.USER, Role.ASSISTANT)
         )
         branches.follow(persona, questions, answers, aside=aside, for_good=for_good)
+        refs, sessions = {*questions, *answers}, {message.session_id for message in in_order}
+        for thread in Session.everything.filter(pk__in=sessions).values_list("uid", flat=True):
+            chat_summaries.follow(persona, thread, refs, aside=aside)
         with writing(persona, Actor.SYSTEM) as writer:
             for some in batched(in_order):
                 turns = Turn.objects.filter(answer__in=some).values("uid")

@@ -35,6 +35,8 @@ function merge(html, keepsEarlier) {
   let fresh = elementsOf(html);
   const parent = keepsEarlier && byId(`m-${fresh.find((element) => element.dataset.id)?.dataset.parent}`);
   if (parent) fresh = fresh.filter((element) => element.id !== "older");
+  // The marker of the gap moves down, and the old one may stand among the earlier messages.
+  if (parent && fresh.some((element) => element.id === "gap")) list.querySelector(`#gap:has(~ #${parent.id})`)?.remove();
   const stale = new Map();
   for (let at = parent ? parent.nextElementSibling : list.firstElementChild; at; at = at.nextElementSibling) {
     stale.set(at.id, at);

@@ -28,15 +28,17 @@ KINDS: dict[str, str] = {
     Kind.NARRATIVE: "Narratives",
     Kind.SUMMARY: "Summaries",
     Kind.CHECKPOINT: "Checkpoints",
+    Kind.CHAT: "Chat summaries",
     Kind.RAW: "Messages",
 }
+MANY = (Kind.CHAT, Kind.RAW)
 
 Listed = QuerySet[Memory] | Sequence[Memory]
 
 
 def kept(persona: Persona, kind: str, query: str) -> Listed:
-    """Messages far outnumber the rest, so they come only when asked or searched for."""
-    kinds = [kind] if kind in KINDS else [each for each in KINDS if query or each != Kind.RAW]
+    """Messages and chats far outnumber the rest, so they come only when asked or searched for."""
+    kinds = [kind] if kind in KINDS else [each for each in KINDS if query or each not in MANY]
     memories = visible_to(persona).filter(current(), kind__in=kinds).order_by("-said_at", "-pk")
     if not query:
         return memories
@@ -50,7 +52,7 @@ def kept(persona: Persona, kind: str, query: str) -> Listed:
     close = [hit.id for hit in recall.hits if hit.relevant]
     by_meaning = sorted(memories.filter(uid__in=close), key=lambda memory: close.index(memory.uid))
     found = dict.fromkeys([*by_meaning, *worded(persona, memories, query)[:MOST_FOUND]])
-    return sorted(found, key=lambda memory: memory.kind == Kind.RAW)
+    return sorted(found, key=lambda memory: memory.kind in MANY)
 
 
 def worded(persona: Persona, memories: QuerySet[Memory], query: str) -> QuerySet[Memory]:

@@ -12,9 +12,10 @@ from kairo_core.limits import QUERY_CHARS, clean
 from kairo_core.models import Persona
 from memory.consolidation.epochs import open_epoch, summary_of
 from memory.consolidation.shifts import belief_shift
-from memory.models import Epoch, Suggestion
+from memory.models import Epoch, Kind, Suggestion
 from memory.privacy import visible_to
 from memory.records.forgetting import candidates
+from memory.records.retellings import WITHDRAWN
 
 PER_PAGE = 40
 MOST_FADING = 20
@@ -67,7 +68,9 @@ def journal(request: HttpRequest) -> HttpResponse:
 @page
 def forgotten(request: HttpRequest) -> HttpResponse:
     persona = persona_of(request)
-    gone = tabs.worded(persona, visible_to(persona).exclude(forgotten_at=None), _query(request))
+    # A chat's withdrawn summary is written again, so there is nothing to decide about it.
+    listed = visible_to(persona).exclude(forgotten_at=None).exclude(WITHDRAWN, kind=Kind.CHAT)
+    gone = tabs.worded(persona, listed, _query(request))
     return _tab(request, "forgotten", persona, rows=_paged(request, gone.order_by("-forgotten_at", "-pk")))
 
 
