@@ -36,6 +36,14 @@ def seed_beliefs():
 
 
 @pytest.fixture
+def scratch_home(settings, tmp_path):
+    """For a test that looks through every file, and must not find another's."""
+    settings.KAIRO_HOME = tmp_path / "home"
+    settings.KAIRO_ARCHIVE_DIR = settings.KAIRO_HOME / "archive"
+    settings.KAIRO_HOME.mkdir()
+
+
+@pytest.fixture
 def user(db):
     return add_user("robin")
 

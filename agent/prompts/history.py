@@ -23,6 +23,8 @@ TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
 # The most that what stands for the gap takes of the budget.
 GAP_SHARE = 0.25
+# The marker, and a line or two.
+LEAST_GAP = 120
 # History that has filled this share is summarised ahead. The next drop then has its summary, and costs the cache once.
 SUMMARISED_AHEAD = 0.7
 BETWEEN_MESSAGES = "\n\n"
@@ -52,7 +54,6 @@ def load_history(
 ) -> History:
     """The branch above `question`, from where the session's last prompt began, and within the budget."""
     largest, dropped = int(LARGEST_MESSAGE * budget), session.history_dropped
-    for_gap = min(for_gap, int(GAP_SHARE * budget))
     # More messages than this could never fit.
     earliest = max(question.depth - budget // MESSAGE_TOKENS, 0)
     messages = branch_above(question, session, max(session.history_from, earliest), fence)
@@ -61,6 +62,8 @@ def load_history(
         messages, dropped = branch_above(question, session, earliest, fence), 0
         said = _as_said(messages, largest, currency)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
+    # The latest exchange counts for more than the earliest.
+    for_gap = min(for_gap, int(GAP_SHARE * budget), max(budget - size_of(said[-2:]) - asked, LEAST_GAP))
     if size_of(said) + asked > budget or (said and said[0].depth):
         budget -= for_gap
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))

@@ -25,6 +25,7 @@ def texts(api, **filters):
 def test_every_kind_can_be_added_listed_forgotten_and_recovered(api):
     schemas = api.get("/api/v1/memory-kinds/").json()
     assert len(schemas) == len(Kind.values) == 15
+    del schemas[Kind.CHAT]  # Only Kairo writes one.
     for kind, schema in schemas.items():
         added = api.post(
             MEMORIES, {"kind": kind, "text": f" A {kind}\n", "details": NEEDED.get(kind, {})}

@@ -45,7 +45,7 @@ def read(inquiry: Inquiry) -> Found:
     if (budget := running.history.gap_budget - estimate_tokens(lead + closing)) < 0:
         return Found()
     summary = summaries_above(running.question, running.session, running.currency).for_gap(count)
-    told = list(fitting(_told(summary, running.currency, budget), budget)) if summary else []
+    told = _told(summary, running.currency, budget) if summary else []
     left = budget - sum(estimate_tokens(line) for _, line in told)
     depths = range(1 if summary else min(count, OPENING_MESSAGES))
     lines = [*fitting(_opening(running, depths, min(left, int(MESSAGE_SHARE * budget))), left), *told]
@@ -56,12 +56,17 @@ def read(inquiry: Inquiry) -> Found:
     )
 
 
-def _told(summary: Memory, currency: Currency, budget: int) -> Iterator[tuple[str, str]]:
+def _told(summary: Memory, currency: Currency, budget: int) -> list[tuple[str, str]]:
+    """The latest rules get the room, since one may end an earlier one."""
     text = currency.judge(Line.of(summary)).marked(excerpt(summary.text, int(SUMMARY_SHARE * budget)))
-    yield summary.ref, item(f"summary of messages 1 to {covered_by(summary)}", text)
-    for rule in summary.details["rules"]:
-        if words := currency.shown(Line(rule["message"], rule["quote"], Voice.PERSON, summary.said_at)):
-            yield rule["message"], item("a rule, in the user's words", words)
+    lines = [(summary.ref, item(f"summary of messages 1 to {covered_by(summary)}", text))]
+    lines += [
+        (rule["message"], item("a rule, in the user's words", words))
+        for rule in summary.details["rules"]
+        if (words := currency.shown(Line(rule["message"], rule["quote"], Voice.PERSON, summary.said_at)))
+    ]
+    kept = set(fitting([lines[0], *reversed(lines[1:])], budget))
+    return [line for line in lines if line in kept]
 
 
 def _opening(running: RunningTurn, depths: range, each: int) -> Iterator[tuple[str, str]]:

@@ -1,11 +1,13 @@
 """Checks the columns that are outside the chain and yet decide what a user reads, against the rows in it."""
 
 from collections.abc import Iterator
+from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 
 from agent.models import Message, PendingErasure, Session, Turn
 from agent.models.conversations import Role, TitledBy
+from agent.sessions.summaries import covered_by
 from frames.models import Candidate, Event, EventKind, Status
 from kairo_core.db.batches import BATCH, batched
 from kairo_core.erasure.folded_text import ERASED
@@ -14,7 +16,6 @@ from kairo_core.models import Head
 from kairo_core.text.quotes import holds_quote
 from memory.capture import from_origins
 from memory.models import Kind, Memory, current
-from memory.provenance import uid_in
 
 CANDIDATE_OF = {
     Turn.Status.RUNNING.value: Status.OPEN,
@@ -82,14 +83,16 @@ def summary_faults(head: Head) -> Iterator[Fault]:
         return
     summaries = Memory.objects.filter(persona_id=head.pk, kind=Kind.CHAT)
     for summary in summaries.iterator(BATCH):
-        kept = Session.objects.filter(persona_id=head.pk, uid=summary.thread, temporary=False)
+        kept = Session.objects.filter(persona_id=head.pk, uid=summary.details["session"], temporary=False)
         said = Message.objects.filter(session__in=kept)
-        if not said.filter(
-            uid=uid_in(summary.details["through"], "message"), depth=summary.position
-        ).exists():
+        ends = {
+            f"message:{uid}"
+            for uid in said.filter(depth=covered_by(summary) - 1).values_list("uid", flat=True)
+        }
+        if summary.details["through"] not in ends or str(summary.thread) != summary.details["session"]:
             yield Fault(f"memory {summary.uid}", "does not end at a message of the chat that it summarises")
         for rule in summary.details["rules"]:
-            message = said.filter(uid=uid_in(rule["message"], "message"), role=Role.USER)
+            message = said.filter(uid=UUID(rule["message"].removeprefix("message:")), role=Role.USER)
             words = message.values_list("text__body", flat=True).first() or ""
             if ERASED not in rule["quote"] and not holds_quote(words, rule["quote"]):
                 yield Fault(f"memory {summary.uid}", "has a rule that the user did not give")

@@ -22,7 +22,7 @@ LATER = "The user tightens scene after scene of the lighthouse novel."
 
 
 @pytest.fixture
-def chat(idle_chat, settings):
+def chat(scratch_home, idle_chat, settings):
     settings.KAIRO_REFLECTION, settings.KAIRO_CONTEXT_TOKENS = True, 8192
     return idle_chat
 

@@ -4,10 +4,8 @@ from tests.agent.maintenance.erasure.looking import drain
 
 
 @pytest.fixture(autouse=True)
-def scratch_home(settings, tmp_path):
-    settings.KAIRO_HOME = tmp_path / "home"
-    settings.KAIRO_ARCHIVE_DIR = settings.KAIRO_HOME / "archive"
-    settings.KAIRO_HOME.mkdir()
+def scratch_home(scratch_home):
+    """Every test of erasure looks through the files."""
 
 
 @pytest.fixture

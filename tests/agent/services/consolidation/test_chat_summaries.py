@@ -14,7 +14,6 @@ from tests.agent.summarising import go_quiet, summaries, summary_calls, title_of
 from tests.agent.truth import asked, remembered, settle, told
 from tests.chatting import Chat, in_threads
 from tests.model_server import Pause, says, says_slowly
-from tests.stored import holders_of
 
 OPENING = "Help me plan a trip by train."
 FACT = "My sister Ingrid lives in Tromso"
@@ -26,7 +25,7 @@ SECOND = "Title: A train trip\nSummary: The user planned a trip by night train a
 
 
 @pytest.fixture
-def chat(idle_chat, reflecting):
+def chat(scratch_home, idle_chat, reflecting):
     return idle_chat
 
 
@@ -187,7 +186,7 @@ def test_erasure_takes_both_whole(chat, past, what):
     assert not summaries().exists()
     assert Session.everything.get().title == ""
     # A text's erasure leaves the recorded reply as it leaves any other: without those words.
-    assert holders_of("Ingrid" if what == "text" else "northbound") == []
+    assert traces_of(chat.persona, "Ingrid" if what == "text" else "northbound") == []
     assert chat.faults() == []
 
 
