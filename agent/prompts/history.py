@@ -23,8 +23,6 @@ TOO_LITTLE_TO_RESUME = 0.25
 LARGEST_MESSAGE = 0.4
 # The most that what stands for the gap takes of the budget.
 GAP_SHARE = 0.25
-# The marker, and a line or two.
-LEAST_GAP = 120
 # History that has filled this share is summarised ahead. The next drop then has its summary, and costs the cache once.
 SUMMARISED_AHEAD = 0.7
 BETWEEN_MESSAGES = "\n\n"
@@ -63,7 +61,7 @@ def load_history(
         said = _as_said(messages, largest, currency)
     asked = min(estimate_tokens(off_record.words_of(question, session)), largest)
     # The latest exchange counts for more than the earliest.
-    for_gap = min(for_gap, int(GAP_SHARE * budget), max(budget - size_of(said[-2:]) - asked, LEAST_GAP))
+    for_gap = min(for_gap, int(GAP_SHARE * budget), max(budget - size_of(said[-2:]) - asked, 0))
     if size_of(said) + asked > budget or (said and said[0].depth):
         budget -= for_gap
     kept = newest_exchanges(said, budget if size_of(said) + asked <= budget else _after_a_drop(said, budget))

@@ -95,13 +95,14 @@ def test_more_answers_with_sources_cost_no_more_queries(read, idle_chat):
     idle_chat.say("The boiler is in the cellar, and the serial is on its side.")
     deliver_all()
     session, costs = idle_chat.session(), []
-    for number in range(3):
+    for number in range(4):
         noted = authors("belief", f"key {number}", "asked", "boiler serial")
         turn = idle_chat.say(ASKED, noted, calls("recall", query="boiler"), says("ZX."), session=session)
         with CaptureQueriesContext(connection) as queries:
             assert "ZX-48213" in under(read, turn)
         costs.append(len(queries))
-    assert len(set(costs)) == 1
+    # The first answer has no earlier tool result among its sources.
+    assert len(set(costs[1:])) == 1
 
 
 def test_every_reason_for_a_ruling_has_plain_words():
