@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("agent", "0007_erasure_text"),
+        ("agent", "0008_briefing_tokens"),
     ]
 
     operations = [
