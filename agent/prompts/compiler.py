@@ -45,8 +45,12 @@ def history_budget(profile: Profile, system: Sequence[Contribution], tools: Sequ
     return max(int(HISTORY_SHARE * (profile.room - _fixed_tokens(system, tools))), 0)
 
 
-def tail_budget(profile: Profile, system: Sequence[Contribution], tools: Sequence[ToolSpec]) -> int:
-    return int(TAIL_SHARE * (profile.room - _fixed_tokens(system, tools)))
+def tail_budget(
+    profile: Profile, system: Sequence[Contribution], tools: Sequence[ToolSpec], history: Sequence[Said]
+) -> int:
+    """What the tail can have without pushing out history."""
+    room = profile.room - _fixed_tokens(system, tools)
+    return min(int(TAIL_SHARE * room), room - size_of(history) - SMALLEST_QUESTION)
 
 
 def fit(draft: Draft, profile: Profile) -> Prompt:

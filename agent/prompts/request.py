@@ -66,7 +66,11 @@ def request_for(
     system = (*material.contract.contributions, *material.standing)
     now, question = view.now.astimezone(material.zone), material.question.body
     opening = [part for part in (description, _focus(focus, profile)) if part]
-    room = tail_budget(profile, system, tools) - sum(part.tokens for part in (*opening, *material.extras))
+    # A document that was asked for is worth more than the oldest messages.
+    staying = () if any(memory.is_document for memory in memories) else material.history
+    room = tail_budget(profile, system, tools, staying) - sum(
+        part.tokens for part in (*opening, *material.extras)
+    )
     briefed = material.briefing.part(memories, material.zone, room - FRAMING_TOKENS, plain=profile.compact)
     sections = [*opening, *filter(None, [briefed]), *material.extras]
     tail = plain_tail(sections, question, now) if profile.compact else (_time(now), *sections)

@@ -76,7 +76,7 @@ def _says_something(field: Field, view: View) -> bool:
         return True
     if field.address.dimension is Dimension.AFFECT:
         return abs(affect.level(field, view.now)) >= FELT
-    return field.provenance.source is not Source.PRESENT_USER_EVENT
+    return not (field.provenance.source is Source.PRESENT_USER_EVENT and field.address.ends_with_turn)
 
 
 def _matters_to_a_small_model(field: Field, view: View, may_author: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import tomllib
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,18 @@ from django.utils import timezone
 from benchmarks.briefing.briefed import briefing_for
 from benchmarks.reading.labelled import HELD_OUT, labelled
 from benchmarks.recall.examples import store
-from benchmarks.recall.locomo import Conversation
-from kairo_core.models import Persona
+from benchmarks.recall.locomo import Conversation, Question
 from memory.capture import Utterance
 
 YEAR, LANGUAGES = (
     tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
     for name in ("year", "languages")
 )
+SMALL = 280  # what an embedded model gets
 
 
 def report() -> None:
-    year = stored("year", YEAR["chats"])
+    year = store("year", Conversation(said(YEAR["chats"]), []), whole=True)
     asked = [
         question for question in YEAR["questions"] if question.get("needs") and not question.get("before")
     ]
@@ -35,23 +35,31 @@ def report() -> None:
     print(f"Unrelated: {disturbed} of {len(unrelated)} questions bring a memory")
 
     for name, facts in LANGUAGES.items():
-        persona = stored(name.replace("_", "-"), [*YEAR["chats"], *told(facts)])
+        persona = store(f"languages-{name}", across_languages(name), whole=True)
         briefings = [(fact["told"], briefing_for(persona, fact["asked"])) for fact in facts]
-        usual, small = (sum(said in within(tokens) for said, within in briefings) for tokens in (None, 280))
-        print(f"Languages, {name}: {usual} of {len(facts)} facts, and {small} in 280 tokens")
+        usual, small = (sum(told in within(tokens) for told, within in briefings) for tokens in (None, SMALL))
+        print(f"Languages, {name}: {usual} of {len(facts)} facts, and {small} in {SMALL} tokens")
 
 
-def told(facts: Sequence[dict[str, str]]) -> list[dict[str, Any]]:
-    return [
+def across_languages(name: str) -> Conversation:
+    """Each fact is told in a chat of its own, among the year's."""
+    facts = LANGUAGES[name]
+    chats = [
         {"days_ago": 5 + 4 * number, "messages": [fact["told"], "OK."]} for number, fact in enumerate(facts)
     ]
+    questions = [
+        Question(fact["asked"], name, frozenset([f"{number}:0"])) for number, fact in enumerate(facts)
+    ]
+    return Conversation(said([*chats, *YEAR["chats"]]), questions)
 
 
-def stored(slug: str, chats: Iterable[dict[str, Any]]) -> Persona:
+def said(chats: Iterable[dict[str, Any]]) -> list[Utterance]:
     utterances = []
     for number, chat in enumerate(chats):
         thread, began = uuid.uuid4(), timezone.now() - timedelta(days=chat["days_ago"])
         for position, text in enumerate(chat["messages"]):
-            speaker, said_at = ("user", "assistant")[position % 2], began + timedelta(seconds=position)
-            utterances.append(Utterance(f"{number}:{position}", thread, position, speaker, text, said_at))
-    return store(slug, Conversation(utterances, []), whole=True)
+            label, speaker = f"{number}:{position}", ("user", "assistant")[position % 2]
+            utterances.append(
+                Utterance(label, thread, position, speaker, text, began + timedelta(seconds=position), label)
+            )
+    return utterances

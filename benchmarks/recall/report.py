@@ -11,9 +11,11 @@ from unittest.mock import patch
 
 from django.test import override_settings
 
+from benchmarks.briefing import invented
 from benchmarks.peers.mem0 import launch
 from benchmarks.peers.process import Contender
 from benchmarks.recall import assistant
+from benchmarks.recall.beam import FITTED, read_beam
 from benchmarks.recall.examples import Example, examples, store
 from benchmarks.recall.fit import fit
 from benchmarks.recall.locomo import CATEGORIES, Conversation, read_locomo
@@ -24,20 +26,25 @@ from memory.recall import rank, scorer
 
 FOLDS = 5
 TOP = 10
+REPEATS = 4  # chats with an assistant have fewer questions, and are what Kairo is for
 LOOSE = 0.3  # each conversation is also learnt with this share standing alone, to teach the worth of a note
 
 Ranker = Callable[[str], set[str | None]]
 Shares = list[tuple[str, float]]  # of one conversation: each question's category, and its evidence found
 
 
-def report(path: Path, *, write: bool, with_mem0: int) -> None:
+def report(path: Path, git: Path | None, *, write: bool, with_mem0: int) -> None:
     embedder = get_embedder(await_download=True)
     embedder.embed = cache(embedder.embed)  # each question is asked several times
     stored = [(store(f"locomo-{number}", each), each) for number, each in enumerate(read_locomo(path))]
+    chats = {f"beam-{number}": read_beam(git, number) for number in FITTED} if git else {}
+    chats["languages"] = invented.across_languages("tuning")
+    others = [(store(slug, each), each) for slug, each in chats.items()]
+
     rows = {"BM25": [_ask(_bm25(each), each) for _, each in stored]}
     with override_settings(KAIRO_EMBEDDER=""):
-        rows["Kairo, words alone"], words = _cross_validate("words", stored, None)
-    rows["Kairo"], vectors = _cross_validate("vectors", stored, embedder)
+        rows["Kairo, words alone"], words = _cross_validate("words", stored, others[:-1], None)
+    rows["Kairo"], vectors = _cross_validate("vectors", stored, others, embedder)
     _print_table(rows, len(stored))
     if compared := [each for _, each in stored[:with_mem0]]:
         with tempfile.TemporaryDirectory() as folder, launch.mem0(Path(folder)) as peer:
@@ -53,15 +60,21 @@ def report(path: Path, *, write: bool, with_mem0: int) -> None:
 
 
 def _cross_validate(
-    name: str, stored: list[tuple[Persona, Conversation]], embedder: Embedder | None
+    name: str,
+    stored: list[tuple[Persona, Conversation]],
+    others: list[tuple[Persona, Conversation]],
+    embedder: Embedder | None,
 ) -> tuple[list[Shares], list[Example]]:
     lessons = [examples(*each, embedder) + examples(*each, embedder, loose=LOOSE) for each in stored]
+    always = REPEATS * [one for each in others for one in examples(*each, embedder)]
     shares: list[Shares] = [[] for _ in stored]
     for fold in range(FOLDS):
-        network = fit([one for number, each in enumerate(lessons) if number % FOLDS != fold for one in each])
+        network = fit(
+            always + [one for number, each in enumerate(lessons) if number % FOLDS != fold for one in each]
+        )
         with patch.object(scorer, "networks", return_value={name: network}):
             shares[fold::FOLDS] = [_ask(_kairo(persona), each) for persona, each in stored[fold::FOLDS]]
-    return shares, [one for each in lessons for one in each]
+    return shares, always + [one for each in lessons for one in each]
 
 
 def _kairo(persona: Persona) -> Ranker:

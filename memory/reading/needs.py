@@ -29,6 +29,10 @@ class Need(NamedTuple):
     def weigh(self, values: "Need") -> float:
         return sum(chance * value for chance, value in zip(self, values, strict=True))
 
+    def made_personal(self, share: float) -> "Need":
+        moved = share * self.nothing
+        return self._replace(nothing=self.nothing - moved, fact=self.fact + moved)
+
     def of_the_past(self) -> "Need":
         """For a message that is known to ask about it."""
         return Need(0, 0, 1 - self.survey, self.survey)

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.embedding.model import Vector
-from memory.models.choices import ASSISTANT
 from memory.passages import Trait
 from memory.recall.catalogue import NO_SPEAKER, Catalogue, Rows
 from memory.recall.query import Query
@@ -41,8 +40,7 @@ def pick(catalogue: Catalogue, query: Query, signals: Signals, limit: int) -> Ca
         promise *= np.where(catalogue.said_by([*query.speakers, NO_SPEAKER]), SPEAKER_FACTOR, 1)[
             memories["speaker"]
         ]
-    if (assistant := catalogue.speakers.get(ASSISTANT)) and assistant not in query.speakers:
-        promise[memories["speaker"] == assistant] *= ANSWER_FACTOR
+    promise[memories["speaker"] == query.aside] *= ANSWER_FACTOR
     promise[catalogue.passages["traits"][memories["first"]] & int(Trait.ONLY_ASKS) > 0] *= QUESTION_FACTOR
     seeds = np.flatnonzero(signals.allowed & (promise > 0))
     if len(seeds) > (count := max(SEEDS, limit)):
@@ -62,7 +60,7 @@ def _likeness(catalogue: Catalogue, signals: Signals, rows: Rows) -> Vector:
     firsts = catalogue.memories["first"][rows]
     cosines = catalogue.vectors.among(firsts, catalogue.passages["id"][firsts])
     np.fill_diagonal(cosines, np.nan)
-    return np.fmax((cosines - signals.unrelated) / (1 - signals.unrelated), 0)
+    return np.asarray(np.fmax((cosines - signals.unrelated) / (1 - signals.unrelated), 0))
 
 
 def _surroundings(catalogue: Catalogue, rows: Rows, reach: int) -> Rows:

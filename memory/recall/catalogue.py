@@ -167,11 +167,12 @@ class Catalogue:
         )
 
     def link(self, threads: set[int]) -> None:
-        """Points each live memory of these threads at the live ones said just before and after it."""
+        """Points each live message of these threads at the live ones said just before and after it."""
         thread, before, after = (self.memories[name] for name in ("thread", "before", "after"))
         rows = np.flatnonzero(np.isin(thread, list(threads)))
         before[rows] = after[rows] = NOBODY
-        rows = rows[self.memories["live"][rows] & (thread[rows] != NO_THREAD)]
+        is_said = (thread[rows] != NO_THREAD) & (self.memories["speaker"][rows] != NO_SPEAKER)
+        rows = rows[self.memories["live"][rows] & is_said]
         rows = rows[np.lexsort((self.memories["position"][rows], thread[rows]))]
         together = thread[rows[:-1]] == thread[rows[1:]]
         earlier, later = rows[:-1][together], rows[1:][together]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.embedding.model import Vector
-from memory.models.choices import ASSISTANT, USER
+from memory.models.choices import ASSISTANT
 from memory.passages import Trait
 from memory.recall.candidates import NEAR, REACH, Candidates, closeness
 from memory.recall.catalogue import NO_SPEAKER, NO_THREAD, NOBODY, Catalogue, Rows
@@ -32,7 +32,7 @@ _TRAIT_BITS = np.array(list(Trait), dtype=np.uint16)
 def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
     """The features, by name. Each is about 0 to 1 whatever the size of the store."""
     columns = {
-        **_match("words", signals.words, catalogue, candidates),
+        **_match("words", signals.words, catalogue, query, candidates),
         **_coverage(catalogue, query, signals, candidates),
         **_speaker(catalogue, query, candidates),
         **_form(catalogue, query, candidates),
@@ -40,12 +40,12 @@ def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: C
         **_time(catalogue, query, candidates),
     }
     if signals.meaning is not None:
-        columns |= _match("meaning", signals.meaning, catalogue, candidates) | _kin(candidates)
+        columns |= _match("meaning", signals.meaning, catalogue, query, candidates) | _kin(candidates)
         columns["survey"] = query.need.survey
     return columns
 
 
-def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates) -> Columns:
+def _match(name: str, own: Vector, catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns:
     """One kind of match: the memory's own, its neighbours', and its thread's, against the best there is."""
     thread = catalogue.memories["thread"][candidates.rows]
     best = max(float(own.max()), 0.05)
@@ -57,9 +57,8 @@ def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates)
     odds = np.exp(SHARPNESS * mine)
     mass = np.bincount(thread, odds)[thread]
     mass = np.where(thread == NO_THREAD, odds, mass)
-    people = ~_by(catalogue, candidates, ASSISTANT)
-    of_people, times = mine[people], catalogue.memories["time"][candidates.rows]
-    before, together = times[people] < times[:, None], thread[people] == thread[:, None]
+    people = catalogue.memories["speaker"][candidates.rows] != query.aside
+    of_people, together = mine[people], (thread[people] == thread[:, None]) & (thread[people] != NO_THREAD)
     asked = _has(catalogue, catalogue.memories["first"][candidates.around[:, REACH - 1]], Trait.ASKS)
     return {
         name: own[candidates.rows],
@@ -67,7 +66,6 @@ def _match(name: str, own: Vector, catalogue: Catalogue, candidates: Candidates)
         f"{name} rank": 1 / np.sqrt(1 + np.sort(-mine).searchsorted(-mine)),
         f"{name} rank among people": 1 - np.log1p(np.sort(-of_people).searchsorted(-mine)) / 5,
         f"{name} rank in the thread": 1 / np.sqrt(1 + ((of_people > mine[:, None]) & together).sum(axis=1)),
-        f"{name} above people before": mine - (of_people * before).max(axis=1, initial=0),
         **{f"{name} at {step:+}": around[:, REACH + step] for step in range(-NEAR, NEAR + 1)},
         f"{name} earlier": around[:, :REACH].max(axis=1),
         f"{name} later": around[:, REACH + 1 :].max(axis=1),
@@ -88,10 +86,6 @@ def _kin(candidates: Candidates) -> Columns:
         "like the many": likeness.mean(axis=1),
         "like any": likeness.max(axis=1),
     }
-
-
-def _by(catalogue: Catalogue, candidates: Candidates, speaker: str) -> NDArray[np.bool_]:
-    return np.asarray(catalogue.memories["speaker"][candidates.rows] == catalogue.speakers.get(speaker, -1))
 
 
 def _coverage(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:
@@ -137,8 +131,8 @@ def _speaker(catalogue: Catalogue, query: Query, candidates: Candidates) -> Colu
     return {
         "wanted speaker": wanted & single,
         "other speaker": ~wanted & bool(query.speakers),
-        "by the user": _by(catalogue, candidates, USER),
-        "by the assistant": _by(catalogue, candidates, ASSISTANT),
+        "by the assistant": speaker == query.aside,
+        "beside an assistant": (speaker != query.aside) & (ASSISTANT in catalogue.speakers),
         "second speaker": catalogue.said_by(query.speakers[1:])[speaker],
     }
 

@@ -26,6 +26,8 @@ NEIGHBOUR_SHARE = 0.8  # of the margin, for one that matches only by a neighbour
 MOST_MATCHES = 120
 # A message with no more terms than this may lean on the exchange before it.
 FOLLOW_UP_TERMS = 6
+# One that so surely needs nothing is read in one way only.
+SURELY_NOTHING = 0.8
 # What another reading of the message costs its matches: with the exchange before, or of one part alone.
 OTHER_READING = 0.5
 MOST_PARTS, LONGEST_COMPOUND, SHORTEST_PART = 3, 240, 12
@@ -81,19 +83,22 @@ def past_of(
         query = replace(query, need=query.need.of_the_past()) if is_asked_for else query
         readings = _readings(search, query, words, after, now, zone) if search.allowed.any() else ()
         matches: dict[int, Pick] = {}
+        needs = [query.need]
         for cost, reading in readings:
-            for row, pick in _matches(search, reading, cost):
-                matches[row] = max(pick, matches.get(row, pick))
+            if ranking := search.rank(reading, MOST_MATCHES):
+                needs.append(ranking.need)
+                for row, pick in _matches(search, ranking, cost):
+                    matches[row] = max(pick, matches.get(row, pick))
         picks = sorted(matches.items(), key=lambda pair: pair[1], reverse=True)[:MOST_MATCHES]
         picks += [each for row, pick in picks for each in _settling(search, row, pick.worth)]
-        return Past(_bearings(search, picks), query.need, search.degraded)
+        return Past(_bearings(search, picks), min(needs, key=lambda need: need.nothing), search.degraded)
 
 
 def _readings(
     search: Search, query: Query, words: str, after: tuple[str, str] | None, now: datetime, zone: tzinfo
 ) -> Iterator[tuple[float, Query]]:
     yield 0, query
-    if query.need.nothing > 1 - query.need.nothing and not after:
+    if query.need.nothing > SURELY_NOTHING:
         return
     if after and len(query.terms) <= FOLLOW_UP_TERMS:
         yield OTHER_READING, query.after(search.read(after[0], now, zone), after[1])
@@ -104,10 +109,8 @@ def _readings(
                 yield OTHER_READING, replace(reading, speakers=reading.speakers or query.speakers)
 
 
-def _matches(search: Search, query: Query, cost: float) -> Iterator[tuple[int, Pick]]:
-    if not (ranking := search.rank(query, MOST_MATCHES)):
-        return
-    margin = query.need.weigh(MARGIN)
+def _matches(search: Search, ranking: Ranking, cost: float) -> Iterator[tuple[int, Pick]]:
+    margin = ranking.need.weigh(MARGIN)
     passing = relevant(ranking.clear, ranking.scores, margin, NEIGHBOUR_SHARE * margin)
     worths = np.where(passing, ranking.scores - ranking.scores.max() - cost, -np.inf)
     for lead in np.argsort(-worths)[:MOST_LEADS]:

@@ -16,6 +16,7 @@ from memory.embedding.model import Vector
 from memory.models.choices import ASSISTANT, USER
 from memory.reading import Need
 
+NO_ONE = -1
 MOST_TERMS = 64  # a passage's matches are the bits of one integer
 # How much of the exchange before it a follow-up takes on: terms of the message, and characters of the answer.
 MOST_EARLIER, ANSWER_CHARS = 12, 80
@@ -55,6 +56,7 @@ class Query:
     vector: Vector | None
     legible: bool  # the embedder reads its script
     speakers: list[int]  # whose words it is after, the likeliest first
+    aside: int  # the assistant, unless its words are wanted
     need: Need
     period: Period | None
     cues: tuple[bool, ...]
@@ -86,13 +88,14 @@ def read_query(
     if len(distinct) > MOST_TERMS:  # a long message makes its point at the start or at the end
         distinct = distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
     gist = _in_first_person(text, set(named)) if named else text
-    need = Need.of(gist, embedder)
+    need, assistant = Need.of(gist, embedder), speakers.get(ASSISTANT, NO_ONE)
     return Query(
         terms=distinct,
         name_terms=frozenset(terms(" ".join(named))),
         vector=vector_of(embedder, gist) if embedder else None,
         legible=embedder is not None and embedder.reads(gist),
         speakers=wanted,
+        aside=NO_ONE if assistant in wanted else assistant,
         need=need.of_the_past() if named else need,
         period=period_in(text, now, zone),
         cues=tuple(bool(cue.search(text)) for cue in CUES.values()),

@@ -13,40 +13,58 @@ from memory.recall.signals import Signals
 
 # What a memory needs, of its cosine plus a bonus for its share of the query's words. The more surely only memory
 # can answer, the weaker the match that will do.
-ENOUGH = Need(nothing=0.80, background=0.36, fact=0.24, survey=0.16)
+ENOUGH = Need(nothing=1.3, background=0.30, fact=0.20, survey=0.12)
 WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
-ENOUGH_WORDS = Need(nothing=0.55, background=0.20, fact=0.15, survey=0.10)
+ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
 # A document has many words for a question to meet by chance, and a stray passage limits what a turn may author.
 # It may also answer what sounds like general knowledge.
 ENOUGH_IN_A_DOCUMENT = Need(nothing=0.52, background=0.48, fact=0.38, survey=0.38)
 ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.45, fact=0.30, survey=0.30)
 PERIOD_SHARE = 0.6  # having been said at the time that is asked about counts as this share
-UNKNOWN_BIGRAM = 0.15  # most bigrams straddle two words, so one that no memory has weighs little
+# A term that no memory has weighs little if it is a bigram, since most bigrams straddle two words, or if it is
+# in news, whose new words are its point. News needs the fact that it replaces.
+UNKNOWN_TERM = 0.15
+# "What is the rate limit?" sounds like general knowledge, until the user turns out to have spoken of just that.
+# From the first of these matches to the second, it counts more and more as a question about the user.
+FAMILIAR, FAMILIAR_WORDS = (0.55, 0.75), (0.4, 0.7)
+NEW_TERMS = 2  # such a memory says at least this much more than the query
 # How far behind the best score a memory may be: on its own match, and on a neighbour's.
 MARGIN, NEIGHBOUR_MARGIN = 5.0, 2.0
 
 
 def clearance(
     catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates, shelf: Shelf
-) -> Vector:
-    """How far above the bar each candidate's match is: a column each for the message before, itself and the next."""
-    unknown = (signals.counts == 0) & np.array([is_bigram(term) for term in query.terms], dtype=np.bool_)
-    weights = signals.weights * np.where(unknown, UNKNOWN_BIGRAM, 1)
-    exchange = candidates.around[:, REACH - 1 : REACH + 2]
-    shared = signals.unpack(signals.matched[exchange]) @ weights / max(float(weights.sum()), 1e-6)
-    if query.period:
-        in_period = closeness(catalogue.memories["time"][exchange], query) == 1
-        shared += PERIOD_SHARE * query.need.personal * in_period
+) -> tuple[Vector, Need]:
+    """How far above the bar each candidate's match is: a column each for the message before, itself and the next.
 
-    is_document = shelf is Shelf.DOCUMENTS
-    by_words = shared - query.need.weigh(ENOUGH_WORDS_IN_A_DOCUMENT if is_document else ENOUGH_WORDS)
-    if signals.meaning is None or not query.legible:
-        return np.asarray(by_words, dtype=np.float32)
-    bar = query.need.weigh(ENOUGH_IN_A_DOCUMENT if is_document else ENOUGH)
-    by_both = signals.meaning[exchange] + WORD_BONUS * shared - bar
-    waiting = signals.waiting[catalogue.memories["first"][exchange]]
-    return np.asarray(np.where(waiting, by_words, by_both), dtype=np.float32)
+    With it comes the query's need, as the matches show it to be.
+    """
+    exchange, need = candidates.around[:, REACH - 1 : REACH + 2], query.need
+    held = signals.unpack(signals.matched[exchange])
+    excused = UNKNOWN_TERM ** (0 if shelf is Shelf.DOCUMENTS else need.background)
+    unknown = np.array([UNKNOWN_TERM if is_bigram(term) else excused for term in query.terms])
+    weights = signals.weights * np.where(signals.counts == 0, unknown, 1)
+    shared = held @ weights / max(float(weights.sum()), 1e-6)
+    if query.period:
+        shared += PERIOD_SHARE * need.personal * (closeness(catalogue.memories["time"][exchange], query) == 1)
+
+    by_words = signals.waiting[catalogue.memories["first"][exchange]] | (not query.legible)
+    match = (
+        shared
+        if signals.meaning is None
+        else np.where(by_words, shared, signals.meaning[exchange] + WORD_BONUS * shared)
+    )
+    if shelf is Shelf.DOCUMENTS:
+        bars = ENOUGH_WORDS_IN_A_DOCUMENT, ENOUGH_IN_A_DOCUMENT
+    else:
+        says_more = catalogue.passages["length"][candidates.passages] >= held[:, 1].sum(axis=1) + NEW_TERMS
+        told = says_more & (catalogue.memories["speaker"][candidates.rows] != query.aside)
+        familiar = np.where(
+            by_words[:, 1], *(np.interp(match[:, 1], span, (0, 1)) for span in (FAMILIAR_WORDS, FAMILIAR))
+        )
+        need, bars = need.made_personal(float(familiar[told].max(initial=0))), (ENOUGH_WORDS, ENOUGH)
+    return np.asarray(match - np.where(by_words, *map(need.weigh, bars)), dtype=np.float32), need
 
 
 def relevant(clear: Vector, scores: Vector, margin: float = MARGIN, beside: float = NEIGHBOUR_MARGIN) -> Mask:

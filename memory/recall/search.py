@@ -14,6 +14,7 @@ from kairo_core.models import Persona
 from memory.embedding import Embedder, EmbedderUnavailable, get_embedder
 from memory.embedding.model import Vector
 from memory.models import Memory
+from memory.reading import Need
 from memory.recall.candidates import Candidates, pick
 from memory.recall.catalogue import Catalogue, Mask, catalogue_of
 from memory.recall.hits import read_hits
@@ -29,6 +30,7 @@ class Ranking:
     candidates: Candidates
     scores: Vector
     clear: Vector  # see `relevance.clearance`
+    need: Need
 
 
 @dataclass(slots=True)
@@ -52,7 +54,7 @@ class Search:
         if not len(candidates.rows):
             return None
         scores = score(self.catalogue, query, signals, candidates)
-        return Ranking(candidates, scores, clearance(self.catalogue, query, signals, candidates, self.shelf))
+        return Ranking(candidates, scores, *clearance(self.catalogue, query, signals, candidates, self.shelf))
 
 
 @contextmanager

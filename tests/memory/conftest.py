@@ -11,8 +11,6 @@ from memory.embedding.files import DEFAULT
 from tests.memory.stack import Stack
 
 
-
-
 @pytest.fixture
 def no_embedder(settings):
     settings.KAIRO_EMBEDDER = ""

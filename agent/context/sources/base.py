@@ -69,7 +69,7 @@ class Inquiry:
     def topic(self) -> Topic | None:
         """If the message asks what was said before. A regenerated answer reads "yesterday" as of the question."""
         asking = asking_in(self.running.words)
-        return asking and topic_of(asking, self.running.question.at, self.zone)
+        return topic_of(asking, self.running.question.at, self.zone) if asking else None
 
 
 @dataclass(frozen=True, slots=True)
