@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.models import Delivery, Import, Integrator, Job, PendingErasure, Turn
+from agent.models.documents import Document
 from kairo_core.db.leases import LEASE
 from kairo_core.models import Head, Persona
 from memory.models import Passage
@@ -24,6 +25,7 @@ def columns() -> list[tuple[QuerySet[Any], str]]:
         (Job.objects.filter(ended_at=None), "due_at"),
         (PendingErasure.objects.all(), "due_at"),
         (Import.objects.all(), "lease_until"),
+        (Document.objects.all(), "lease_until"),
         (Integrator.objects.all(), "stepped_at"),
         (Integrator.objects.all(), "due_at"),
         (Passage.objects.all(), "leased_until"),

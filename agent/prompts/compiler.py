@@ -17,7 +17,7 @@ from kairo_core.text.words import estimate_tokens
 SMALLEST_QUESTION = 128
 SMALLEST_RESULT = 24
 # Of the room that the system message and the tools leave.
-TAIL_SHARE = 0.45
+TAIL_SHARE = 0.55
 ROUNDS_SHARE = 0.35
 HISTORY_SHARE = 0.75
 # These parts of the tail may take more than its share, so that the model sees what it has just authored.

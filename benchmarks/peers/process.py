@@ -44,6 +44,7 @@ def running(
     *,
     python: Path | str = sys.executable,
     env: Mapping[str, str] | None = None,
+    checkout: Path = CHECKOUT,
     **arguments: Any,
 ) -> Iterator[Contender]:
     """Runs a module that calls `serve`, and starts its contender with `arguments`."""
@@ -52,7 +53,7 @@ def running(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        cwd=CHECKOUT,
+        cwd=checkout,
         env={**os.environ, **ONE_THREAD, **(env or {})},
     ) as process:
         contender = Contender(module, process)

@@ -80,11 +80,14 @@ def _match(name: str, own: Vector, catalogue: Catalogue, query: Query, candidate
 def _kin(candidates: Candidates) -> Columns:
     """How like the most promising others it is, which finds the rest of a list."""
     likeness = candidates.likeness[:, np.argsort(-candidates.promise)[:MANY]]
+    odds = np.exp(SHARPNESS * (candidates.promise - candidates.promise.max()))
     return {
         "like the best": likeness[:, :FEW].max(axis=1),
         "like the few": likeness[:, :FEW].mean(axis=1),
         "like the many": likeness.mean(axis=1),
         "like any": likeness.max(axis=1),
+        "like all": candidates.likeness.mean(axis=1),
+        "like the promising": candidates.likeness @ (odds / odds.sum()),
     }
 
 
@@ -148,6 +151,7 @@ def _form(catalogue: Catalogue, query: Query, candidates: Candidates) -> Columns
         "tells how many": traits["number"] & cues["count"],
         "tells a name": traits["name"] & cues["name"],
         "length": _length(catalogue, candidates.passages),
+        "promise": candidates.promise / candidates.promise.max(),
     }
 
 

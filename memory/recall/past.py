@@ -12,7 +12,9 @@ import numpy as np
 from kairo_core.models import Persona
 from kairo_core.text.words import terms
 from memory.models.choices import ASSISTANT, USER
+from memory.passages import Trait
 from memory.reading import Need
+from memory.recall.candidates import closeness
 from memory.recall.catalogue import NOBODY
 from memory.recall.hits import read_hits
 from memory.recall.query import Query
@@ -21,7 +23,7 @@ from memory.recall.results import Exclusion, Hit, Shelf
 from memory.recall.search import Ranking, Search, searching
 
 # A worth is a score less the best of its ranking: the log of how much less likely the memory is to be evidence.
-MARGIN = Need(nothing=2, background=5.5, fact=7, survey=9)
+MARGIN = Need(nothing=2, background=5, fact=5.5, survey=8)
 NEIGHBOUR_SHARE = 0.8  # of the margin, for one that matches only by a neighbour
 MOST_MATCHES = 120
 # A message with no more terms than this may lean on the exchange before it.
@@ -33,9 +35,10 @@ OTHER_READING = 0.5
 MOST_PARTS, LONGEST_COMPOUND, SHORTEST_PART = 3, 240, 12
 _PARTS = re.compile(r"(?<=[?\uff1f;])\s*|,? (?:and|und|et|y|e|\u0438) |[\uff0c\u3001]")
 # The best few matches bring later news of the same thing.
-MOST_LEADS, MOST_NEWS, NEWS_COST, ALIKE, LATER = 3, 2, 1.5, 0.15, 3600
-# A match brings the short turns that follow it, each at this cost, and one longer turn.
-MOST_SETTLED, SHORT_TERMS, TURN_COST, SETTLED_WITHIN = 5, 16, 0.7, 4.0
+MOST_LEADS, MOST_NEWS, NEWS_COST = 2, 2, 1.5
+LATER, LIKENESS_WEIGHT, NEWS_WITHIN = 3600, 8, 4.0
+# A match brings the short turns that follow it, each at a further cost, and at more one long turn.
+MOST_SETTLED, SHORT_TERMS, TURN_COST, LONG_COST, SETTLED_WITHIN = 5, 16, 0.7, 2.5, 5.0
 BARE_TERMS = 4  # a message as short as this says little without the one before it
 
 
@@ -87,7 +90,7 @@ def past_of(
         for cost, reading in readings:
             if ranking := search.rank(reading, MOST_MATCHES):
                 needs.append(ranking.need)
-                for row, pick in _matches(search, ranking, cost):
+                for row, pick in _matches(search, reading, ranking, cost):
                     matches[row] = max(pick, matches.get(row, pick))
         picks = sorted(matches.items(), key=lambda pair: pair[1], reverse=True)[:MOST_MATCHES]
         picks += [each for row, pick in picks for each in _settling(search, row, pick.worth)]
@@ -109,25 +112,31 @@ def _readings(
                 yield OTHER_READING, replace(reading, speakers=reading.speakers or query.speakers)
 
 
-def _matches(search: Search, ranking: Ranking, cost: float) -> Iterator[tuple[int, Pick]]:
+def _matches(search: Search, query: Query, ranking: Ranking, cost: float) -> Iterator[tuple[int, Pick]]:
     margin = ranking.need.weigh(MARGIN)
     passing = relevant(ranking.clear, ranking.scores, margin, NEIGHBOUR_SHARE * margin)
     worths = np.where(passing, ranking.scores - ranking.scores.max() - cost, -np.inf)
+    rows, passages = ranking.candidates.rows, ranking.candidates.passages
+    if query.period:
+        # What was said at the time that is named also competes by itself, as the message may name nothing else.
+        then = (closeness(search.catalogue.memories["time"][rows], query) == 1) & (ranking.clear[:, 1] >= 0)
+        worths[then] = ranking.scores[then] - ranking.scores[then].max(initial=-np.inf) - cost
     for lead in np.argsort(-worths)[:MOST_LEADS]:
         news = _later_news(search, ranking, lead)
         worths[news] = np.maximum(worths[news], worths[lead] - NEWS_COST)
-    rows, passages = ranking.candidates.rows, ranking.candidates.passages
     for at in np.flatnonzero(worths >= -margin):
         yield int(rows[at]), Pick(float(worths[at]), int(passages[at]), float(ranking.clear[at, 1]))
 
 
 def _later_news(search: Search, ranking: Ranking, lead: int) -> list[int]:
-    """What the user said afterwards that is most like both the match and the question."""
-    candidates, memories = ranking.candidates, search.catalogue.memories
-    times, likeness = memories["time"][candidates.rows], candidates.likeness[lead]
-    by_user = memories["speaker"][candidates.rows] == search.catalogue.speakers.get(USER, -1)
-    later = np.flatnonzero(by_user & (times > times[lead] + LATER) & (likeness >= ALIKE))
-    return [int(at) for at in later[np.argsort(-(likeness + ranking.clear[:, 1])[later])][:MOST_NEWS]]
+    """What the user told afterwards that best fits both the match and the question, even far below the bar."""
+    candidates, catalogue = ranking.candidates, search.catalogue
+    times, speakers = (catalogue.memories[name][candidates.rows] for name in ("time", "speaker"))
+    tells = catalogue.passages["traits"][candidates.passages] & int(Trait.ONLY_ASKS) == 0
+    fit = ranking.scores - ranking.scores[lead] + LIKENESS_WEIGHT * candidates.likeness[lead]
+    by_user = speakers == catalogue.speakers.get(USER, -1)
+    later = np.flatnonzero(by_user & tells & (times > times[lead] + LATER) & (fit >= -NEWS_WITHIN))
+    return [int(at) for at in later[np.argsort(-fit[later])][:MOST_NEWS]]
 
 
 def _settling(search: Search, row: int, worth: float) -> Iterator[tuple[int, Pick]]:
@@ -145,8 +154,10 @@ def _settling(search: Search, row: int, worth: float) -> Iterator[tuple[int, Pic
     for step in range(1, MOST_SETTLED + 1):
         if not search.allowed[turn := int(memories["after"][turn])]:
             return
-        yield turn, Pick(worth - step * TURN_COST, int(firsts[turn]), lead=row)
-        if lengths[firsts[turn]] > SHORT_TERMS and (step > 1 or memories["speaker"][turn] != assistant):
+        is_long = lengths[firsts[turn]] > SHORT_TERMS
+        if (turns_worth := worth - step * TURN_COST - LONG_COST * is_long) >= -SETTLED_WITHIN:
+            yield turn, Pick(turns_worth, int(firsts[turn]), lead=row)
+        if is_long and (step > 1 or memories["speaker"][turn] != assistant):
             return
 
 

@@ -13,7 +13,7 @@ from memory.recall.signals import Signals
 
 # What a memory needs, of its cosine plus a bonus for its share of the query's words. The more surely only memory
 # can answer, the weaker the match that will do.
-ENOUGH = Need(nothing=1.3, background=0.30, fact=0.20, survey=0.12)
+ENOUGH = Need(nothing=1.1, background=0.30, fact=0.15, survey=0.12)
 WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
 ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
@@ -21,13 +21,13 @@ ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
 # It may also answer what sounds like general knowledge.
 ENOUGH_IN_A_DOCUMENT = Need(nothing=0.52, background=0.48, fact=0.38, survey=0.38)
 ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.45, fact=0.30, survey=0.30)
-PERIOD_SHARE = 0.6  # having been said at the time that is asked about counts as this share
+PERIOD_BONUS = 0.25  # for having been said at the time that is asked about
 # A term that no memory has weighs little if it is a bigram, since most bigrams straddle two words, or if it is
 # in news, whose new words are its point. News needs the fact that it replaces.
 UNKNOWN_TERM = 0.15
 # "What is the rate limit?" sounds like general knowledge, until the user turns out to have spoken of just that.
 # From the first of these matches to the second, it counts more and more as a question about the user.
-FAMILIAR, FAMILIAR_WORDS = (0.55, 0.75), (0.4, 0.7)
+FAMILIAR, FAMILIAR_WORDS = (0.5, 0.7), (0.4, 0.7)
 NEW_TERMS = 2  # such a memory says at least this much more than the query
 # How far behind the best score a memory may be: on its own match, and on a neighbour's.
 MARGIN, NEIGHBOUR_MARGIN = 5.0, 2.0
@@ -46,8 +46,6 @@ def clearance(
     unknown = np.array([UNKNOWN_TERM if is_bigram(term) else excused for term in query.terms])
     weights = signals.weights * np.where(signals.counts == 0, unknown, 1)
     shared = held @ weights / max(float(weights.sum()), 1e-6)
-    if query.period:
-        shared += PERIOD_SHARE * need.personal * (closeness(catalogue.memories["time"][exchange], query) == 1)
 
     by_words = signals.waiting[catalogue.memories["first"][exchange]] | (not query.legible)
     match = (
@@ -55,6 +53,8 @@ def clearance(
         if signals.meaning is None
         else np.where(by_words, shared, signals.meaning[exchange] + WORD_BONUS * shared)
     )
+    if query.period:
+        match += PERIOD_BONUS * need.personal * (closeness(catalogue.memories["time"][exchange], query) == 1)
     if shelf is Shelf.DOCUMENTS:
         bars = ENOUGH_WORDS_IN_A_DOCUMENT, ENOUGH_IN_A_DOCUMENT
     else:
@@ -63,7 +63,10 @@ def clearance(
         familiar = np.where(
             by_words[:, 1], *(np.interp(match[:, 1], span, (0, 1)) for span in (FAMILIAR_WORDS, FAMILIAR))
         )
-        need, bars = need.made_personal(float(familiar[told].max(initial=0))), (ENOUGH_WORDS, ENOUGH)
+        need, bars = (
+            need.made_personal(float(familiar[told].max(initial=1 - need.nothing))),
+            (ENOUGH_WORDS, ENOUGH),
+        )
     return np.asarray(match - np.where(by_words, *map(need.weigh, bars)), dtype=np.float32), need
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from django.utils import timezone
+from onnx import TensorProto, helper, numpy_helper, save
 
 from memory.embedding import backlog, embed_pending, files, get_embedder, loader, pending_count, warm
 from memory.models import Passage
@@ -15,38 +16,26 @@ from tests.waiting import wait_for
 @pytest.fixture
 def folder(embedder, tmp_path):
     """The same model as a local folder, which counts as another embedder."""
-    found = files.on_disk(embedder.name)
+    found = files.on_disk(files.DEFAULT)
     (tmp_path / "tokenizer.json").symlink_to(found.tokenizer)
-    (tmp_path / "model.onnx").symlink_to(found.model)
+    (tmp_path / "model.onnx").symlink_to(files.as_onnx(found.model))
     return str(tmp_path)
-
-
-def protobuf(*fields):
-    """Pairs of a field's number and its value, which is a whole number, text or bytes."""
-
-    def varint(number):
-        return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-    def encoded(number, value):
-        if isinstance(value, int):
-            return varint(number << 3) + varint(value)
-        data = value.encode() if isinstance(value, str) else value
-        return varint(number << 3 | 2) + varint(len(data)) + data
-
-    return b"".join(encoded(*field) for field in fields)
 
 
 def bag_of_words(folder, tokenizer, size):
     """A real ONNX embedder of one node, which looks up a random vector for each token."""
-    table = np.random.default_rng(0).standard_normal((30_522, size), dtype=np.float32)
-    tensor = protobuf((1, len(table)), (1, size), (2, 1), (8, "table"), (9, table.tobytes()))
-    node = protobuf((1, "table"), (1, "input_ids"), (2, "vectors"), (4, "Gather"))
-    ids, vectors = (
-        protobuf((1, name), (2, protobuf((1, protobuf((1, kind))))))
-        for name, kind in (("input_ids", 7), ("vectors", 1))
+    table = np.random.default_rng(0).integers(-9, 10, (251_000, size), dtype=np.int8)
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["vectors"])],
+        "bag",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, None)],
+        [helper.make_tensor_value_info("vectors", TensorProto.INT8, None)],
+        [numpy_helper.from_array(table, "table")],
     )
-    graph = protobuf((1, node), (2, "bag"), (5, tensor), (11, ids), (12, vectors))
-    (folder / "model.onnx").write_bytes(protobuf((1, 8), (7, graph), (8, protobuf((2, 13)))))
+    save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8),
+        folder / "model.onnx",
+    )
     (folder / "tokenizer.json").symlink_to(tokenizer)
     return str(folder)
 
@@ -66,7 +55,7 @@ def test_turns_recall_across_a_change_of_embedder_and_back(chat, embedder, setti
     chat.say("My dog is Biscuit")
     chat.settle()
     before = vectors()
-    tokenizer = files.on_disk(embedder.name).tokenizer
+    tokenizer = files.on_disk(files.DEFAULT).tokenizer
     settings.KAIRO_EMBEDDER = bag_of_words(tmp_path, tokenizer, size) if size else ""
     assert recalls("Which dog do I have?")
     if size:
@@ -75,16 +64,20 @@ def test_turns_recall_across_a_change_of_embedder_and_back(chat, embedder, setti
     assert bool(rank(chat.persona, "dog").degraded) is (size is None)
     assert recalls("Who is my dog?")
 
-    settings.KAIRO_EMBEDDER = embedder.name
+    settings.KAIRO_EMBEDDER = files.DEFAULT
     chat.say("Hello")
     chat.settle()
     assert np.array_equal(vectors(), before)
     assert recalls("what's my pet called?")
 
 
-def test_an_english_embedder_knows_which_scripts_it_reads(embedder):
+def test_a_named_english_embedder_stays_and_knows_which_scripts_it_reads(embedder, settings):
     texts = ["Où est ma clé ?", "48213", "Is 东京 far?", "我什么时候去东京？", "Где мой BMW?"]
-    assert [embedder.reads(text) for text in texts] == [True, True, True, False, False]
+    assert all(map(embedder.reads, texts))
+    settings.KAIRO_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+    english = get_embedder(await_download=True)
+    assert english.name == "Xenova/all-MiniLM-L6-v2"
+    assert [english.reads(text) for text in texts] == [True, True, True, False, False]
 
 
 def test_the_newest_passages_are_embedded_first(persona, say, embedder, monkeypatch):
@@ -142,7 +135,7 @@ def test_a_broken_embedder_is_named_and_loses_nothing(persona, say, settings, tm
 
 
 def test_recall_does_not_wait_for_a_download(persona, say, settings, embedder, monkeypatch):
-    found, arrived = files.on_disk(embedder.name), threading.Event()
+    found, arrived = files.on_disk(files.DEFAULT), threading.Event()
     monkeypatch.setattr(files, "download", lambda source: arrived.wait() and found)
     settings.KAIRO_EMBEDDER = "example/slow"
     say("A tulip")

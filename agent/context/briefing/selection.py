@@ -101,7 +101,7 @@ def _once(offers: Iterable[Offer]) -> list[Offer]:
         ):
             continue
         line = offer.line
-        if times[wording] > 1 and not is_reply:
+        if times[wording] > 1 and not (is_reply or offer.is_own):
             last = max(at for (words, _), at in sayings.items() if words == wording and at)
             line = replace(line, label=f"{line.label} ({times[wording]} times, the last on {last:%Y-%m-%d})")
         kept[offer.key] = replace(offer, line=line)

@@ -12,7 +12,7 @@ READ_CHARS = 600
 # A message up to this long is judged whole, since a sentence may lean on the one before it.
 SHORT_CHARS = 300
 # To trip wrongly costs more than to stay silent, since recall runs either way.
-SURE = 0.6
+SURE, SURE_WITHOUT_A_MARK = 0.6, 0.9
 # A sentence whose words give it less chance than this is not worth a vector.
 WORTH_A_VECTOR = 0.2
 _NOT_PROSE = re.compile(
@@ -49,14 +49,15 @@ def without_asking(message: str) -> str:
 
 
 def only_asks(message: str) -> bool:
-    """By words alone, which is quick enough for every line of a briefing."""
-    return 0 < len(message) <= SHORT_CHARS and all(
-        _chance(each) >= SURE for each in _sentences(message) or [""]
-    )
+    """Words rule out most lines of a briefing, which is quicker than a vector."""
+    sentences = _sentences(message) if len(message) <= SHORT_CHARS else []
+    return bool(sentences) and all(_chance(each) >= SURE for each in sentences) and all(map(_asks, sentences))
 
 
 def _asks(sentence: str) -> bool:
-    return _chance(sentence) >= WORTH_A_VECTOR and _chance(sentence, loaded_embedder()) >= SURE
+    """A statement that is taken for a question would be hidden from every prompt, so it needs more."""
+    needed = SURE if sentence.endswith(("?", "？")) else SURE_WITHOUT_A_MARK
+    return _chance(sentence) >= WORTH_A_VECTOR and _chance(sentence, loaded_embedder()) >= needed
 
 
 def _chance(text: str, embedder: Embedder | None = None) -> float:

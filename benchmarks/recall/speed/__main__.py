@@ -1,6 +1,6 @@
 """Times recall beside its bare parts and mem0, and literal search as the archive grows.
 
-python -m benchmarks.recall.speed locomo10.json [--queries 200] [--postgres] [--only recall|mem0|literal]
+python -m benchmarks.recall.speed locomo10.json [--queries 200] [--postgres] [--only PART] [--beside CHECKOUT]
 
 The first run builds its stores in the cache folder. The status is 1 if a target is missed.
 """
@@ -10,9 +10,10 @@ import os
 import tempfile
 from pathlib import Path
 
+from benchmarks.peers.process import CHECKOUT
 from benchmarks.recall.scratch import start_django
 
-PARTS = ("recall", "mem0", "literal")
+PARTS = ("recall", "briefing", "mem0", "literal")
 
 
 def main() -> None:
@@ -22,6 +23,9 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS)
     parser.add_argument(
         "--postgres", action="store_true", help="also time recall in a new database on DATABASE_URL's server"
+    )
+    parser.add_argument(
+        "--beside", type=Path, default=CHECKOUT, help="time a briefing beside that checkout's recall"
     )
     arguments = parser.parse_args()
     if not arguments.locomo.is_file():
@@ -36,7 +40,9 @@ def main() -> None:
         from benchmarks.recall.speed import races
         from benchmarks.recall.speed.field import Field
 
-        field = Field(arguments.locomo, arguments.queries, cluster if arguments.postgres else None)
+        field = Field(
+            arguments.locomo, arguments.queries, cluster if arguments.postgres else None, arguments.beside
+        )
         held = [getattr(races, part)(field) for part in PARTS if arguments.only in (None, part)]
     raise SystemExit(0 if all(held) else 1)
 

@@ -25,11 +25,11 @@ APPS = {"Recall": ("kairo_core", "memory"), "Archive": ("kairo_core", "archive")
 
 
 class Field:
-    def __init__(self, locomo: Path, queries: int, cluster: dict[str, str] | None) -> None:
+    def __init__(self, locomo: Path, queries: int, cluster: dict[str, str] | None, beside: Path) -> None:
         conversations, embedder = read_locomo(locomo), get_embedder(await_download=True)
         questions = sorted({question.text for each in conversations for question in each.questions})
         self.queries = random.Random(0).sample(questions, min(queries, len(questions)))
-        self.cluster = cluster
+        self.cluster, self.beside = cluster, beside
         self.folder = CACHE / "speed" / _digest(embedder.name.encode() + locomo.read_bytes())
         self.pool = self.folder / "pool.npz"
         if not self.pool.exists():
@@ -40,9 +40,11 @@ class Field:
             np.savez(self.pool, texts=texts, vectors=vectors)
 
     @contextmanager
-    def store(self, kind: str, size: int, *, on_postgres: bool = False) -> Iterator[Contender]:
+    def store(
+        self, kind: str, size: int, *, on_postgres: bool = False, checkout: Path = CHECKOUT
+    ) -> Iterator[Contender]:
         """One of `stores`, in a process that has not yet searched it."""
-        migrations = sorted(path for app in APPS[kind] for path in CHECKOUT.glob(f"{app}/migrations/0*.py"))
+        migrations = sorted(path for app in APPS[kind] for path in checkout.glob(f"{app}/migrations/0*.py"))
         lines = [line for path in migrations for line in path.read_bytes().splitlines() if line[:1] != b"#"]
         name = f"{kind.lower()}_{size}_{_digest(b''.join(lines) + self.folder.name.encode())}"
         url, is_new = self._database(f"kairo_speed_{name}") if on_postgres else ("", False)
@@ -54,7 +56,9 @@ class Field:
             "size": size,
             "database_url": url,
         }
-        start = partial(running, "benchmarks.recall.speed.driver", env=self.cluster, **arguments)
+        start = partial(
+            running, "benchmarks.recall.speed.driver", env=self.cluster, checkout=checkout, **arguments
+        )
         if is_new or not (home / "built").exists():
             print(f"Building {home}", file=sys.stderr)
             (home / "built").unlink(missing_ok=True)

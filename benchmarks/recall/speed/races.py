@@ -1,4 +1,4 @@
-"""The three comparisons. Each prints its table, and returns whether its target held."""
+"""The comparisons. Each prints its table, and returns whether its target held."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -13,6 +13,7 @@ from benchmarks.recall.speed.stores import SERIALS, serial
 
 LARGE, MEDIUM, SMALL = 100_000, 10_000, 1_000
 MOST_OF_BARE, LEAST_OF_MEM0 = 2, 20
+MOST_OF_RECALL = 3
 MOST_GROWTH = 2  # while the archive grows a hundredfold
 MEM0_QUERIES = 60  # each takes a third of a second
 
@@ -33,6 +34,16 @@ def recall(field: Field) -> bool:
     ratio = np.percentile(_figures(times["Kairo"]), 95, axis=0) / np.percentile(bare_sum, 95, axis=0)
     return _verdict(
         f"Kairo's p95 over that of the bare sum, at most {MOST_OF_BARE}", ratio, ratio <= MOST_OF_BARE
+    )
+
+
+def briefing(field: Field) -> bool:
+    with field.store("Recall", LARGE) as kairo, field.store("Recall", LARGE, checkout=field.beside) as other:
+        entrants = {"Briefing": partial(kairo.call, "brief"), "Recall": partial(other.call, "ask")}
+        times = _race(f"A briefing from {LARGE:,} messages", entrants, field.queries)
+    ours, theirs = (np.median(_figures(times[name]), axis=0) for name in entrants)
+    return _verdict(
+        f"Its median over recall's, at most {MOST_OF_RECALL}", ours / theirs, ours / theirs <= MOST_OF_RECALL
     )
 
 

@@ -13,6 +13,7 @@ from django.db import connection
 from archive import literal
 from archive.actions import record
 from archive.models import Entry
+from benchmarks.briefing.briefed import briefing_for
 from benchmarks.recall.speed.corpus import Message, batches
 from kairo_core.ledger.book import ledger
 from kairo_core.models import Persona, Text
@@ -65,6 +66,10 @@ class Recall(Kairo):
         if recall.degraded:
             raise RuntimeError(recall.degraded)
         return len(recall.hits)
+
+    def brief(self, query: str) -> int:
+        """It may rightly be empty."""
+        return 1 + len(briefing_for(self.persona, query)(None))
 
 
 class Archive(Kairo):

@@ -14,6 +14,7 @@ from agent.maintenance.causality import arms, designs, live, probes
 from agent.maintenance.causality.analysis import compare
 from agent.maintenance.causality.statistics import Share, fisher, newcombe, wilson
 from agent.prompts import state
+from agent.prompts.briefing import Briefing
 from agent.prompts.request import request_for
 from frames.rules import channels
 from frames.store.candidates import Handle
@@ -93,7 +94,7 @@ def test_the_experiment_builds_the_very_request_that_the_engine_sends(idle_chat,
     made, views, view_of = [], [], Handle.view
 
     def gather(_running, profile, _tools):
-        pairs = {"memories": probes.MEMORIES, "tools": probes.TOOLS, "focus": probes.FOCUS}
+        pairs = {"briefing": Briefing(probes.MEMORIES), "tools": probes.TOOLS, "focus": probes.FOCUS}
         made.extend((probes.material_for("And now?", profile, **pairs), profile))
         return replace(made[0], question=made[0].question._replace(number=1))
 

@@ -22,7 +22,7 @@ def test_tools_and_every_contribution_at_once_fit_a_small_window(idle_chat, sett
     turn = chat.say(asked, calls("recall", query="harbour"), says("Busy."), session=session)
 
     assert (turn["status"], turn["notices"], "harbour" in chat.tool_results[0]) == ("accepted", [], True)
-    assert all(part in str(chat.model.requests[0]) for part in (asked, "kairo:documents", "kairo:journal"))
+    assert all(part in str(chat.model.requests[0]) for part in (asked, "report.txt, page", "kairo:journal"))
     for request in chat.model.requests:
         schemas = estimate_tokens(json.dumps(request["tools"]))
         words = sum(estimate_tokens(message["content"] or "") for message in request["messages"])

@@ -23,9 +23,10 @@ def under(read, turn):
 
 def test_a_quote_is_the_part_that_the_model_saw_and_leads_to_its_message_on_any_branch(read, idle_chat):
     told = idle_chat.say("Filler words here. " * 400 + "The boiler serial is ZX-48213. " + "More. " * 400)
-    idle_chat.post(f"turns/{told['id']}/edit/", text="Never mind.")
     deliver_all()
-    shown = under(read, idle_chat.say(ASKED, says("I forget.")))
+    asked = idle_chat.say(ASKED, says("I forget."))
+    idle_chat.post(f"turns/{told['id']}/edit/", text="Never mind.")
+    shown = under(read, asked)
     assert re.search(r"<b>You</b> · \d+ \w+ 20\d\d", shown)
     assert "ZX-48213" in shown
     assert "No record" not in shown

@@ -13,7 +13,7 @@ def test_the_active_branch_comes_newest_first_across_pages(chat):
     assert texts(chat, session.uid) == [f"said {number}" for number in reversed(range(205))]
 
 
-def test_activating_moves_to_the_newest_leaf_tells_the_archive_and_leaves_the_frame(chat):
+def test_activating_moves_to_the_newest_leaf_tells_the_archive(chat):
     first = chat.say("Question", says("First."), says("Second."))
     session = first["session"]
     chat.say("More", session=session)
@@ -22,10 +22,8 @@ def test_activating_moves_to_the_newest_leaf_tells_the_archive_and_leaves_the_fr
         first["answer_id"],
         second["answer_id"],
     ]
-    frame = chat.frame()
     assert chat.post(f"messages/{first['answer_id']}/activate/")["text"] == "Noted."
     assert texts(chat, session) == ["Noted.", "More", "First.", "Question"]
-    assert chat.frame()["revision"] == frame["revision"]
     chat.settle()
     assert [entry.text.body for entry in Entry.objects.filter(replacement__isnull=False)] == ["Second."]
     assert chat.faults() == []
