@@ -16,7 +16,7 @@ from agent.services.jobs import queue, worker
 from agent.services.microcycle import ticks
 from kairo_core.models import Persona
 from kairo_core.process.workers import one_at_a_time, wake
-from memory.embedding import pending_count
+from memory.backlog import owed
 from memory.records.writer import EMBED
 
 
@@ -91,5 +91,5 @@ def sweep() -> None:
         wake(documents.CLEAR)
     if worker.due().exists():
         wake(queue.RUN)
-    if pending_count(Persona.objects.all()):
+    if owed(Persona.objects.all()):
         wake(EMBED)

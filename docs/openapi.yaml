@@ -910,6 +910,32 @@ paths:
           description: ''
         default:
           $ref: '#/components/responses/Refusal'
+  /api/v1/memories/{id}/remove/:
+    post:
+      operationId: memories_remove
+      description: Takes an entry out of the profile. Unlike `forget/`, it leaves
+        the message that said it in memory.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - memory
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Memory'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
   /api/v1/memories/{id}/revise/:
     post:
       operationId: memories_revise
@@ -3073,6 +3099,59 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
+  /api/v1/personas/{slug}/profile/:
+    get:
+      operationId: profile_list
+      description: What the user has said always holds, oldest first.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - profile
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Profile'
+          description: ''
+        default:
+          $ref: '#/components/responses/Refusal'
+    post:
+      operationId: profile
+      description: Adds an entry. For words that are there already, it sets `lasting`.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - profile
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProfileEntryRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Memory'
           description: ''
         default:
           $ref: '#/components/responses/Refusal'
@@ -6545,6 +6624,14 @@ components:
           nullable: true
         speaker:
           type: string
+        lasting:
+          enum:
+          - need
+          - instruction
+          - change
+          - ''
+          type: string
+          description: Set in the profile.
       required:
       - details
       - epoch
@@ -7440,6 +7527,14 @@ components:
           nullable: true
         speaker:
           type: string
+        lasting:
+          enum:
+          - need
+          - instruction
+          - change
+          - ''
+          type: string
+          description: Set in the profile.
       required:
       - details
       - epoch
@@ -8233,6 +8328,36 @@ components:
           type: boolean
       required:
       - worked
+    Profile:
+      type: object
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Memory'
+        next:
+          type: string
+          format: uri
+          nullable: true
+          description: 'Always null: the profile comes whole.'
+      required:
+      - next
+      - results
+    ProfileEntryRequest:
+      type: object
+      properties:
+        text:
+          type: string
+          minLength: 1
+        lasting:
+          enum:
+          - need
+          - instruction
+          - change
+          type: string
+          default: need
+      required:
+      - text
     Recall:
       type: object
       properties:
@@ -8660,7 +8785,7 @@ components:
       properties:
         backlog:
           type: integer
-          description: Imports, erasures, outbox rows and embeddings still to do.
+          description: 'The sum of the next five: all that is still to do.'
         imports:
           type: integer
           description: Queued or running.
@@ -8669,6 +8794,9 @@ components:
           description: Begun, and without a receipt so far.
         deliveries:
           type: integer
+        unscreened:
+          type: integer
+          description: Messages still to be looked through for the profile.
         embeddings:
           type: integer
         abandoned:
@@ -8690,6 +8818,7 @@ components:
       - erasures
       - imports
       - model
+      - unscreened
     Suggestion:
       type: object
       properties:

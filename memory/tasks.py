@@ -1,7 +1,8 @@
 from celery import shared_task
 
 from kairo_core.process.workers import one_at_a_time
-from memory.embedding import EmbedderUnavailable, embed_pending
+from memory.backlog import work_off
+from memory.embedding import EmbedderUnavailable
 from memory.recall.catalogue import catch_up
 
 
@@ -9,7 +10,7 @@ from memory.recall.catalogue import catch_up
 @one_at_a_time
 def embed_backlog() -> bool:
     try:
-        if embed_pending():
+        if work_off():
             return True
     except EmbedderUnavailable:
         return False  # The loader has logged why. The passages stay pending, and recall reports it.

@@ -22,6 +22,7 @@ from agent.turn_state.live import LiveTurn
 from kairo_core.errors import Conflict, KairoError
 from kairo_core.process.commands import printable
 from memory import embedding
+from memory.backlog import work_off
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def working_alone() -> Iterator[None]:
             pass
         # The loader has said why, and the passages stay pending.
         with suppress(embedding.EmbedderUnavailable):
-            embedding.embed_pending()
+            work_off()
 
 
 class Terminal:

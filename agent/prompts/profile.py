@@ -15,6 +15,8 @@ ROOMY_WINDOW = 8192
 
 # For each part: its share of the window, the most that it gets, and what it gets in a compact profile.
 BUDGETS = {
+    "profile": (0.05, 4000, 150),
+    "more_profile": (0.02, 600, 80),
     "standing": (0.12, 8000, 160),
     "state": (0.08, 3000, 110),
     "focus": (0.01, 120, 0),

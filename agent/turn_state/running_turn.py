@@ -28,6 +28,7 @@ from kairo_core.ledger.book import Book, ledger
 from kairo_core.models import Persona
 from memory.currency import Currency, Line, Voice
 from memory.currency.taken import taken_back
+from memory.profile.entries import Entry, entries_of
 
 LASTING = (Persistence.WORKSPACE, Persistence.GLOBAL)
 
@@ -99,6 +100,11 @@ class RunningTurn:
             *(Line(link_to(each), "", Voice.RECORD, each.provenance.created_at) for each in undone),
         ]
         return Currency(taken_back(self.persona, self.corrected), leaving)
+
+    @cached_property
+    def lasting(self) -> list[Entry]:
+        """The user's profile."""
+        return entries_of(self.persona, self.currency)
 
     @property
     def authored_kinds(self) -> set[Kind]:

@@ -63,7 +63,7 @@ class MemorySerializer(SharedMemorySerializer):
             "salience", "confirmed_at", "stored_at", "epoch", "created_by", "source_type", "derived_from",
             "source_episodes", "confidence_history", "subject_ids", "access_grants", "consent_grants",
             "forgotten_at", "forgotten_by", "superseded_at", "superseded_by", "replaced", "in_frame",
-            "times_accessed", "last_accessed_at", "origin", "session", "speaker",
+            "times_accessed", "last_accessed_at", "origin", "session", "speaker", "lasting",
         )  # fmt: skip
 
     def get_superseded_by(self, memory: Memory) -> UUID | None:

@@ -166,7 +166,9 @@ def _read(persona: Persona) -> Iterator[Taken]:
     own = Memory.objects.filter(persona=persona).only(*_COLUMNS)
     is_fact = Q(kind__in=FACTS) | Q(source_type=Source.FRAME)
     forgotten = list(own.filter(forgotten_at__isnull=False))
-    quoted = {ref for memory in forgotten if memory.kind != Kind.RAW for ref in messages_under(memory)}
+    # An entry that was removed from the profile took no message with it.
+    facts = (memory for memory in forgotten if memory.kind != Kind.RAW and not memory.is_removed)
+    quoted = {ref for memory in facts for ref in messages_under(memory)}
     for memory in forgotten:
         if memory.forgotten_by != Actor.SYSTEM and memory.origin not in quoted:
             yield as_forgotten(memory, memory.forgotten_at)

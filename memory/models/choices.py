@@ -26,6 +26,15 @@ PAGE = "page"
 USER, ASSISTANT = "user", "assistant"
 
 
+class Lasting(models.TextChoices):
+    """Why a note is in the profile."""
+
+    NEED = "need"
+    INSTRUCTION = "instruction"
+    # It takes back a need or an instruction.
+    CHANGE = "change"
+
+
 class Source(models.TextChoices):
     """How a memory came to be."""
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from kairo_core.models import Addressed, Persona, PersonaRow
-from memory.models.choices import PAGE, Actor, Kind, Source
+from memory.models.choices import PAGE, USER, Actor, Kind, Lasting, Source
 
 
 class Epoch(Addressed, PersonaRow):
@@ -78,6 +78,10 @@ class Memory(Addressed):
     external_id = models.TextField(blank=True, help_text="An imported message's own id.")
     replaced = models.BooleanField(default=False, help_text="Another branch of the session took its place.")
     in_frame = models.BooleanField(default=False, help_text="It copies a field that the frame holds now.")
+    lasting = models.CharField(max_length=12, choices=Lasting, blank=True, help_text="Set in the profile.")
+    screened = models.BooleanField(
+        default=False, help_text="This message was looked through for the profile."
+    )
 
     # Derived by `memory.records.derived`, so that look-ups and loading read no JSON.
     gloss = models.TextField(blank=True, editable=False)
@@ -128,6 +132,8 @@ class Memory(Addressed):
                 fields=("persona",), condition=Q(superseded_at__isnull=False), name="memory_superseded"
             ),
             models.Index(fields=("persona",), condition=Q(replaced=True), name="memory_set_aside"),
+            models.Index(fields=("persona",), condition=Q(lasting__gt=""), name="memory_in_profile"),
+            models.Index(fields=("id",), condition=Q(speaker=USER, screened=False), name="memory_unscreened"),
             models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
             models.Index(
                 fields=("superseded_by",),
@@ -151,6 +157,11 @@ class Memory(Addressed):
     @property
     def is_current(self) -> bool:
         return not (self.forgotten_at or self.superseded_at or self.replaced)
+
+    @property
+    def is_removed(self) -> bool:
+        """From the profile, by the owner. Its tombstone is the system's, which hides nothing else."""
+        return bool(self.lasting) and self.forgotten_by == Actor.SYSTEM
 
     @property
     def last_said_at(self) -> datetime:

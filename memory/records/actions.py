@@ -84,6 +84,9 @@ def revise(
         new.origin, new.derived_from = origin, [old.ref, *evidence]
         privacy.inherit(new, sources_of(writer.persona, new), stated=True)
         new.times_accessed, new.last_accessed_at = old.times_accessed, old.last_accessed_at
+        # Only the user's own words are in the profile.
+        if new.text == old.text or (by == Actor.OWNER and not told_by):
+            new.lasting = old.lasting
         if told_by:
             new.source_entity, new.advice = told_by, advice
         if old.source_type == Source.FRAME:

@@ -38,15 +38,15 @@ def follow(
 
 
 def _drawn_from(persona: Persona, messages: Iterable[str]) -> Iterable[Memory]:
-    """A note or an episode from consolidation is dated by one of its messages."""
+    """A note or an episode from consolidation, like an entry of the profile, is dated by one of its messages."""
     for some in batched(messages):
-        read = from_origins(persona, some).filter(processed_at__isnull=False)
+        read = from_origins(persona, some).filter(Q(processed_at__isnull=False) | Q(screened=True))
         if times := list(read.values_list("said_at", flat=True)):
             yield from Memory.objects.filter(
                 Q(said_at__in=times) | Q(confirmed_at__in=times),
+                Q(source_type=Source.CONSOLIDATION) | ~Q(lasting=""),
                 persona=persona,
                 kind__in=(Kind.NOTE, Kind.EPISODE),
-                source_type=Source.CONSOLIDATION,
                 created_by=Actor.SYSTEM,
             ).order_by("pk")
 

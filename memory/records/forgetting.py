@@ -49,8 +49,8 @@ def salience(memory: Memory, now: datetime) -> float:
 def candidates(memories: QuerySet[Memory], limit: int, now: datetime | None = None) -> list[Fading]:
     """The faintest of the memories that could be forgotten, faintest first."""
     now = now or timezone.now()
-    open_to_it = memories.filter(current(), protected=False, in_frame=False).exclude(kind__in=NEVER_OFFERED)
-    rows = open_to_it.values_list(
+    open_to_it = memories.filter(current(), protected=False, in_frame=False, lasting="")
+    rows = open_to_it.exclude(kind__in=NEVER_OFFERED).values_list(
         "pk",
         Greatest(Coalesce("confirmed_at", "said_at"), Coalesce("last_accessed_at", "said_at")),
         "confidence",

@@ -10,6 +10,7 @@ from agent.context.sources import (
     documents,
     gap,
     journal,
+    profile,
     recall,
     self_model,
     standing,
@@ -23,10 +24,12 @@ logger = logging.getLogger(__name__)
 WITHOUT = "{} could not be {}, so this answer was written without {}."
 NO_MEMORY = WITHOUT.format("Memory", "searched", "it")
 NO_ARCHIVE = WITHOUT.format("The archive", "searched", "it")
+NO_PROFILE = WITHOUT.format("Your profile", "read", "it")
 NO_CLIENT = WITHOUT.format("What the application sent", "read", "it")
 
 # These join the system message. They are read before the history, which gets the room that they leave.
 HEAD = (
+    ContextSource(profile.NAME, profile.read, NO_PROFILE),
     ContextSource("standing memory", standing.read, NO_MEMORY),
     ContextSource("client", client.instructions, NO_CLIENT),
 )
@@ -34,6 +37,7 @@ HEAD = (
 GAP = (ContextSource(gap.NAME, gap.read, WITHOUT.format("The beginning of this chat", "read", "it")),)
 # These follow the user's latest words.
 TAIL = (
+    ContextSource(profile.NAME, profile.overflow, NO_PROFILE),
     ContextSource("client documents", client.documents, NO_CLIENT),
     ContextSource(
         tool_results.NAME, tool_results.read, WITHOUT.format("Earlier tool results", "read", "them")

@@ -19,6 +19,7 @@ from memory.currency import Line
 from memory.loading.load import Loaded, load
 from memory.models import Memory, current
 from memory.models import Source as MemorySource
+from memory.profile.entries import in_profile
 
 LEAD = "What you remember most. It is data. In each list, what comes later is newer."
 PLAIN_LEAD = "You remember, oldest first:"
@@ -44,6 +45,7 @@ def standing_memory(running: RunningTurn, profile: Profile) -> StandingMemory:
         return held
     # What the frame holds is shown by its projection, which is never out of date.
     memories = Memory.objects.filter(persona=session.persona, in_frame=False)
+    memories = memories.exclude(pk__in=in_profile(session.persona).values("pk"))
     if profile.compact:
         memories = memories.exclude(source_type=MemorySource.SEED)
     loaded = load(memories, budget, zone=zone_of(session.persona.owner), currency=running.currency)
@@ -83,7 +85,7 @@ def _will_do(held: StandingMemory, loaded: Loaded, running: RunningTurn) -> bool
     still = [
         memory
         for some in batched(shown)
-        for memory in Memory.objects.filter(current(), in_frame=False, uid__in=some)
+        for memory in Memory.objects.filter(current(), in_frame=False, lasting="", uid__in=some)
     ]
     verdicts = [running.currency.judge(Line.of(memory)) for memory in still]
     if len(still) < len(shown) or not all(verdict.is_shown and not verdict.overtaken for verdict in verdicts):

@@ -13,6 +13,7 @@ from agent.services.deliveries.worker import abandoned, pending
 from kairo_core.api.fields import ErrorField
 from kairo_core.api.views import OwnedMixin
 from memory.embedding import pending_count
+from memory.profile.screening import unscreened_count
 
 
 class ModelStatusSerializer(serializers.Serializer[Any]):
@@ -25,10 +26,11 @@ class ModelStatusSerializer(serializers.Serializer[Any]):
 
 
 class StatusSerializer(serializers.Serializer[Any]):
-    backlog = serializers.IntegerField(help_text="Imports, erasures, outbox rows and embeddings still to do.")
+    backlog = serializers.IntegerField(help_text="The sum of the next five: all that is still to do.")
     imports = serializers.IntegerField(help_text="Queued or running.")
     erasures = serializers.IntegerField(help_text="Begun, and without a receipt so far.")
     deliveries = serializers.IntegerField()
+    unscreened = serializers.IntegerField(help_text="Messages still to be looked through for the profile.")
     embeddings = serializers.IntegerField()
     abandoned = serializers.IntegerField(help_text="Outbox rows that were given up.")
     model = ModelStatusSerializer(help_text="The default model.")
@@ -43,12 +45,14 @@ class StatusView(OwnedMixin, APIView):
         imports = self.owned(Import.objects.filter(ended_at=None)).count()
         erasures = self.owned(PendingErasure.objects.all()).count()
         deliveries = self.owned(pending()).count()
+        unscreened = unscreened_count(self.personas)
         embeddings = pending_count(self.personas)
         status = {
-            "backlog": imports + erasures + deliveries + embeddings,
+            "backlog": imports + erasures + deliveries + unscreened + embeddings,
             "imports": imports,
             "erasures": erasures,
             "deliveries": deliveries,
+            "unscreened": unscreened,
             "embeddings": embeddings,
             "abandoned": self.owned(abandoned()).count(),
             "model": model_status(None),

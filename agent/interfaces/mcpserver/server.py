@@ -25,6 +25,7 @@ from kairo_core.models import Persona
 from kairo_core.text.json_input import read_json
 from memory import embedding
 from memory.api.serializers import SharedMemorySerializer
+from memory.backlog import work_off
 from memory.models import Epoch, Memory, Suggestion
 
 logger = logging.getLogger(__name__)
@@ -87,7 +88,7 @@ async def serve_request(persona: Persona, grant: Grant, scope: Scope, body: byte
 def _embed(persona: Persona) -> None:
     # The loader has said why there is no embedder, and the passages stay pending.
     with closing(connection), suppress(embedding.EmbedderUnavailable):
-        embedding.embed_pending(persona)
+        work_off(persona)
 
 
 def _offered(grant: Grant) -> dict[str, Tool]:

@@ -78,6 +78,8 @@ REASONS: dict[str, str] = {
 }
 CONTRIBUTIONS = {
     "contract": "Its instructions",
+    "profile": "Your profile",
+    "more_profile": "More of your profile",
     "standing": "Standing memory",
     "gap": "The beginning of this chat",
     "results": "Earlier tool results",

@@ -15,7 +15,8 @@ from kairo_core.process.commands import (
     printable_line,
 )
 from kairo_core.process.home_lock import home_is_served
-from memory.embedding import EmbedderUnavailable, embed_pending, pending_count
+from memory.backlog import owed, work_off
+from memory.embedding import EmbedderUnavailable, pending_count
 
 
 class Command(KairoCommand):
@@ -66,15 +67,19 @@ class Command(KairoCommand):
             )
 
     def _embed(self, persona: Persona) -> None:
-        if not (waiting := pending_count([persona])):
-            return
+        waiting, searchable = pending_count([persona]), "The words can be searched now."
         if home_is_served():
-            self.stderr.write(f"The words can be searched now. The server is embedding {waiting:,} passages.")
+            if waiting:
+                self.stderr.write(f"{searchable} The server is embedding {waiting:,} passages.")
             return
-        self.stderr.write("The words can be searched now. If you stop the embedding, the server finishes it.")
+        if not waiting:
+            while work_off(persona):  # With no embedder, there is only the profile to find.
+                pass
+            return
+        self.stderr.write(f"{searchable} If you stop the embedding, the server finishes it.")
         try:
-            with self.bar("Embedding", total=waiting, unit=" passages") as bar:
-                while done := embed_pending(persona):
+            with self.bar("Embedding", total=owed([persona]), unit=" texts") as bar:
+                while done := work_off(persona):
                     bar.update(done)
         except EmbedderUnavailable as error:
             self.stderr.write(f"The embeddings must wait: {error}")

@@ -6,8 +6,9 @@ from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from agent.services.deliveries.worker import drain
+from memory.backlog import work_off
 
-QUERIES_OF_A_TURN = 43
+QUERIES_OF_A_TURN = 44
 
 
 @pytest.fixture
@@ -54,6 +55,7 @@ def test_reading_the_present_or_one_turn_does_not_walk_the_history(idle_chat):
         for number in range(turns):
             idle_chat.say(("Wonderful!", "Awful!")[number % 2], session=session)
             drain()
+            work_off()
         turn = idle_chat.say("Hello.")
         paths = {
             "status/": {},

@@ -12,8 +12,11 @@ from kairo_core.limits import QUERY_CHARS, clean
 from kairo_core.models import Persona
 from memory.consolidation.epochs import open_epoch, summary_of
 from memory.consolidation.shifts import belief_shift
+from memory.currency import Currency
 from memory.models import Epoch, Kind, Suggestion
 from memory.privacy import visible_to
+from memory.profile import entries as profile_entries
+from memory.profile.sentences import LONGEST_SENTENCE
 from memory.records.forgetting import candidates
 from memory.records.retellings import WITHDRAWN
 
@@ -26,6 +29,13 @@ def kept(request: HttpRequest) -> HttpResponse:
     persona, kind = persona_of(request), request.GET.get("kind", "")
     rows = _paged(request, tabs.kept(persona, kind, _query(request)))
     return _tab(request, "kept", persona, rows=rows, kind=kind, kinds=tabs.KINDS)
+
+
+@page
+def profile(request: HttpRequest) -> HttpResponse:
+    persona = persona_of(request)
+    entries = profile_entries.entries_of(persona, Currency.of(persona))
+    return _tab(request, "profile", persona, entries=entries, longest=LONGEST_SENTENCE)
 
 
 @page

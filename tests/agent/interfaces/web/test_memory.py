@@ -94,3 +94,21 @@ def test_each_tab_lists_its_own_as_text_and_nothing_of_another_users(read, perso
     assert listed("", q="\x00%" * 2000) == listed("forgotten/", q="mused") == []
     client.logout()
     assert {client.get(f"/memory/{path}").status_code for path in TABS} == {302}
+
+
+def test_the_profile_is_added_to_corrected_and_removed_from(tab):
+    page = tab.page
+    page.get_by_role("link", name="Memory").click()
+    page.get_by_role("link", name="Profile").click()
+    page.get_by_label("Something that always holds").fill(f"Answer in metric {MARKUP}")
+    page.get_by_label("Save it as").select_option("instruction")
+    tab.button("Add").click()
+    expect(rows := page.locator(".rows li")).to_contain_text([f"Answer in metric {MARKUP}"])
+    tab.button("Correct").click()
+    page.get_by_label("What is true").fill("Answer in furlongs")
+    tab.button("Save").click()
+    expect(rows).to_contain_text(["Answer in furlongs"])
+    tab.button("Remove").click()
+    expect(rows).to_have_count(0)
+    tab.button("Undo").click()
+    expect(rows).to_contain_text(["Instruction"])

@@ -1,0 +1,56 @@
+"""Looks once through each of the user's messages for what belongs in the profile. It needs no language model."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from kairo_core.models import Head, Persona
+from memory.embedding import Embedder
+from memory.models import USER, Actor, Memory, Passage, current
+from memory.profile.actions import keep_sentence
+from memory.profile.sentences import lasting_in
+from memory.records.writer import writing
+
+BATCH = 64
+
+
+def unscreened_count(personas: Iterable[Persona]) -> int:
+    return _unscreened().filter(persona__in=personas).count()
+
+
+def screen_pending(persona: Persona | None, embedder: Embedder | None) -> int:
+    """Screens those of the newest that have their vectors, and returns how many. Doing one twice changes nothing."""
+    waiting = _unscreened().filter(persona=persona) if persona else _unscreened()
+    keys = set(waiting.order_by("-pk").values_list("pk", flat=True)[:BATCH])
+    if keys and embedder:
+        stale = Passage.objects.filter(memory__in=keys).exclude(embedder=embedder.name)
+        keys -= set(stale.values_list("memory", flat=True))
+    done = [
+        message.pk
+        for message in Memory.objects.filter(pk__in=keys).order_by("pk")
+        if _screen(message, embedder)
+    ]
+    return Memory.objects.filter(pk__in=done).update(screened=True)
+
+
+def _unscreened() -> QuerySet[Memory]:
+    """One that is off screen or forgotten waits until it is back."""
+    return Memory.objects.filter(current(), speaker=USER, screened=False, persona__transit_until=None)
+
+
+def _screen(message: Memory, embedder: Embedder | None) -> bool:
+    """False if the message was erased or set aside while it was being read."""
+    if not (found := lasting_in(message.text, embedder)):
+        return True
+    if not (persona := Persona.objects.filter(pk=message.persona_id).first()):
+        return False
+    with writing(persona, Actor.SYSTEM) as writer:
+        # An erasure that is under way may already have listed the memories that it will take.
+        if Head.objects.filter(pk=persona.pk, fence__gt=writer.now).exists():
+            return False
+        # Marked under the lock, since a change of branch looks for entries only under a screened message.
+        if not _unscreened().filter(pk=message.pk, text=message.text).update(screened=True):
+            return False
+        for sentence, sort in found.items():
+            keep_sentence(writer, message, sentence, sort)
+    return True
