@@ -3113,7 +3113,7 @@ paths:
           type: string
         required: true
       tags:
-      - profile
+      - memory
       security:
       - token: []
       - cookieAuth: []
@@ -3136,7 +3136,7 @@ paths:
           type: string
         required: true
       tags:
-      - profile
+      - memory
       requestBody:
         content:
           application/json:
@@ -8010,6 +8010,11 @@ components:
           type: boolean
         always_self_model:
           type: boolean
+        briefing_tokens:
+          type: integer
+          maximum: 100000
+          minimum: 100
+          description: The most that one prompt gets from memory and past chats.
         reflection:
           enum:
           - 'off'
@@ -8223,6 +8228,11 @@ components:
           type: boolean
         always_self_model:
           type: boolean
+        briefing_tokens:
+          type: integer
+          maximum: 100000
+          minimum: 100
+          description: The most that one prompt gets from memory and past chats.
         reflection:
           enum:
           - 'off'
@@ -8306,6 +8316,11 @@ components:
           type: boolean
         always_self_model:
           type: boolean
+        briefing_tokens:
+          type: integer
+          maximum: 100000
+          minimum: 100
+          description: The most that one prompt gets from memory and past chats.
         reflection:
           enum:
           - 'off'

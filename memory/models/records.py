@@ -9,6 +9,8 @@ from django.utils import timezone
 from kairo_core.models import Addressed, Persona, PersonaRow
 from memory.models.choices import PAGE, USER, Actor, Kind, Lasting, Source
 
+UNSCREENED = Q(speaker=USER, screened=False)
+
 
 class Epoch(Addressed, PersonaRow):
     """A declared era of a persona's life. At most one is open."""
@@ -133,7 +135,8 @@ class Memory(Addressed):
             ),
             models.Index(fields=("persona",), condition=Q(replaced=True), name="memory_set_aside"),
             models.Index(fields=("persona",), condition=Q(lasting__gt=""), name="memory_in_profile"),
-            models.Index(fields=("id",), condition=Q(speaker=USER, screened=False), name="memory_unscreened"),
+            models.Index(fields=("persona",), condition=UNSCREENED, name="memory_unscreened"),
+            models.Index(fields=("id",), condition=UNSCREENED, name="memory_unscreened_newest"),
             models.Index(fields=("epoch",), condition=Q(epoch__isnull=False), name="memory_by_epoch"),
             models.Index(
                 fields=("superseded_by",),

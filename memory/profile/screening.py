@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 
 from kairo_core.models import Head, Persona
 from memory.embedding import Embedder
-from memory.models import USER, Actor, Memory, Passage, current
+from memory.models import Actor, Memory, Passage, current
+from memory.models.records import UNSCREENED
 from memory.profile.actions import keep_sentence
 from memory.profile.sentences import lasting_in
 from memory.records.writer import writing
@@ -35,7 +36,7 @@ def screen_pending(persona: Persona | None, embedder: Embedder | None) -> int:
 
 def _unscreened() -> QuerySet[Memory]:
     """One that is off screen or forgotten waits until it is back."""
-    return Memory.objects.filter(current(), speaker=USER, screened=False, persona__transit_until=None)
+    return Memory.objects.filter(current(), UNSCREENED, persona__transit_until=None)
 
 
 def _screen(message: Memory, embedder: Embedder | None) -> bool:

@@ -94,7 +94,8 @@ def _sort(sentence: str, embedder: Embedder | None, promising: bool) -> Lasting 
     if len(sentence) > LONG or is_question(sentence) or sentence.endswith(":"):
         readings.setdefault(_CLAUSE.split(sentence)[0], SURER)
     for text, least in readings.items():
-        if (by_words := _lasts(text, None)) >= WORTH_A_LOOK or promising:
-            if by_words**WORDS_SAY * _lasts(text, embedder) ** (1 - WORDS_SAY) >= least:
-                return max(Lasting, key=chances(Head.LASTING, text, embedder).__getitem__)
+        if (by_words := _lasts(text, None)) < WORTH_A_LOOK and not promising:
+            continue
+        if by_words**WORDS_SAY * _lasts(text, embedder) ** (1 - WORDS_SAY) >= least:
+            return max(Lasting, key=chances(Head.LASTING, text, embedder).__getitem__)
     return None

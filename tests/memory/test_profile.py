@@ -67,7 +67,9 @@ def test_what_is_pasted_or_passing_is_not(reader, message):
 def test_only_the_user_can_add_to_it_and_embedding_again_adds_nothing(reader, persona, say):
     say(ALLERGY, "I'm vegetarian.")
     say("I'm vegan.", speakers=("Ana", "assistant"))
-    assert owed([persona]) and profile(persona) == [ALLERGY] and not owed([persona])
+    assert owed([persona])
+    assert profile(persona) == [ALLERGY]
+    assert not owed([persona])
     Passage.objects.update(embedder="another")
     Memory.objects.update(screened=False)
     assert profile(persona) == [ALLERGY]

@@ -71,7 +71,8 @@ def test_a_small_model_gets_it_without_tags(chat, monkeypatch):
     monkeypatch.setattr(
         binding, "Profile", lambda *_, **__: Profile("small", 4096, tools=False, compact=True)
     )
-    assert ALLERGY in (prompt := system(chat)) and "<kairo" not in prompt
+    assert ALLERGY in (prompt := system(chat))
+    assert "<kairo" not in prompt
 
 
 def test_when_it_overflows_needs_stay_and_an_instruction_comes_when_it_applies(chat):
@@ -79,7 +80,9 @@ def test_when_it_overflows_needs_stay_and_an_instruction_comes_when_it_applies(c
     for topic in ("sourdough", *(f"topic{number}" for number in range(60))):
         chat.post("~/profile/", text=f"Always give a source when I ask about {topic}.", lasting="instruction")
     head = system(chat)
-    assert ALLERGY in head and "topic59" in head and "sourdough" not in head + chat.prompt
+    assert ALLERGY in head
+    assert "topic59" in head
+    assert "sourdough" not in head + chat.prompt
     assert system(chat, "Why is my sourdough flat?") == head
     assert "when I ask about sourdough" in chat.prompt.partition("<kairo:more_profile>")[2]
 
@@ -100,7 +103,8 @@ def test_the_owner_corrects_removes_and_recovers_an_entry(chat):
     assert listed(chat) == ["I am allergic to all nuts."]
     chat.post(f"memories/{entry['id']}/remove/")
     Memory.objects.update(screened=False)
-    assert listed(chat) == [] and "nut" not in system(chat)
+    assert listed(chat) == []
+    assert "nut" not in system(chat)
     chat.post(f"memories/{entry['id']}/recover/")
     assert "all nuts" in system(chat)
 
@@ -139,7 +143,8 @@ TAKING_BACK = {
 def test_what_is_taken_back_leaves_it(chat, how):
     tell(chat, ALLERGY, session := chat.session())
     TAKING_BACK[how](chat, session)
-    assert listed(chat) == [] and "allergy" not in system(chat)
+    assert listed(chat) == []
+    assert "allergy" not in system(chat)
 
 
 def test_it_follows_the_branch_on_screen(chat):

@@ -173,7 +173,7 @@ def test_names_keep_their_script_and_a_named_speaker_is_the_subject(mind, person
 
 
 def test_input_is_bounded_and_a_long_paste_shows_what_its_sender_said(mind, persona):
-    mind.room = 800
+    mind.room = 900
     filler = "The parties agree to the terms below. " * 400
     for text in (
         f"{filler}\n\nI sign on Monday.\n\n{filler}",
@@ -182,7 +182,7 @@ def test_input_is_bounded_and_a_long_paste_shows_what_its_sender_said(mind, pers
     ):
         hear(persona, text)
     assert mind.process() == {"messages": 3}
-    assert max(estimate_tokens(mind.instructions + prompt) for prompt in mind.prompts) <= 800
+    assert max(estimate_tokens(mind.instructions + prompt) for prompt in mind.prompts) <= 900
     assert "I sign on Monday." in mind.prompts[0]
     assert "\n[9]" not in mind.prompts[-1]
 

@@ -50,6 +50,7 @@ def test_nothing_to_keep_is_done_and_a_failed_call_is_failed_and_blocks_no_later
     assert reflecting.requests[-1]["response_format"]["json_schema"]["schema"]["required"] == [
         "facts",
         "episodes",
+        "profile",
     ]
 
 
