@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.reading.fit import features_of, fit
 from benchmarks.reading.labelled import EXAMPLES, HELD_OUT, labelled
 from memory.embedding import Embedder, get_embedder
+from memory.profile.sentences import lasting_in
 from memory.reading import Head, chances
 
 FOLDS = 4
@@ -21,6 +22,9 @@ def report(names: Sequence[str], *, write: bool, errors: bool) -> None:
         for title, reader in (("vectors", embedder), ("words alone", None)):
             read = [chances(head, text, reader) for text in texts]
             _print(f"{head}, held out, {title}", labels, [max(each, key=each.__getitem__) for each in read])
+            if head is Head.LASTING:
+                entries = [next(iter(lasting_in(text, reader).values()), "no entry") for text in texts]
+                _print(f"the profile, held out, {title}", labels, entries)
 
 
 def _fit(head: Head, embedder: Embedder, *, write: bool, errors: bool) -> None:
