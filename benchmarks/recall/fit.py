@@ -7,7 +7,7 @@ from memory.embedding.model import Vector
 from memory.recall.scorer import Network
 
 MEMBERS = 4  # small networks from different seeds, averaged into one wide one
-UNITS = 24
+UNITS = 16
 EPOCHS = 8
 BATCH = 32
 RATE = 0.01

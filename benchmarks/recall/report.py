@@ -26,7 +26,7 @@ from memory.recall import rank, scorer
 
 FOLDS = 5
 TOP = 10
-REPEATS = 3  # chats with an assistant have fewer questions, and are what Kairo is for
+REPEATS = 2  # chats with an assistant have fewer questions, and are what Kairo is for
 LOOSE = 0.3  # each conversation is also learnt with this share standing alone, to teach the worth of a note
 
 Ranker = Callable[[str], set[str | None]]

@@ -25,6 +25,17 @@ _SPANS = (
     slice(None),
     slice(REACH),
 )
+_LEADING = (
+    "covers", "covers with the last", "covers with the near", "covers with all around", "covers with the thread",
+    "topic", "topic of the last", "topic of the near",
+)  # fmt: skip
+# These count otherwise in a chat with an assistant than in one between people.
+_VARYING = (
+    "words at +0", "words at -1", "words at +1", "words of the thread", "words share of the thread",
+    "meaning at +0", "meaning at -1", "meaning at +1", "meaning of the thread", "meaning share of the thread",
+    "covers", "covers with the thread", "topic", "topic of the last", "topic of the reply", "other speaker",
+    "asks", "only_asks", "number", "past", "time", "length", "opens", "early", "first", "answers", "like the few",
+)  # fmt: skip
 _TRAIT_NAMES = [str(trait.name).lower() for trait in Trait]
 _TRAIT_BITS = np.array(list(Trait), dtype=np.uint16)
 
@@ -42,6 +53,11 @@ def describe(catalogue: Catalogue, query: Query, signals: Signals, candidates: C
     if signals.meaning is not None:
         columns |= _match("meaning", signals.meaning, catalogue, query, candidates) | _kin(candidates)
         columns["survey"] = query.need.survey
+    with_assistant = float(ASSISTANT in catalogue.speakers)
+    for name in _LEADING:
+        columns[f"{name} behind the best"] = columns[name] - np.max(columns[name])
+    for name in filter(columns.__contains__, _VARYING):
+        columns[f"{name} with an assistant"] = columns[name] * with_assistant
     return columns
 
 
@@ -86,9 +102,17 @@ def _kin(candidates: Candidates) -> Columns:
         "like the few": likeness[:, :FEW].mean(axis=1),
         "like the many": likeness.mean(axis=1),
         "like any": likeness.max(axis=1),
+        "like the last": _like(candidates, REACH - 1),
+        "like the reply": _like(candidates, REACH + 1),
         "like all": candidates.likeness.mean(axis=1),
         "like the promising": candidates.likeness @ (odds / odds.sum()),
     }
+
+
+def _like(candidates: Candidates, column: int) -> NDArray[Any]:
+    rows, neighbours = candidates.rows, candidates.around[:, column]
+    places = rows.searchsorted(neighbours).clip(max=len(rows) - 1)
+    return np.asarray(candidates.likeness[np.arange(len(rows)), places] * (rows[places] == neighbours))
 
 
 def _coverage(catalogue: Catalogue, query: Query, signals: Signals, candidates: Candidates) -> Columns:

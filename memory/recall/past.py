@@ -82,8 +82,7 @@ def past_of(
 ) -> Past:
     """`after` is the message and the answer before it. `is_asked_for` says that it asks about the past."""
     with searching(persona, Shelf.MEMORIES, exclude) as search:
-        query = search.read(words, now, zone)
-        query = replace(query, need=query.need.of_the_past()) if is_asked_for else query
+        query = search.read(words, now, zone, is_asked_for=is_asked_for)
         readings = _readings(search, query, words, after, now, zone) if search.allowed.any() else ()
         matches: dict[int, Pick] = {}
         needs = [query.need]

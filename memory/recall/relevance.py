@@ -13,14 +13,14 @@ from memory.recall.signals import Signals
 
 # What a memory needs, of its cosine plus a bonus for its share of the query's words. The more surely only memory
 # can answer, the weaker the match that will do.
-ENOUGH = Need(nothing=1.1, background=0.30, fact=0.15, survey=0.12)
+ENOUGH = Need(nothing=1.3, background=0.30, fact=0.15, survey=0.12)
 WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
 ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
 # A document has many words for a question to meet by chance, and a stray passage limits what a turn may author.
 # It may also answer what sounds like general knowledge.
-ENOUGH_IN_A_DOCUMENT = Need(nothing=0.52, background=0.48, fact=0.38, survey=0.38)
-ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.45, fact=0.30, survey=0.30)
+ENOUGH_IN_A_DOCUMENT = Need(nothing=0.43, background=0.39, fact=0.32, survey=0.32)
+ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.42, fact=0.33, survey=0.33)
 PERIOD_BONUS = 0.25  # for having been said at the time that is asked about
 # A term that no memory has weighs little if it is a bigram, since most bigrams straddle two words, or if it is
 # in news, whose new words are its point. News needs the fact that it replaces.
@@ -44,7 +44,8 @@ def clearance(
     held = signals.unpack(signals.matched[exchange])
     excused = UNKNOWN_TERM ** (0 if shelf is Shelf.DOCUMENTS else need.background)
     unknown = np.array([UNKNOWN_TERM if is_bigram(term) else excused for term in query.terms])
-    weights = signals.weights * np.where(signals.counts == 0, unknown, 1)
+    # Half by rarity and half by count, since what the user speaks of all the time is no less the subject.
+    weights = (signals.weights + 1 / max(len(query.terms), 1)) * np.where(signals.counts == 0, unknown, 1)
     shared = held @ weights / max(float(weights.sum()), 1e-6)
 
     by_words = signals.waiting[catalogue.memories["first"][exchange]] | (not query.legible)

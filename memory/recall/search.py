@@ -1,5 +1,6 @@
 """One recall, from the query to its hits."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -24,6 +25,9 @@ from memory.recall.results import Exclusion, Recall, Shelf
 from memory.recall.scorer import score
 from memory.recall.signals import gather
 
+# A few words and no sentence: someone is looking for them.
+_KEYWORDS = re.compile(r"(?:[\w-]+ ){0,3}[\w-]+")
+
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
@@ -43,8 +47,9 @@ class Search:
     embedder: Embedder | None
     degraded: str
 
-    def read(self, text: str, now: datetime | None, zone: tzinfo) -> Query:
-        return read_query(text, self.catalogue.speakers, now or timezone.now(), zone, self.embedder)
+    def read(self, text: str, now: datetime | None, zone: tzinfo, *, is_asked_for: bool = False) -> Query:
+        query = read_query(text, self.catalogue.speakers, now or timezone.now(), zone, self.embedder)
+        return replace(query, need=query.need.of_the_past()) if is_asked_for else query
 
     def rank(self, query: Query, limit: int) -> Ranking | None:
         signals = gather(self.catalogue, query, self.allowed, self.embedder)
@@ -86,8 +91,10 @@ def rank(
     """The persona's best memories for `query`, best first. It writes nothing."""
     text = within(query, QUERY_CHARS, "A search query")
     with searching(persona, shelf, exclude, only) as search:
-        is_asked = limit > 0 and text.strip() and search.allowed.any()
-        if not (is_asked and (ranking := search.rank(search.read(text, now, zone), limit))):
+        if limit < 1 or not text.strip() or not search.allowed.any():
+            return Recall([], search.degraded)
+        is_search = shelf is not Shelf.DOCUMENTS and _KEYWORDS.fullmatch(text.strip()) is not None
+        if not (ranking := search.rank(search.read(text, now, zone, is_asked_for=is_search), limit)):
             return Recall([], search.degraded)
         passages = search.catalogue.passages["id"][ranking.candidates.passages]
 

@@ -53,7 +53,7 @@ def verdict(inquiry: Inquiry) -> Found:
         return Found(
             observations=(reducers.retrieval(handle, NAME, (), found=len(answers)),), gate=Gate.MATCHED
         )
-    nothing = NO_EXACT_WORDS if found.briefing and found.briefing.lines else NO_RECORD
+    nothing = NO_EXACT_WORDS if found.used or (found.briefing and found.briefing.lines) else NO_RECORD
     line = item("result", nothing if found.searched else UNAVAILABLE)
     note = section(
         NAME, Source.SYSTEM, "A search of earlier conversations:", [("", line)], estimate_tokens(line)

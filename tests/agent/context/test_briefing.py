@@ -50,8 +50,11 @@ def briefing(chat, *texts):
     return chat.prompt.partition("<kairo:memories>")[2].partition("</kairo:memories>")[0]
 
 
-@pytest.mark.usefixtures("embedder")
 class TestWithVectors:
+    @pytest.fixture(autouse=True)
+    def _after_the_chat(self, chat, request):
+        request.getfixturevalue("embedder")
+
     def test_a_follow_up_is_read_with_the_exchange_before_it(self, chat, told):
         told(90, "Our van is a 2014 Transit, and its next inspection is on 8 June.", "Noted.")
         assert "8 June" in briefing(
@@ -138,7 +141,7 @@ def test_the_tools_page_take_a_time_and_open_a_chat(chat):
     chat.say("Look.", *searches, says("Done."))
     first, second, recalled, long_ago, opened = chat.tool_results
     assert sorted(re.findall(r"note (\d)", first + second)) == list("01234567")
-    assert (first.endswith("page 2."), "More follow" in second) == (True, False)
+    assert ("on page 2." in first, "More follow" in second) == (True, False)
     assert (recalled.count("Quince note"), long_ago.startswith("No memory")) == (2, True)
     assert re.findall(r"said: (.*)", opened) == ["Quince note 6.", "Reply 6.", "Quince note 7.", "Reply 7."]
 

@@ -17,7 +17,7 @@ NOW = datetime(2024, 3, 1, 23, 55, tzinfo=UTC)  # Saturday 2 March there
 
 
 @pytest.mark.parametrize(
-    ("reader", "found", "tripped"), [("embedder", 0.9, 0.04), ("no_embedder", 0.75, 0.06)]
+    ("reader", "found", "tripped"), [("embedder", 0.9, 0.05), ("no_embedder", 0.75, 0.06)]
 )
 def test_the_gate_keeps_its_scores_without_a_database(request, reader, found, tripped):
     request.getfixturevalue(reader)

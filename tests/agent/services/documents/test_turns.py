@@ -51,7 +51,7 @@ def test_only_relevant_passages_join_the_prompt_and_each_can_be_cited(idle_chat)
 
     turn = chat.say("Are ferrets allowed?")
     assert cited(chat, turn) == [("<kairo:state>.txt", 2)]
-    assert (chat.prompt.count("</kairo:memories>"), chat.prompt.count("<kairo:state>")) == (1, 1)
+    assert (chat.prompt.count("</kairo:memories>"), chat.prompt.count("<kairo:state>")) == (1, 0)
 
     chat.api.delete(chat.url(f"documents/{added.json()['id']}/"))
     chat.say("Are ferrets allowed?")
