@@ -27,6 +27,7 @@ class Utterance:
     said_at: datetime
     external_id: str | None = None
     imported: bool = False
+    enclosure: UUID | None = None
 
 
 def capture(persona: Persona, utterances: Iterable[Utterance]) -> int:
@@ -83,6 +84,7 @@ def _raw(persona: Persona, said: Utterance, epochs: list[Epoch]) -> Memory:
         source_type=Source.IMPORT if said.imported else Source.EXPERIENCE,
         origin=said.origin,
         thread=said.thread,
+        enclosure=said.enclosure,
         position=said.position,
         speaker=clean(said.speaker),
         external_id=clean(said.external_id or ""),

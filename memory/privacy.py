@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from kairo_core.models import Persona
 from memory.models import PAGE, Memory, Reader, current
+from memory.sight import GENERAL
 
 EVERYONE = "*"
 GRANTS = ("access_grants", "subject_ids", "consent_grants")
@@ -22,7 +23,7 @@ def shown_to(memories: QuerySet[Memory], entity: str) -> QuerySet[Memory]:
     if not entity:
         return memories.exclude(kind=PAGE)
     granted = Reader.objects.filter(entity__in=(entity, EVERYONE)).values("memory")
-    return memories.filter(current(), pk__in=granted)
+    return memories.filter(current(), GENERAL.condition, pk__in=granted)
 
 
 def audience(memory: Memory) -> set[str]:

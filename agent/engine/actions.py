@@ -16,6 +16,9 @@ from agent.services.memories.screen import screen_after
 from agent.sessions import off_record
 from agent.sessions.actions import add_message, idle_session
 from agent.sessions.branches import switch_to
+from agent.sessions.scope import (
+    hidden_fields,
+)
 from agent.sessions.titles import title_if_none
 from agent.turn_state.causes import Cause, Fork, NewMessage, Regeneration
 from agent.turn_state.client import UNATTENDED, Client
@@ -31,6 +34,7 @@ from kairo_core.errors import Conflict, Refused
 from kairo_core.ledger.book import Book, ledger
 from kairo_core.limits import MESSAGE_CHARS, within
 from memory.embedding import anticipate
+from memory.sight import Sight
 
 
 def start_turn(
@@ -148,6 +152,9 @@ def _open(asked_in: Session, cause: Cause, client: Client, key: str) -> RunningT
         switch = switch_to(session, tip)
         screen = screen_after(session, switch)
         handle = candidates.begin(book, turn.uid, session.place, keeping=session.keeping, screen=screen)
+        if vars(session)["has_private"]:
+            hidden = hidden_fields(book.persona, handle.overlay.fields, Sight(session.enclosure))
+            handle = replace(handle, hidden=hidden)
         _touch(session, None if switch.left else tip, cause.words)
     conditions = Conditions(stances_allowed=session.persona.settings.stance_authorship)
     return RunningTurn(

@@ -127,16 +127,15 @@ def _keep_in_frame(running: RunningTurn, binding: Binding, key: str, value: str)
             reducers.origin(Source.VALIDATED_SELF_AUTHORSHIP, "label", kind=kind, evidence=evidence),
         )
     fields = running.handle.view(running.question.at).within(dimension)
+    lasting = running.session.place.allowed(Persistence.GLOBAL)
     proposals = [
-        running.handle.draft(dimension, same.address.key, None, Persistence.GLOBAL, made)
+        running.handle.draft(dimension, same.address.key, None, lasting, made)
         for same in fields
         if same.value == value
     ]
     # A key that two facts share would have one replace the other, also in two chats at once.
     proposals.append(
-        running.handle.draft(
-            dimension, f"{key[:100]} #{running.question.seq}", value, Persistence.GLOBAL, made
-        )
+        running.handle.draft(dimension, f"{key[:100]} #{running.question.seq}", value, lasting, made)
     )
     running.decide(Observation(EventKind.USER_REQUEST, running.question.text, proposals=proposals))
     return proposals[-1].address in running.handle.overlay.fields

@@ -1,5 +1,7 @@
 """Sessions, the tree of messages in each, and the turns that grow it."""
 
+from uuid import UUID
+
 from django.db import models
 from django.utils import timezone
 
@@ -13,6 +15,7 @@ IMPORTED = models.Q(import_key__isnull=False)
 
 class Workspace(Addressed, PersonaRow):
     name = models.CharField(max_length=100)
+    private = models.BooleanField(default=False, help_text="What is said in it is recalled only in it.")
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("persona", "name"), name="one_workspace_per_name"),)
@@ -37,7 +40,8 @@ class KeptSessions(models.Manager["Session"]):
 class Session(Addressed, PersonaRow):
     """One conversation. A deleted one keeps its row, since the chain refers to it, and `objects` leaves it out."""
 
-    workspace = models.ForeignKey(Workspace, models.SET_NULL, null=True, blank=True, related_name="sessions")
+    # To be left in none would expose the chats of a private one.
+    workspace = models.ForeignKey(Workspace, models.RESTRICT, null=True, blank=True, related_name="sessions")
     title = models.CharField(max_length=TITLE_CHARS, blank=True)
     titled_by = models.CharField(max_length=8, choices=TitledBy, default=TitledBy.UNKNOWN, blank=True)
     temporary = models.BooleanField(default=False, help_text="Reads memory, and keeps nothing.")
@@ -89,7 +93,12 @@ class Session(Addressed, PersonaRow):
 
     @property
     def place(self) -> Place:
-        return Place(self.uid, self.workspace.uid if self.workspace else None)
+        return Place(self.uid, self.workspace.uid if self.workspace else None, bool(self.enclosure))
+
+    @property
+    def enclosure(self) -> UUID | None:
+        """The id of its workspace, if that is private."""
+        return self.workspace.uid if self.workspace and self.workspace.private else None
 
     @property
     def keeping(self) -> Keeping:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
+from django.db.models import QuerySet
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agent.llm.requests import ToolSpec
@@ -16,7 +17,10 @@ from kairo_core.access import Grant
 from kairo_core.dates.zones import zone_of
 from kairo_core.errors import Refused
 from kairo_core.models import Persona
-from memory.models import Actor
+from memory.currency import Currency
+from memory.models import Actor, Memory
+from memory.privacy import visible_to
+from memory.sight import GENERAL, Sight
 
 Who = TypeVar("Who")
 Given = TypeVar("Given", bound=BaseModel)
@@ -53,6 +57,15 @@ class Caller:
     grant: Grant | None = None
     # Names what the tool writes, so that replacing the turn can take it back.
     origin: str = ""
+    # A client is in no workspace, and what it reads goes to a model.
+    sight: Sight = GENERAL
+
+    @property
+    def memories(self) -> QuerySet[Memory]:
+        return visible_to(self.persona, self.entity).filter(self.sight.condition)
+
+    def currency(self) -> Currency:
+        return Currency.of(self.persona, discreet=bool(self.entity), sight=self.sight)
 
     @property
     def entity(self) -> str:

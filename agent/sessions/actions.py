@@ -1,16 +1,20 @@
 """Opening sessions, and adding messages to them."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import IntegrityError, transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agent.models import Message, Session, Turn, Workspace
 from agent.models.conversations import Role, TitledBy
 from agent.sessions import off_record
+from agent.sessions.scope import (
+    rescoping,
+)
 from kairo_core.db.statements import prepared
 from kairo_core.errors import Conflict, Invalid, Refused
 from kairo_core.ledger.book import Book
@@ -55,9 +59,11 @@ def update_session(session: Session, **changes: str | None) -> Session:
         if (title := changes["title"] or "") != session.title:
             session.title, session.titled_by = title, TitledBy.PERSON if title else TitledBy.OPENING
         columns.append("titled_by")
+    before = session.enclosure
     if "workspace" in changes:
         session.workspace = workspace_named(session.persona, changes["workspace"])
-    session.save(update_fields=columns)
+    with rescoping(session.persona, Q(pk=session.pk)) if session.enclosure != before else nullcontext():
+        session.save(update_fields=columns)
     return session
 
 
@@ -73,6 +79,15 @@ def rename_workspace(workspace: Workspace, name: str) -> Workspace:
             workspace.save(update_fields=("name",))
     except IntegrityError:
         raise Invalid({"name": ["Another workspace has this name. You can move the chats there."]}) from None
+    return workspace
+
+
+def set_private(workspace: Workspace, private: bool) -> Workspace:
+    """It holds from the next turn, also for what was said before."""
+    if private != workspace.private:
+        workspace.private = private
+        with rescoping(workspace.persona, Q(workspace=workspace), opened=None if private else workspace.uid):
+            workspace.save(update_fields=("private",))
     return workspace
 
 
@@ -119,7 +134,12 @@ def idle_session(asked: Session) -> Session:
 def _with_all_it_needs(session: int) -> QuerySet[Session]:
     related = ("leaf", "workspace", "persona__settings__connection", "persona__owner__account")
     corrected = Coalesce(Subquery(Stack.objects.filter(persona=OuterRef("persona")).values("corrected")), 0)
-    return Session.objects.select_related(*related).filter(pk=session).annotate(corrected=corrected)
+    has_private = Exists(Workspace.objects.filter(persona=OuterRef("persona"), private=True))
+    return (
+        Session.objects.select_related(*related)
+        .filter(pk=session)
+        .annotate(corrected=corrected, has_private=has_private)
+    )
 
 
 @prepared

@@ -29,6 +29,7 @@ from kairo_core.models import Persona
 from memory.currency import Currency, Line, Voice
 from memory.currency.taken import taken_back
 from memory.profile.entries import Entry, entries_of
+from memory.sight import Sight
 
 LASTING = (Persistence.WORKSPACE, Persistence.GLOBAL)
 
@@ -83,6 +84,10 @@ class RunningTurn:
         """The stack's, as the turn began."""
         return int(vars(self.session)["corrected"])
 
+    @property
+    def sight(self) -> Sight:
+        return Sight(self.session.enclosure)
+
     @cached_property
     def currency(self) -> Currency:
         changes, base = self.handle.overlay.changes, self.handle.overlay.base.fields
@@ -99,7 +104,7 @@ class RunningTurn:
             ),
             *(Line(link_to(each), "", Voice.RECORD, each.provenance.created_at) for each in undone),
         ]
-        return Currency(taken_back(self.persona, self.corrected), leaving)
+        return Currency(taken_back(self.persona, self.corrected), leaving, sight=self.sight)
 
     @cached_property
     def lasting(self) -> list[Entry]:

@@ -37,6 +37,11 @@ class Place:
 
     session: UUID
     workspace: UUID | None = None
+    is_private: bool = False
+
+    def allowed(self, wanted: Persistence) -> Persistence:
+        """A private workspace stands in for everywhere."""
+        return Persistence.WORKSPACE if self.is_private and wanted is Persistence.GLOBAL else wanted
 
     @property
     def scopes(self) -> tuple[str, ...]:

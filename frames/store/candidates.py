@@ -16,7 +16,7 @@ from frames.rules.channels import View
 from frames.rules.judge import Court, revision_at
 from frames.rules.overlay import Edit, Overlay, Snapshot
 from frames.rules.promotion import Conditions
-from frames.rules.values import Address, Field, Place, Proposal, Provenance, Ruling
+from frames.rules.values import Address, Field, Fields, Place, Proposal, Provenance, Ruling
 from frames.rules.vocabulary import DURABLE, Dimension, Keeping, Persistence, Source
 from frames.store import committed
 from frames.store.branches import Screen, follow
@@ -62,9 +62,15 @@ class Handle:
     rows: Mapping[int, int]
     conditions: Conditions = field(default_factory=Conditions)
     events: frozenset[int] = frozenset()
+    # The origins of the fields that are kept from this place, whatever their scope.
+    hidden: frozenset[int] = frozenset()
+
+    @property
+    def in_sight(self) -> Fields:
+        return {at: held for at, held in self.overlay.fields.items() if held.origin not in self.hidden}
 
     def view(self, now: datetime) -> View:
-        return View.of(self.overlay.fields, self.place or Place(self.candidate.uid), now)
+        return View.of(self.in_sight, self.place or Place(self.candidate.uid), now)
 
     def draft(
         self, dimension: Dimension, key: str, value: str | None, persistence: Persistence, origin: Provenance

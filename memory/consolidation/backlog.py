@@ -6,6 +6,7 @@ from django.db.models import F, Q, QuerySet
 
 from kairo_core.models import Persona
 from memory.models import ASSISTANT, Actor, Kind, Memory, Source, current
+from memory.sight import GENERAL, Sight
 
 IMPORTED = Q(source_type=Source.IMPORT)
 # What is drawn from an outside entity's words would be the persona's own, and could displace the user's.
@@ -27,9 +28,9 @@ def unprocessed(*, imported: bool = False) -> QuerySet[Memory]:
     return unread(Kind.RAW).filter(IMPORTED if imported else ~IMPORTED)
 
 
-def cleared(persona: Persona) -> QuerySet[Memory]:
+def cleared(persona: Persona, sight: Sight = GENERAL) -> QuerySet[Memory]:
     """What background work may show a model. An imported memory waits until the owner has had one read it."""
-    own = Memory.objects.filter(current(), persona=persona).exclude(OUTSIDERS)
+    own = Memory.objects.filter(current(), sight.condition, persona=persona).exclude(OUTSIDERS)
     return own.exclude(IMPORTED & Q(processed_at=None))
 
 

@@ -49,11 +49,13 @@ def instructions_for(model: Model) -> str:
 class Stretch:
     """As many of the `messages` after the summary `base` as fit in one call, without what is no longer current."""
 
-    def __init__(self, mind: Mind, thread: UUID, base: Memory | None, messages: Sequence[Reach]) -> None:
+    def __init__(
+        self, mind: Mind, thread: UUID, base: Memory | None, messages: Sequence[Reach], currency: Currency
+    ) -> None:
         self.mind, self.thread, self.base = mind, thread, base
         self.instructions = instructions_for(mind.model)
         self.page, self.reach = mind.page(self.instructions), messages[-1]
-        currency, room = Currency.of(mind.persona), self.page.left
+        room = self.page.left
         if base:
             so_far = currency.judge(Line.of(base)).marked(_within(base.text, len(base.text), room // 2))
             self.page.write(f"The summary so far: {so_far}")

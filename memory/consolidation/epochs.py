@@ -14,6 +14,7 @@ from memory.models import Actor, Epoch, Kind, Memory, Suggestion, current
 from memory.records import forgetting
 from memory.records.suggestions import suggest
 from memory.records.writer import writing
+from memory.sight import WHOLE, Sight
 
 SNAPSHOT_KINDS = (Kind.BELIEF, Kind.RELATIONSHIP, Kind.GOAL, Kind.DRIVE)
 SNAPSHOT_EACH = 20
@@ -72,14 +73,14 @@ def close(epoch: Epoch, by: Actor, zone: tzinfo, summary: str = "") -> Epoch:
         return epoch
 
 
-def review(epoch: Epoch, zone: tzinfo) -> Scaffold:
+def review(epoch: Epoch, zone: tzinfo, sight: Sight = WHOLE) -> Scaffold:
     """What there is to think about at an epoch's end. It can be read before, too."""
-    own, covered = standing(epoch.persona), scaffold_of(Span.of_epoch(epoch, zone))
+    own, covered = standing(epoch.persona, sight), scaffold_of(Span.of_epoch(epoch, zone))
     found = [
         *covered.sections,
         *section("narratives", own.filter(kind=Kind.NARRATIVE)),
         *section("lasting_beliefs", patterns.lasting_beliefs(own, SHOWN)),
-        *emerging_drives(epoch.persona, _within(epoch)),
+        *emerging_drives(epoch.persona, _within(epoch).filter(sight.condition)),
         *section("fading", _faint(epoch)),
     ]
     return Scaffold(covered.title, found, covered.figures, covered.themes)

@@ -52,7 +52,7 @@ class Notebook:
     def __init__(self, writer: Writer, messages: Sequence[Memory], facts: Sequence[Fact], shown: str) -> None:
         self.writer, self.messages, self.context = writer, messages, set(terms(shown))
         self.found = [(fact, self.sources(fact)) for fact in facts]
-        own = Memory.objects.filter(persona=writer.persona, replaced=False)
+        own = Memory.objects.filter(persona=writer.persona, replaced=False, enclosure=messages[0].enclosure)
         times = [message.said_at for message in messages]
         self.drawn = list(own.filter(kind__in=(Kind.NOTE, Kind.BELIEF, Kind.GOAL), said_at__in=times))
         spellings = [spelling for fact in facts for spelling in _spellings(fact.quote)]

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from memory.consolidation import support
-from memory.consolidation.backlog import cleared
 from memory.consolidation.facts import Fact, Notebook, Quoted
 from memory.consolidation.model import Answer, Item, Model, bounded, schema_of
 from memory.consolidation.profile import Holding, keep_holding
@@ -89,7 +88,7 @@ replaces: the number of a known note that it takes back; else 0"""
                 break
         messages = list(page.shown)
         page.left += spare
-        self._show_known(related(messages, cleared(self.mind.persona).filter(kind=Kind.NOTE), KNOWN_EACH))
+        self._show_known(related(messages, self.peers.filter(kind=Kind.NOTE), KNOWN_EACH))
         return messages
 
     def _show_known(self, notes: Sequence[Memory]) -> None:

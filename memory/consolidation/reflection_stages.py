@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from memory.consolidation.backlog import cleared
 from memory.consolidation.model import Item, bounded
 from memory.consolidation.prompt_lines import LINE_TOKENS, gist, related
 from memory.consolidation.stage import REJECTED, Stage
@@ -94,7 +93,7 @@ relationships: how things stand with a named person. {sources, text, entity: the
 drives: what keeps drawing you, in at least three episodes. {sources, text, name: one word, intensity: 0 to 1}"""
 
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
-        page, own = self.page, cleared(self.mind.persona)
+        page, own = self.page, self.peers
         spare = page.left // 2
         page.left -= spare
         episodes = page.section("New episodes:", waiting)
@@ -108,7 +107,9 @@ drives: what keeps drawing you, in at least three episodes. {sources, text, name
 
     def _show_suggested(self) -> None:
         """Or else the model would suggest them again in other words."""
-        made = Suggestion.objects.filter(persona=self.mind.persona, draft__source_type=Source.CONSOLIDATION)
+        made = Suggestion.objects.filter(
+            self.sight.condition, persona=self.mind.persona, draft__source_type=Source.CONSOLIDATION
+        )
         open_or_dismissed = made.exclude(status=Suggestion.Status.ACCEPTED).filter(draft__kind__in=HIGHER)
         # One that the system dismissed tells of something forgotten.
         latest = open_or_dismissed.exclude(decided_by=Actor.SYSTEM).order_by("-pk")
@@ -167,6 +168,6 @@ name: a word or two}]}"""
 
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
         beliefs = self.page.section("Beliefs:", waiting)
-        values = cleared(self.mind.persona).filter(kind=Kind.VALUE).order_by("-said_at")
+        values = self.peers.filter(kind=Kind.VALUE).order_by("-said_at")
         self.page.section("Your values:", values[:MOST_EPISODES])
         return beliefs

@@ -11,6 +11,7 @@ from memory.consolidation.backlog import set_aside, unprocessed
 from memory.consolidation.patterns import Group
 from memory.consolidation.shifts import belief_shift
 from memory.models import Kind, Memory, Suggestion, current
+from memory.sight import WHOLE, Sight
 
 SHOWN = 10
 GROUPS = 5
@@ -76,8 +77,8 @@ def sections(name: str, groups: Iterable[Group]) -> list[Section]:
     return [Section(name, group.label, group.memories[:SHOWN]) for group in groups][:GROUPS]
 
 
-def standing(persona: Persona) -> QuerySet[Memory]:
-    return Memory.objects.filter(current(), persona=persona).order_by("-said_at", "-pk")
+def standing(persona: Persona, sight: Sight = WHOLE) -> QuerySet[Memory]:
+    return Memory.objects.filter(current(), sight.condition, persona=persona).order_by("-said_at", "-pk")
 
 
 def emerging_drives(persona: Persona, among: QuerySet[Memory]) -> list[Section]:
@@ -86,8 +87,8 @@ def emerging_drives(persona: Persona, among: QuerySet[Memory]) -> list[Section]:
     return sections("emerging_drive", patterns.emerging_drives(episodes, drives, GROUPS))
 
 
-def promote(persona: Persona) -> Scaffold:
-    own = standing(persona)
+def promote(persona: Persona, sight: Sight = WHOLE) -> Scaffold:
+    own = standing(persona, sight)
     episodes, beliefs = (list(own.filter(kind=kind)[:SEARCHED]) for kind in (Kind.EPISODE, Kind.BELIEF))
     bearing, shift = list(patterns.bearing_on(beliefs, episodes)), belief_shift(persona)
     intense = [episode for episode in episodes if episode.details["arousal"] >= HIGH_AROUSAL]

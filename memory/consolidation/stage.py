@@ -7,17 +7,21 @@ from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import Any, ClassVar
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from kairo_core.errors import Invalid
 from kairo_core.models import Persona
+from memory.consolidation.backlog import cleared
 from memory.consolidation.model import Answer, Item, Model, read_answer, schema_of
 from memory.consolidation.prompt_lines import Page
+from memory.enclosures import enclose
 from memory.models import Actor, Memory, Suggestion, current
 from memory.records import likeness
 from memory.records.drafts import Draft
 from memory.records.suggestions import decide, suggest
 from memory.records.writer import Writer, writing
+from memory.sight import Sight
 
 REJECTED = "rejected"
 
@@ -52,6 +56,7 @@ class Mind:
         if replaces:
             return replaces.created_by == Actor.OWNER or replaces.in_frame
         new = draft.as_memory(Actor.SYSTEM, timezone.now())
+        enclose(self.persona, new)
         return any(
             old.created_by == Actor.OWNER and not likeness.repeats(old, new, draft.details)
             for old in likeness.rivals(self.persona, new)
@@ -59,7 +64,7 @@ class Mind:
 
 
 class Stage(ABC):
-    """`memories` are those of the waiting ones that fit in one call."""
+    """`memories` are those of the waiting ones that fit in one call. A call reads from one enclosure."""
 
     LISTS: ClassVar[dict[str, type[Item]]]
     INSTRUCTIONS: ClassVar[str]
@@ -68,7 +73,14 @@ class Stage(ABC):
 
     def __init__(self, mind: Mind, waiting: Sequence[Memory]) -> None:
         self.mind, self.page = mind, mind.page(self.INSTRUCTIONS)
+        self.sight = Sight(waiting[0].enclosure)
+        waiting = [memory for memory in waiting if memory.enclosure == self.sight.inside]
         self.memories = self.lay_out(waiting) or list(waiting[:1])
+
+    @property
+    def peers(self) -> QuerySet[Memory]:
+        """What it may show beside them. The model may replace any, so none is of another enclosure, or general."""
+        return cleared(self.mind.persona, self.sight).filter(enclosure=self.sight.inside)
 
     @abstractmethod
     def lay_out(self, waiting: Sequence[Memory]) -> list[Memory]:
@@ -99,6 +111,7 @@ class Stage(ABC):
 
 
 def unchanged(shown: Iterable[Memory]) -> bool:
-    """Whether none of them was forgotten, corrected or erased since it was read."""
-    before = {memory.pk: memory.text for memory in shown}
-    return dict(Memory.objects.filter(current(), pk__in=before).values_list("pk", "text")) == before
+    """Whether none of them was forgotten, corrected, erased or moved since it was read."""
+    before = {(memory.pk, memory.text, memory.enclosure) for memory in shown}
+    rows = Memory.objects.filter(current(), pk__in=[pk for pk, *_ in before])
+    return set(rows.values_list("pk", "text", "enclosure")) == before

@@ -25,8 +25,8 @@ SUMMARISED = (Kind.EPISODE, Kind.NOTE, Kind.BELIEF, Kind.GOAL, Kind.RELATIONSHIP
 MOST_RECORDS = 30
 # Figures of feeling and themes are taken from this many of a period's records.
 SAMPLED = 2000
-# With such a summary a period needs no other: it is current, or someone chose to forget it.
-SETTLING = Q(superseded_at=None, replaced=False) & ~WITHDRAWN
+# With such a summary a period needs no other: it is general, and current unless someone chose to forget it.
+SETTLING = Q(superseded_at=None, replaced=False, enclosure=None) & ~WITHDRAWN
 
 
 @dataclass(frozen=True, slots=True)

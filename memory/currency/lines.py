@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
 from typing import Self
+from uuid import UUID
 
 from kairo_core.text.words import terms
 from memory.models import ASSISTANT, Kind, Memory
@@ -34,6 +35,7 @@ class Line:
     # For an answer, the message that it answers and the words of that.
     question: str = ""
     asked: str = ""
+    enclosure: UUID | None = None
 
     @classmethod
     def of(cls, memory: Memory, text: str | None = None) -> Self:
@@ -43,7 +45,10 @@ class Line:
             is_record = memory.kind in FACTS or memory.origin.startswith("field:")
             ref, voice = memory.ref, Voice.RECORD if is_record else Voice.RETELLING
         shown = memory.full_text if text is None else text
-        return cls(ref, shown, voice, memory.said_at, memory.origin.partition("#")[0], messages_under(memory))
+        origin = memory.origin.partition("#")[0]
+        return cls(
+            ref, shown, voice, memory.said_at, origin, messages_under(memory), enclosure=memory.enclosure
+        )
 
     def answering(self, question: str, asked: str) -> Self:
         return replace(self, question=question, asked=asked)

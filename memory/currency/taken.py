@@ -23,7 +23,7 @@ from memory.provenance import resolve
 MOST_PERSONAS = 64
 _COLUMNS = (
     "uid", "kind", "text", "details", "said_at", "speaker", "origin", "derived_from", "slot",
-    "forgotten_at", "forgotten_by", "replaced", "superseded_at", "superseded_by",
+    "forgotten_at", "forgotten_by", "replaced", "superseded_at", "superseded_by", "enclosure",
 )  # fmt: skip
 # "Please remember that" is no part of a fact, and no echo has it.
 _REQUEST = re.compile(r"^[\w ,'’]{0,30}?\b(?:remember|in mind|forget)(?: that|[:,])? (?=\w)", re.IGNORECASE)

@@ -1,8 +1,8 @@
 """The one decision on a line: it is shown as it is, shown with what came later, or left out."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Self, cast
 
 from kairo_core.models import Persona
@@ -10,6 +10,7 @@ from kairo_core.text.words import terms
 from memory.currency.lines import Line
 from memory.currency.taken import How, Taken, TakenBack, taken_back
 from memory.models import Stack
+from memory.sight import WHOLE, Sight
 
 LEFT_OUT = "[left out: the user had this forgotten]"
 LONGEST_NOTE = 400
@@ -59,16 +60,18 @@ CURRENT, GONE = Verdict(), Verdict(is_shown=False)
 class Currency:
     """`leaving` are the messages and fields that a running turn takes off the screen. Memory learns of it later."""
 
-    def __init__(self, known: TakenBack, leaving: Iterable[Line] = (), *, discreet: bool = False) -> None:
-        self._known, self._discreet = known, discreet
+    def __init__(
+        self, known: TakenBack, leaving: Iterable[Line] = (), *, discreet: bool = False, sight: Sight = WHOLE
+    ) -> None:
+        self._known, self._discreet, self.sight = known, discreet, sight
         self._leaving = TakenBack([Taken(How.SET_ASIDE, line) for line in leaving])
         self._left = {fact.line.ref for fact in self._leaving.facts}
 
     @classmethod
-    def of(cls, persona: Persona, *, discreet: bool = False) -> Self:
+    def of(cls, persona: Persona, *, discreet: bool = False, sight: Sight = WHOLE) -> Self:
         """A `discreet` one is for a reader who may not see what came later, and so gets no overtaken line."""
         corrected = Stack.objects.filter(persona=persona).values_list("corrected", flat=True).first()
-        return cls(taken_back(persona, corrected or 0), discreet=discreet)
+        return cls(taken_back(persona, corrected or 0), discreet=discreet, sight=sight)
 
     @property
     def has_doubts(self) -> bool:
@@ -76,6 +79,8 @@ class Currency:
         return bool(self._known.facts or self._left)
 
     def judge(self, line: Line) -> Verdict:
+        if not self.sight.admits(line.enclosure):
+            return GONE
         if not self.has_doubts:
             return CURRENT
         key = hash(line)
@@ -89,11 +94,23 @@ class Currency:
                 fact for fact in verdict.overtaken if not (fact.successor and self._leaves(fact.successor))
             )
             verdict = Verdict(is_shown, verdict.forgotten, tuple(overtaken))
-        return GONE if self._discreet and verdict.overtaken else verdict
+        if not verdict.overtaken:
+            return verdict
+        return (
+            GONE if self._discreet else replace(verdict, overtaken=tuple(self._in_sight(verdict.overtaken)))
+        )
 
     def shown(self, line: Line) -> str | None:
         verdict = self.judge(line)
         return verdict.marked(line.text) if verdict.is_shown else None
+
+    def _in_sight(self, facts: Iterable[Taken]) -> Iterator[Taken]:
+        """Of a change that was told out of sight, a reader learns only that the fact no longer holds."""
+        for fact in facts:
+            if fact.successor is None or self.sight.admits(fact.successor.enclosure):
+                yield fact
+            elif self.sight.admits(fact.line.enclosure):
+                yield replace(fact, successor=None)
 
     def _leaves(self, line: Line) -> bool:
         return line.origin in self._left or (bool(line.sources) and self._left.issuperset(line.sources))

@@ -72,6 +72,7 @@ class Suggestion(Addressed, PersonaRow):
     target = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="+")
     draft = models.JSONField(default=dict, blank=True, help_text="The memory that accepting it would write.")
     fingerprint = models.BigIntegerField(editable=False)
+    enclosure = models.UUIDField(null=True, blank=True, help_text="The private workspace that it stays in.")
     advice = models.TextField(blank=True)
     source_entity = models.TextField(blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)

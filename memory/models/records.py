@@ -84,6 +84,7 @@ class Memory(Addressed):
     screened = models.BooleanField(
         default=False, help_text="This message was looked through for the profile."
     )
+    enclosure = models.UUIDField(null=True, blank=True, help_text="The private workspace that it stays in.")
 
     # Derived by `memory.records.derived`, so that look-ups and loading read no JSON.
     gloss = models.TextField(blank=True, editable=False)
@@ -118,7 +119,7 @@ class Memory(Addressed):
             ),
             # It covers the query of loading, which ranks every record and so must not read the table.
             models.Index(
-                fields=("persona", "kind", "footing", "emotion", "day", "tokens", "in_frame"),
+                fields=("persona", "kind", "footing", "emotion", "day", "tokens", "in_frame", "enclosure"),
                 condition=Q(footing__isnull=False),
                 name="memory_loadable",
             ),

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import compress
@@ -17,6 +17,7 @@ from kairo_core.models import Persona
 from memory.models import PAGE, Kind
 from memory.recall.results import Shelf
 from memory.recall.vectors import vector_index
+from memory.sight import Sight
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -38,13 +39,14 @@ _MEMORY = {
     "time": np.float64,
     "live": np.bool_,
     "shelf": np.uint8,
+    "enclosure": np.intp,
     "before": np.intp,
     "after": np.intp,
 }
 # Written out, since the ORM's conversion of each value would take longer than all the rest of a first recall.
 _CHANGES = """
     SELECT p.id, m.forgotten_at IS NULL AND m.superseded_at IS NULL AND NOT m.replaced, p.length, p.traits,
-           m.id, m.thread, m.position, m.speaker, m.said_at, m.kind
+           m.id, m.thread, m.position, m.speaker, m.said_at, m.kind, m.enclosure
     FROM memory_passage p JOIN memory_memory m ON m.id = p.memory_id
     WHERE p.persona_id = %s AND p.version > %s ORDER BY p.id
 """
@@ -84,6 +86,7 @@ class Catalogue:
         self.passages, self.memories = Table(_PASSAGE), Table(_MEMORY)
         self.threads: dict[UUID | None, int] = {None: NO_THREAD}
         self.speakers = {"": NO_SPEAKER}
+        self.enclosures: dict[UUID | None, int] = {None: 0}
         self.vectors = vector_index(self.persona_id, embedder)
 
     @property
@@ -99,6 +102,10 @@ class Catalogue:
     def on(self, shelf: Shelf) -> Mask:
         """A flag for each memory that is current and on the shelf."""
         return np.asarray(self.memories["live"] & (self.memories["shelf"] == int(shelf)))
+
+    def in_sight(self, sight: Sight) -> Mask:
+        admitted = np.array([sight.admits(enclosure) for enclosure in self.enclosures], dtype=np.bool_)
+        return np.asarray(admitted[self.memories["enclosure"]])
 
     def said_by(self, speakers: list[int]) -> Mask:
         """A flag for each speaker's code."""
@@ -134,6 +141,7 @@ class Catalogue:
                     self._append(new)
                 memories = self.passages["row"][self.locate(np.array([row[0] for row in chunk]))]
                 self.memories["live"][memories] = [row[1] for row in chunk]
+                self.memories["enclosure"][memories] = _coded([row[-1] for row in chunk], self.enclosures)
                 touched.update(self.memories["thread"][memories].tolist())
         self.link(touched)
 
@@ -146,22 +154,19 @@ class Catalogue:
         self.passages.extend(id=ids, row=owners, length=lengths, traits=traits)
 
     def _append_memories(self, rows: list[tuple[Any, ...]], firsts: Rows) -> None:
-        _, live, _, _, ids, threads, positions, speakers, times, kinds = zip(*rows, strict=True)
-        # SQLite gives a UUID as text, and a time without its zone.
-        codes = {
-            thread: self.threads.setdefault(thread and UUID(str(thread)), len(self.threads))
-            for thread in dict.fromkeys(threads)
-        }
+        _, live, _, _, ids, threads, positions, speakers, times, kinds, _ = zip(*rows, strict=True)
+        # SQLite gives a time without its zone.
         epoch = _EPOCH if times[0].tzinfo else _EPOCH.replace(tzinfo=None)
         self.memories.extend(
             id=ids,
             first=firsts,
-            thread=[codes[thread] for thread in threads],
+            thread=_coded(threads, self.threads),
             position=[position or 0 for position in positions],
             speaker=[self.speakers.setdefault(speaker, len(self.speakers)) for speaker in speakers],
             time=[(time - epoch).total_seconds() for time in times],
             live=live,
             shelf=[_SHELF_OF.get(kind, Shelf.MEMORIES) for kind in kinds],
+            enclosure=np.zeros(len(ids)),
             before=np.full(len(ids), NOBODY),
             after=np.full(len(ids), NOBODY),
         )
@@ -177,6 +182,12 @@ class Catalogue:
         together = thread[rows[:-1]] == thread[rows[1:]]
         earlier, later = rows[:-1][together], rows[1:][together]
         after[earlier], before[later] = later, earlier
+
+
+def _coded(ids: Sequence[Any], known: dict[UUID | None, int]) -> list[int]:
+    """A new id gets the next code. SQLite gives a UUID as text."""
+    codes = {each: known.setdefault(each and UUID(str(each)), len(known)) for each in dict.fromkeys(ids)}
+    return [codes[each] for each in ids]
 
 
 _catalogues: OrderedDict[tuple[UUID, int], Catalogue] = OrderedDict()

@@ -4,6 +4,7 @@ from enum import IntEnum
 from uuid import UUID
 
 from kairo_core.dates.periods import Period
+from memory.sight import WHOLE, Sight
 
 
 class Shelf(IntEnum):
@@ -40,8 +41,9 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Exclusion:
-    """What is left out: one thread, from a position on, and all that was said outside a period."""
+    """What is left out: one thread, from a position on, all that was said outside a period, and all out of sight."""
 
     thread: UUID | None = None
     from_position: int = 0
     outside: Period | None = None
+    sight: Sight = WHOLE

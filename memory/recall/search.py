@@ -111,7 +111,7 @@ def rank(
 
 def _not_excluded(catalogue: Catalogue, exclude: Exclusion) -> Mask:
     memories = catalogue.memories
-    allowed = np.ones(len(memories), dtype=np.bool_)
+    allowed = catalogue.in_sight(exclude.sight)
     if exclude.thread and (thread := catalogue.threads.get(exclude.thread)):
         allowed &= (memories["thread"] != thread) | (memories["position"] < exclude.from_position)
     if exclude.outside:

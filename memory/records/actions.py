@@ -11,6 +11,7 @@ from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import privacy, trust
 from memory.capture import from_origins
+from memory.enclosures import enclose
 from memory.models import Actor, Change, Kind, Memory, Source
 from memory.provenance import refs_of, sources_of, versions_of
 from memory.records import likeness, retellings, sharing
@@ -46,6 +47,7 @@ def record(persona: Persona, draft: Draft, by: Actor) -> Recorded:
         if draft.origin and (known := from_origins(persona, [draft.origin]).first()):
             return Recorded(known, Effect.UNCHANGED)
         memory = draft.as_memory(by, writer.now)
+        enclose(persona, memory)
         alike = likeness.alike(persona, memory)
         if by != Actor.OWNER and (settled := [old for old in alike if likeness.settles(old, memory)]):
             return Recorded(settled[0], Effect.UNCHANGED)
@@ -91,6 +93,7 @@ def revise(
             new.source_entity, new.advice = told_by, advice
         if old.source_type == Source.FRAME:
             new.slot, new.in_frame = old.slot, old.in_frame
+        enclose(writer.persona, new)
         others = [rival for rival in likeness.rivals(writer.persona, new) if rival != old]
         _supersede(writer, [old, *others], new)
         if by == Actor.OWNER and new.text != old.text:

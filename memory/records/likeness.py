@@ -15,7 +15,7 @@ CLAIMS = (Kind.NOTE, Kind.BELIEF)
 
 
 def alike(persona: Persona, memory: Memory) -> list[Memory]:
-    """The other memories with its words or its slot, newest first. Each half has its own partial index."""
+    """The others of its enclosure with its words or its slot, newest first. Each half has its own partial index."""
     own = Memory.objects.filter(persona=persona)
     worded = own.filter(fingerprint=memory.fingerprint) if memory.fingerprint else own.none()
     slotted = own.filter(slot__gt="", slot=memory.slot, superseded_at=None) if memory.slot else own.none()
@@ -23,7 +23,9 @@ def alike(persona: Persona, memory: Memory) -> list[Memory]:
     return [
         old
         for old in found.order_by("-pk")
-        if old.pk != memory.pk and (_same_words(old, memory) or _same_slot(old, memory))
+        if old.pk != memory.pk
+        and old.enclosure == memory.enclosure
+        and (_same_words(old, memory) or _same_slot(old, memory))
     ]
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from kairo_core.errors import Conflict
 from kairo_core.models import Persona
 from memory import trust
+from memory.enclosures import cited_by, enclosure_for, within
 from memory.models import Actor, Kind, Memory, Source, Suggestion
 from memory.privacy import PRIVATE_DETAILS
 from memory.records import actions, forgetting
@@ -44,8 +45,9 @@ def suggest(
             draft = draft.model_copy(update={"said_at": draft.as_memory(writer.by, writer.now).said_at})
         key = fingerprint(action, target.ref if target else "", source_entity, *_words_of(draft, target))
         stored = draft.model_dump(mode="json", exclude_defaults=True) if draft else {}
+        enclosure = enclosure_for(persona, cited_by(stored, target))
         candidates = Suggestion.objects.filter(
-            ~LAPSED, persona=persona, fingerprint=key, source_entity=source_entity
+            ~LAPSED, persona=persona, fingerprint=key, source_entity=source_entity, enclosure=enclosure
         )
         known = next((old for old in candidates.order_by("pk") if _asks_for(old, stored)), None)
         return known or Suggestion.objects.create(
@@ -54,6 +56,7 @@ def suggest(
             target=target,
             draft=stored,
             fingerprint=key,
+            enclosure=enclosure,
             source_entity=source_entity,
             advice=advice,
         )
@@ -71,7 +74,8 @@ def decide(suggestion: Suggestion, by: Actor, *, accept: bool) -> Suggestion:
             return suggestion
         if suggestion.status == Status.ACCEPTED:
             raise Conflict("This suggestion was accepted already. Forget or revise its memory instead.")
-        suggestion.outcome = _carry_out(suggestion, by) if accept else None
+        with within(suggestion.enclosure):
+            suggestion.outcome = _carry_out(suggestion, by) if accept else None
         suggestion.status, suggestion.decided_by, suggestion.decided_at = status, by, timezone.now()
         suggestion.save()
         if source := suggestion.source_entity:

@@ -14,6 +14,7 @@ from kairo_core.models import Persona
 from kairo_core.process.workers import wake
 from memory import search_index
 from memory.capture import epoch_at, epochs_of
+from memory.enclosures import enclose
 from memory.models import PAGE, Actor, Change, Epoch, Memory, Reader, Stack, Suggestion
 from memory.privacy import readers_of
 from memory.records.derived import derive
@@ -46,6 +47,7 @@ class Writer:
             watcher.get()(memory)
             memory.persona = self.persona
             memory.epoch = memory.epoch or epoch_at(self.epochs, memory.said_at)
+            enclose(self.persona, memory)
             derive(memory)
         Memory.objects.bulk_create(memories, batch_size=500)
         Reader.objects.bulk_create(reader for memory in memories for reader in readers_of(memory))

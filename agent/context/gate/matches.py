@@ -58,7 +58,7 @@ class Searcher:
     # What the archive has yet to be given.
     waiting: Sequence[Exchange]
     currency: Currency
-    deleted_sessions: Container[UUID | None]
+    hidden_sessions: Container[UUID | None]
     most: int = MOST_MATCHES
 
     def matches(self, topic: Topic) -> list[Match]:
@@ -185,7 +185,7 @@ class Searcher:
 
     def _may_show(self, entry: Entry, question: Entry | None) -> bool:
         is_past = entry.session != self.question.session.uid or entry.position < self.question.seq
-        on_screen = entry.atom_type is not AtomType.REPLACED and entry.session not in self.deleted_sessions
+        on_screen = entry.atom_type is not AtomType.REPLACED and entry.session not in self.hidden_sessions
         return is_past and on_screen and self.verdict_on(entry, question).is_shown
 
 

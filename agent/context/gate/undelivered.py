@@ -8,6 +8,7 @@ from agent.context.gate.matches import Searcher
 from agent.models import Delivery, Message, PendingErasure
 from agent.services.deliveries.destinations import entry_of
 from agent.sessions import off_record
+from agent.sessions.scope import hidden_chats
 from agent.turn_state.running_turn import RunningTurn
 from archive.exchanges import Exchange, exchange_of
 from archive.models import Entry
@@ -19,7 +20,9 @@ MOST_WAITING = 200
 def searcher_for(running: RunningTurn) -> Searcher:
     # A deleted chat's words are in the archive until its erasure has run.
     deleted = PendingErasure.objects.filter(persona=running.persona, kind=PendingErasure.Kind.SESSION)
-    hidden = frozenset(deleted.values_list("target", flat=True))
+    hidden = frozenset(
+        deleted.values_list("target", flat=True).union(hidden_chats(running.persona, running.sight))
+    )
     return Searcher(running.persona, running.question, _waiting(running.question), running.currency, hidden)
 
 

@@ -26,7 +26,7 @@ _WORDS_OF_ASKING = frozenset(
 
 
 def entry_lines(running: RunningTurn, query: str, zone: ZoneInfo, budget: int) -> list[tuple[str, str]]:
-    entries = pull(running.persona, query, MOST_ENTRIES, running.handle.view(timezone.now()))
+    entries = pull(running.persona, query, MOST_ENTRIES, running.handle.view(timezone.now()), running.sight)
     each = max(budget // max(len(entries), 1) - 20, budget // 3)
     return [
         (entry.ref, item(f"{entry.said_at.astimezone(zone):%Y-%m-%d}", excerpt(text, each)))

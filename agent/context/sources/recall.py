@@ -18,7 +18,7 @@ def read(inquiry: Inquiry) -> Found:
         zone,
         after=_last_exchange(running),
         is_asked_for=inquiry.topic is not None,
-        exclude=Exclusion(running.session.uid, running.history.from_depth),
+        exclude=Exclusion(running.session.uid, running.history.from_depth, sight=running.sight),
     )
     offers = tuple(from_memory(persona, past.bearings, inquiry.query, running.currency, zone))
     best = [offer.line.ref for offer in offers if offer.matches and offer.line.ref not in inquiry.found.shown]

@@ -44,7 +44,7 @@ def standing_memory(running: RunningTurn, profile: Profile) -> StandingMemory:
     if held and held.checked == running.corrected and not running.undoes:
         return held
     # What the frame holds is shown by its projection, which is never out of date.
-    memories = Memory.objects.filter(persona=session.persona, in_frame=False)
+    memories = Memory.objects.filter(running.sight.condition, persona=session.persona, in_frame=False)
     memories = memories.exclude(pk__in=in_profile(session.persona).values("pk"))
     if profile.compact:
         memories = memories.exclude(source_type=MemorySource.SEED)

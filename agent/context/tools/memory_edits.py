@@ -21,6 +21,8 @@ from memory.records.details import DETAILS
 NEED_EVIDENCE = frozenset({Kind.BELIEF, Kind.NOTE, Kind.ENTITY_MODEL})
 # These let something out or vouch for it, so the user's own words must ask for them.
 AT_THE_USERS_WORD = frozenset({"share", "reinforce"})
+# What these write cannot be kept to a private workspace.
+FOR_EVERYWHERE = frozenset({"declare_epoch", "close_epoch", "weigh_source", "share", "transfer"})
 WAITS = "It has no quote from the user or a tool, so it will wait as a suggestion."
 
 
@@ -50,7 +52,9 @@ class Help(Arguments):
 def review_memory(running: RunningTurn, asked: reviews.Looking) -> Result:
     if asked.at == "help":
         return Result(_help(validated(Help, asked.arguments).kind))
-    return Result(To.REVIEW_MEMORY.named(asked.at).call(Caller(running.persona), asked.arguments))
+    return Result(
+        To.REVIEW_MEMORY.named(asked.at).call(Caller(running.persona, sight=running.sight), asked.arguments)
+    )
 
 
 @tool(
@@ -64,13 +68,15 @@ def tend_memory(running: RunningTurn, asked: Tending) -> Result:
     backed = evidence.support is Support.USER_STATED
     if asked.action == "keep":
         return _keep(running, validated(Adding, asked.arguments), evidence)
+    if asked.action in FOR_EVERYWHERE and running.session.enclosure:
+        raise Refused("That would be known everywhere, and this workspace is private.")
     arguments = validated(To.TEND_MEMORY.named(asked.action).arguments, asked.arguments)
     if asked.action in AT_THE_USERS_WORD and not backed:
         raise Refused("That needs a quote from the user.")
     if isinstance(arguments, operations.Evidenced):
         arguments.evidence = cited(running, evidence)
     if isinstance(arguments, operations.Revision):
-        kind = arguments.memory(Caller(running.persona)).kind
+        kind = arguments.memory(Caller(running.persona, sight=running.sight)).kind
         if kind in NEED_EVIDENCE and evidence.support not in FIRST_HAND:
             raise Refused(NEEDS_A_QUOTE)
         arguments.details |= quoted(running, kind, evidence)
@@ -80,7 +86,10 @@ def tend_memory(running: RunningTurn, asked: Tending) -> Result:
 def _keep(running: RunningTurn, asked: Adding, evidence: Evidence) -> Result:
     if asked.kind == Kind.RAW:
         raise Refused("Raw memories are what was said, and are captured by Kairo.")
-    sources = [operations.One(id=uid).memory(Caller(running.persona)).ref for uid in asked.derived_from]
+    sources = [
+        operations.One(id=uid).memory(Caller(running.persona, sight=running.sight)).ref
+        for uid in asked.derived_from
+    ]
     draft = drafted(running, asked.kind, asked.text, asked.details, evidence)
     draft = draft.model_copy(update={"derived_from": [*draft.derived_from, *sources]})
     first_hand = evidence.support in FIRST_HAND

@@ -81,7 +81,9 @@ def search_archive(running: RunningTurn, asked: Searching) -> Result:
 def recall(running: RunningTurn, asked: Recalling) -> Result:
     persona, zone = running.persona, zone_of(running.persona.owner)
     time = _time(asked.when, running, zone)
-    during = Exclusion(outside=(time.since.timestamp(), time.until.timestamp()) if time else None)
+    during = Exclusion(
+        outside=(time.since.timestamp(), time.until.timestamp()) if time else None, sight=running.sight
+    )
     past = past_of(persona, asked.query, running.question.at, zone, is_asked_for=True, exclude=during)
     matches = [bearing for bearing in past.bearings if not bearing.lead]
     offers = from_memory(persona, matches, asked.query, running.currency, zone)

@@ -68,6 +68,8 @@ def author_state(running: RunningTurn, asked: Authoring) -> Result:
     )
     value = None if asked.operation == "retract" else asked.value
     persistence = _persistence(running, asked)
+    if value is not None:
+        persistence = running.session.place.allowed(persistence)
     proposal = running.handle.draft(DIMENSION_OF[asked.kind], asked.key, value, persistence, authored)
     return outcome(decided(running, "author_state", proposal), running, persistence)
 

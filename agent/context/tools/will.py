@@ -28,7 +28,9 @@ class Willing(BaseModel):
 def will(running: RunningTurn, asked: Willing) -> Result:
     if running.session.keeping is Keeping.NOTHING:
         raise Refused("This chat is temporary, and keeps nothing.")
-    directions = directions_in(running.handle.overlay.fields)
+    if running.session.enclosure:
+        raise Refused("A direction holds everywhere, and this workspace is private.")
+    directions = directions_in(running.handle.in_sight)
     value = value_after(asked.move, asked.key, asked.aim, directions)
     authored = origin(Source.VALIDATED_SELF_AUTHORSHIP, "will", evidence=running.resolve(asked.quote))
     proposal = _draft(running, asked.key, value, Persistence.GLOBAL, authored)

@@ -85,7 +85,7 @@ class ConnectionAdmin(ModelAdmin):
 
 @admin.register(Workspace)
 class WorkspaceAdmin(PersonaRowAdmin):
-    list_display = ("name", "persona")
+    list_display = ("name", "persona", "private")
 
 
 @admin.register(Session)

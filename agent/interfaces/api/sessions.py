@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from agent.interfaces.api.erasure import ERASED_OR_PENDING, erased_or_pending
 from agent.maintenance.erasure.actions import delete_session
 from agent.models import Session, Workspace
-from agent.sessions.actions import open_session, rename_workspace, update_session
+from agent.sessions.actions import open_session, rename_workspace, set_private, update_session
 from kairo_core.api.views import OwnedMixin, PersonaMixin
 from kairo_core.limits import QUERY_CHARS
 from kairo_core.process.commands import DEFAULT_PERSONA
@@ -94,9 +94,13 @@ class WorkspaceSerializer(serializers.Serializer[Workspace]):
         source="uid", read_only=True, help_text="The scope of its frame fields has this id."
     )
     name = serializers.CharField(max_length=100)
+    private = serializers.BooleanField(
+        required=False, help_text="What is said in it, and was before, is recalled only in it."
+    )
 
     def update(self, instance: Workspace, validated_data: dict[str, Any]) -> Workspace:
-        return rename_workspace(instance, validated_data.get("name", instance.name))
+        rename_workspace(instance, validated_data.get("name", instance.name))
+        return set_private(instance, validated_data.get("private", instance.private))
 
 
 class WorkspaceList(PersonaMixin, ListAPIView[Workspace]):

@@ -14,6 +14,7 @@ from memory.currency import Currency
 from memory.models import Actor, Memory
 from memory.records.chat_summaries import Reach, make_current
 from memory.records.writer import writing
+from memory.sight import Sight
 
 
 def advance(work: Work, mind: Mind, last: Message) -> Progress:
@@ -46,17 +47,18 @@ def advance(work: Work, mind: Mind, last: Message) -> Progress:
 def _next(mind: Mind, last: Message) -> tuple[Memory | None, Stretch | None]:
     """The longest summary of the branch on screen, and what is still to be added to it."""
     session = last.session
-    session.refresh_from_db(fields=("leaf", "deleted_at"))
+    session.refresh_from_db(fields=("leaf", "deleted_at", "workspace"))
     if session.deleted_at or not session.leaf or last.seq not in active_seqs(session, last.depth):
         return None, None
-    written = summaries_above(session.leaf, session, Currency.of(mind.persona))
+    currency = Currency.of(mind.persona, sight=Sight(session.enclosure))
+    written = summaries_above(session.leaf, session, currency)
     base = written.longest
     if written.are_unwanted or covered_by(base) > last.depth:
         return base, None
     rest = session.messages.filter(depth__range=(covered_by(base), last.depth))
     path = path_to(last.pk, rest.values_list("pk", "parent_id", "uid", "depth", "at"))
     stretch = Stretch(
-        mind, session.uid, base, [Reach(f"message:{uid}", depth, at) for *_, uid, depth, at in path]
+        mind, session.uid, base, [Reach(f"message:{uid}", depth, at) for *_, uid, depth, at in path], currency
     )
     return base, stretch if stretch.is_worth_a_call else None
 

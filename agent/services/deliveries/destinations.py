@@ -79,7 +79,9 @@ def _carry_out_intents(delivery: Delivery) -> None:
     """The row records in the same transaction that this was done, so a second delivery does not repeat it."""
     row = Delivery.objects.select_for_update().get(pk=delivery.pk)
     if "lapsed" not in row.payload and row.turn and (answer := row.turn.answer):
-        row.payload["lapsed"] = intents.carry_out(delivery.persona, row.payload["intents"], answer.ref)
+        row.payload["lapsed"] = intents.carry_out(
+            delivery.persona, row.payload["intents"], answer.ref, answer.session.enclosure
+        )
         row.save(update_fields=("payload",))
         if answer.session.deleted_at or answer.seq not in active_seqs(answer.session, answer.depth):
             follow_in_memory(delivery.persona, [answer], aside=True)
@@ -136,6 +138,7 @@ def utterance_of(message: Message) -> capture.Utterance:
         message.at,
         message.external_id,
         imported=message.added_by_id is not None,
+        enclosure=message.session.enclosure,
     )
 
 
@@ -151,7 +154,9 @@ def _frame(persona: int, revision: int) -> QuerySet[Frame]:
 
 @prepared
 def _numbered(persona: int, seqs: list[int]) -> QuerySet[Message]:
-    return Message.objects.filter(persona=persona, seq__in=seqs).select_related("session", "text", "name")
+    return Message.objects.filter(persona=persona, seq__in=seqs).select_related(
+        "session__workspace", "text", "name"
+    )
 
 
 def _by_branch(messages: Sequence[Message]) -> Iterable[tuple[bool, list[Message]]]:

@@ -4,12 +4,14 @@ from collections import defaultdict
 from typing import Any
 
 from agent.services.will.rules import Direction, Status
+from agent.sessions.scope import FIELD, enclosure_of_field
 from frames.models import Frame
 from frames.rules.overlay import Difference
 from frames.rules.values import Field
 from frames.rules.vocabulary import DURABLE, Decision, Dimension, Persistence, Reason, Source
 from frames.store import committed
 from memory.currency import Line, Voice
+from memory.enclosures import within
 from memory.models import Actor, FrameRecord, Kind, Memory
 from memory.models import Source as MemorySource
 from memory.provenance import versions_of
@@ -18,7 +20,6 @@ from memory.records.details import LINE_CHARS
 from memory.records.drafts import Draft
 from memory.records.writer import Writer, writing
 
-FIELD = "field:"
 COPIED_AS: dict[Dimension, tuple[Kind, dict[str, Any]]] = {
     Dimension.BELIEFS: (Kind.BELIEF, {}),
     Dimension.IDENTITY: (Kind.BELIEF, {"scope": "self"}),
@@ -96,7 +97,10 @@ def _mirror(writer: Writer, change: Difference, field: Field | None, undone: boo
     is_evicted = ending is not None and ending.decision is Decision.EVICTED
     copied = committed.last_version(writer.persona, address) if is_evicted else field
     undone = undone or (ending is not None and ending.reason is Reason.UNDONE)
-    copies.mirror(writer, slot, _draft(copied) if copied else None, in_frame=not is_evicted, undone=undone)
+    with within(enclosure_of_field(writer.persona, copied.origin) if copied else None):
+        copies.mirror(
+            writer, slot, _draft(copied) if copied else None, in_frame=not is_evicted, undone=undone
+        )
 
 
 def _draft(field: Field) -> Draft:

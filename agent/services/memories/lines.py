@@ -54,7 +54,7 @@ def current_hits(persona: Persona, hits: Sequence[Hit], currency: Currency) -> l
 
 
 def current_texts(memories: Iterable[Memory], currency: Currency) -> list[tuple[Memory, str]]:
-    whole = [(memory, memory.full_text) for memory in memories]
+    whole = [(memory, memory.full_text) for memory in memories if currency.sight.admits(memory.enclosure)]
     if not currency.has_doubts:
         return whole
     shown = map(currency.shown, lines_of(whole))

@@ -1,5 +1,6 @@
 """The tools that only MCP clients have. The model's of the same names depend on its turn, and answer in prose."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from agent.services.memories.lines import current_hits, line_of_entry
 from agent.services.tools import Arguments, Caller, To, tool
+from agent.sessions.scope import fields_in_sight, hidden_chats
 from archive.api.views import ArchiveEntrySerializer
 from archive.exchanges import exchanges
 from archive.literal import find, locate
@@ -15,10 +17,8 @@ from frames.store.committed import described
 from kairo_core.limits import QUERY_CHARS
 from memory.api.loading import LARGEST_BUDGET
 from memory.api.recall import RecallHitSerializer
-from memory.currency import Currency
 from memory.loading import load as loading
 from memory.models import Kind
-from memory.privacy import visible_to
 from memory.recall.granted import recall_for
 from memory.records import actions, suggestions
 from memory.records.drafts import Draft
@@ -61,8 +61,7 @@ class Checkpointing(Arguments):
     read_only=True,
 )
 def load(caller: Caller, asked: Loading) -> object:
-    memories = visible_to(caller.persona, caller.entity)
-    loaded = loading.load(memories, asked.budget, zone=caller.zone, currency=_currency(caller))
+    loaded = loading.load(caller.memories, asked.budget, zone=caller.zone, currency=caller.currency())
     return loaded.text or "There are no memories to load within this budget."
 
 
@@ -74,8 +73,8 @@ def load(caller: Caller, asked: Loading) -> object:
     read_only=True,
 )
 def recall(caller: Caller, asked: Query) -> object:
-    found = recall_for(caller.persona, caller.entity, asked.query, asked.limit)
-    relevant = current_hits(caller.persona, [hit for hit in found.hits if hit.relevant], _currency(caller))
+    found = recall_for(caller.persona, caller.entity, asked.query, asked.limit, caller.sight)
+    relevant = current_hits(caller.persona, [hit for hit in found.hits if hit.relevant], caller.currency())
     hits = RecallHitSerializer(relevant, many=True).data
     results = [{name: hit[name] for name in ("id", "kind", "text", "said_at", "speaker")} for hit in hits]
     return {"results": results, **({"degraded": found.degraded} if found.degraded else {})}
@@ -88,12 +87,13 @@ def recall(caller: Caller, asked: Query) -> object:
     read_only=True,
 )
 def search_archive(caller: Caller, asked: Query) -> object:
-    currency, found = _currency(caller), exchanges(entry.pk for entry in find(caller.persona, asked.query))
+    currency, found = caller.currency(), exchanges(entry.pk for entry in find(caller.persona, asked.query))
+    hidden = set(hidden_chats(caller.persona, caller.sight))
     judged = ((each.entry, currency.judge(line_of_entry(each.entry, each.question))) for each in found)
     results = (
         {**ArchiveEntrySerializer(entry).data, "text": verdict.marked(_around(entry.text.body, asked.query))}
         for entry, verdict in judged
-        if verdict.is_shown
+        if verdict.is_shown and entry.session not in hidden
     )
     return {"results": list(islice(results, asked.limit))}
 
@@ -105,7 +105,9 @@ def search_archive(caller: Caller, asked: Query) -> object:
     read_only=True,
 )
 def frame(caller: Caller, _asked: Arguments) -> object:
-    snapshot = SnapshotSerializer(described(caller.persona, None)).data
+    present = described(caller.persona, None)
+    seen = fields_in_sight(caller.persona, {field.address: field for field in present.fields}, caller.sight)
+    snapshot = SnapshotSerializer(replace(present, fields=list(seen.values()))).data
     fields = [{part: field[part] for part in FIELD_PARTS if field[part]} for field in snapshot["fields"]]
     return {"revision": snapshot["revision"], "fields": fields}
 
@@ -124,10 +126,6 @@ def remember(caller: Caller, asked: Remembering) -> object:
 def checkpoint(caller: Caller, asked: Checkpointing) -> object:
     details = {"pending": asked.pending, "context": asked.context}
     return _add(caller, Draft(kind=Kind.CHECKPOINT, text=asked.task, details=details))
-
-
-def _currency(caller: Caller) -> Currency:
-    return Currency.of(caller.persona, discreet=bool(caller.entity))
 
 
 def _add(caller: Caller, draft: Draft) -> object:

@@ -10,7 +10,7 @@ from agent.services.tools import Arguments, Caller, To, tool
 from kairo_core.errors import Refused
 from memory import trust
 from memory.models import Actor, Memory, Suggestion
-from memory.privacy import GRANTS, visible_to
+from memory.privacy import GRANTS
 from memory.records import actions, forgetting, sharing, suggestions, transfers
 from memory.records.details import Name
 from memory.records.drafts import Draft
@@ -25,7 +25,7 @@ class One(Arguments):
     id: MemoryId
 
     def memory(self, caller: Caller) -> Memory:
-        memory = visible_to(caller.persona, caller.entity).filter(uid=self.id).first()
+        memory = caller.memories.filter(uid=self.id).first()
         if memory is None:
             raise Refused("There is no memory with that id.")
         return memory
@@ -91,9 +91,10 @@ class SourceVerdict(Arguments):
 
 @tool(Keeping, "Add a memory.", To.TEND_MEMORY)
 def keep(caller: Caller, asked: Keeping) -> object:
+    draft = asked.draft.model_copy(update={"origin": caller.origin})
     if asked.suggest:
-        return suggestions.suggest(caller.persona, asked.draft)
-    return actions.record(caller.persona, asked.draft.model_copy(update={"origin": caller.origin}), caller.by)
+        return suggestions.suggest(caller.persona, draft)
+    return actions.record(caller.persona, draft, caller.by)
 
 
 @tool(Revision, "Supersede a memory with new text or details, such as a goal's status.", To.TEND_MEMORY)
@@ -201,7 +202,9 @@ def transfer(caller: Caller, asked: Passing) -> object:
 @tool(Verdict, "Accept or dismiss a suggestion.", To.TEND_MEMORY)
 @tool(Verdict, "Accept or dismiss a suggestion. review_memory lists those that wait.", To.CLIENT)
 def decide_suggestion(caller: Caller, asked: Verdict) -> object:
-    suggestion = Suggestion.objects.filter(persona=caller.persona, uid=asked.id).first()
+    suggestion = Suggestion.objects.filter(
+        caller.sight.condition, persona=caller.persona, uid=asked.id
+    ).first()
     if suggestion is None:
         raise Refused("There is no suggestion with that id.")
     if caller.by is Actor.OWNER:

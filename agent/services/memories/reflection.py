@@ -17,7 +17,7 @@ from memory.consolidation import scaffolds, summaries
 from memory.consolidation.periods import Period
 from memory.consolidation.shifts import belief_shift
 from memory.consolidation.summaries import Span
-from memory.models import Epoch
+from memory.models import Epoch, current
 
 SHOWN_EACH = 5
 
@@ -58,12 +58,12 @@ def shown(caller: Caller, scaffold: scaffolds.Scaffold) -> str:
     To.REVIEW_MEMORY,
 )
 def reflection(caller: Caller, _asked: Arguments) -> str:
-    return shown(caller, scaffolds.promote(caller.persona))
+    return shown(caller, scaffolds.promote(caller.persona, caller.sight))
 
 
 @tool(Arguments, "Material for a self-narrative, which you keep as the kind narrative.", To.REVIEW_MEMORY)
 def narrative(caller: Caller, _asked: Arguments) -> str:
-    return shown(caller, scaffolds.narrative_scaffold(caller.persona))
+    return shown(caller, scaffolds.narrative_scaffold(caller.persona, caller.memories.filter(current())))
 
 
 @tool(
@@ -79,7 +79,11 @@ def epochs(caller: Caller, _asked: Arguments) -> str:
         lines.append(
             f"{shift.changed} beliefs have changed since {caller.day(shift.since)}. A new epoch may have begun.\n"
         )
-    review = shown(caller, eras.review(latest[0], caller.zone)) if latest else "You have declared none."
+    review = (
+        shown(caller, eras.review(latest[0], caller.zone, caller.sight))
+        if latest
+        else "You have declared none."
+    )
     return "".join(lines) + review
 
 

@@ -11,9 +11,7 @@ from agent.services.memories.operations import One
 from agent.services.tools import TOOLS, Arguments, Caller, To, Tool, tool
 from kairo_core.errors import Refused
 from memory import provenance, trust
-from memory.currency import Currency
 from memory.models import Actor, Kind, Memory, Suggestion, Trust, current
-from memory.privacy import visible_to
 from memory.records.forgetting import candidates
 
 SHOWN = 12
@@ -47,7 +45,7 @@ def usage(known: Tool, arguments: type[BaseModel]) -> str:
 
 
 def listed(caller: Caller, memories: Iterable[Memory]) -> str:
-    return _lines(caller, current_texts(memories, Currency.of(caller.persona)))
+    return _lines(caller, current_texts(memories, caller.currency()))
 
 
 def _lines(caller: Caller, shown: Iterable[tuple[Memory, str]]) -> str:
@@ -65,7 +63,7 @@ class Listing(Arguments):
 
 @tool(Listing, "The newest memories of one kind, with their ids.", To.REVIEW_MEMORY)
 def newest(caller: Caller, asked: Listing) -> str:
-    own = visible_to(caller.persona).filter(kind=asked.kind)
+    own = caller.memories.filter(kind=asked.kind)
     if asked.forgotten:
         forgotten = own.filter(forgotten_by=Actor.PERSONA).order_by("-said_at")[:SHOWN]
         return _lines(caller, ((memory, memory.full_text) for memory in forgotten))
@@ -86,12 +84,14 @@ def sources(caller: Caller, asked: One) -> str:
 
 @tool(Arguments, "Faint memories that you might forget.", To.REVIEW_MEMORY)
 def fading(caller: Caller, _asked: Arguments) -> str:
-    return listed(caller, (faint.memory for faint in candidates(visible_to(caller.persona), SHOWN)))
+    return listed(caller, (faint.memory for faint in candidates(caller.memories, SHOWN)))
 
 
 @tool(Arguments, "Changes to memory that wait for a decision.", To.REVIEW_MEMORY)
 def suggestions(caller: Caller, _asked: Arguments) -> str:
-    waiting = Suggestion.objects.filter(persona=caller.persona, status=Suggestion.Status.PENDING)
+    waiting = Suggestion.objects.filter(
+        caller.sight.condition, persona=caller.persona, status=Suggestion.Status.PENDING
+    )
     lines = []
     for suggestion in waiting.select_related("target").order_by("pk")[:SHOWN]:
         words = [

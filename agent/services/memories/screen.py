@@ -8,10 +8,11 @@ from django.db.models import Min, QuerySet
 
 from agent.models import Message, Session, Turn
 from agent.models.conversations import Role
-from agent.services.memories.field_copies import FIELD, record_frame
+from agent.services.memories.field_copies import record_frame
 from agent.services.memories.lines import lines_of
 from agent.services.outbox import Destination, enqueue
 from agent.sessions.branches import Switch, active_seqs
+from agent.sessions.scope import FIELD
 from frames.models import FieldVersion, Frame
 from frames.store import settlement
 from frames.store.branches import Screen

@@ -9,16 +9,22 @@ from agent.services.jobs.allowance import DAY
 from agent.services.jobs.kinds import REFLECT
 from agent.services.jobs.queue import queue_job
 from agent.services.will.rules import Direction, adopted_in
+from agent.sessions.scope import (
+    fields_in_sight,
+)
 from frames.rules.overlay import Difference
 from frames.store.committed import frame_at
 from kairo_core.models import Persona
+from memory.sight import GENERAL
 
 MOST_PER_ADOPTION = 3
 MOST_PER_DAY = 3
 
 
 def adopted_directions(persona: Persona) -> list[Direction]:
-    return adopted_in(frame_at(persona).fields)
+    """Without those of a private workspace, since a reflection is general."""
+    fields = frame_at(persona).fields
+    return adopted_in(fields) and adopted_in(fields_in_sight(persona, fields, GENERAL))
 
 
 def follow_up(persona: Persona, changes: Iterable[Difference]) -> None:

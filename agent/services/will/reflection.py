@@ -14,6 +14,7 @@ from memory.provenance import resolve
 from memory.recall import rank
 from memory.records.actions import record
 from memory.records.drafts import Draft
+from memory.sight import GENERAL
 
 MOST_MEMORIES = 6
 ENTRY_TOKENS = 350
@@ -63,7 +64,9 @@ def _material(work: Work, direction: Direction) -> tuple[str, list[str]]:
     """The direction, what is remembered of its subject and the earlier entries on it, with their references."""
     budget = work.binding.profile.budget("reflection")
     hits = rank(work.persona, direction.aim, limit=MOST_MEMORIES, only=cleared(work.persona)).hits
-    earlier = entries_of(work.persona).filter(details__prompted_by=direction.key)[: MOST_PER_ADOPTION - 1]
+    earlier = entries_of(work.persona, GENERAL).filter(details__prompted_by=direction.key)[
+        : MOST_PER_ADOPTION - 1
+    ]
     lines = {
         "memories": [
             (

@@ -119,20 +119,22 @@ onSubmit(byId("delete-chat").querySelector("form"), async () => {
   list.querySelector("a, summary")?.focus();
 });
 
-const renaming = byId("rename-workspace");
-const newName = renaming.querySelector("input");
+const editing = byId("edit-workspace");
+const [newName, isPrivate] = editing.querySelectorAll("input");
 
 list.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-renames]");
+  const button = target.closest("[data-edits]");
   if (!button) return;
-  renaming.dataset.id = button.dataset.renames;
-  newName.value = button.closest("[data-workspace]").dataset.workspace;
-  openDialog(renaming);
+  editing.dataset.id = button.dataset.edits;
+  const folder = button.closest("[data-workspace]").dataset;
+  newName.value = folder.workspace;
+  isPrivate.checked = "private" in folder;
+  openDialog(editing);
   newName.select();
 });
 
-onSubmit(renaming.querySelector("form"), async () => {
-  await api("PATCH", `workspaces/${renaming.dataset.id}/`, { name: newName.value });
+onSubmit(editing.querySelector("form"), async () => {
+  await api("PATCH", `workspaces/${editing.dataset.id}/`, { name: newName.value, private: isPrivate.checked });
   // The top bar and the composer have the name too.
   location.reload();
 });

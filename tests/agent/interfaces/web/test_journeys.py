@@ -134,7 +134,7 @@ def test_chats_are_filed_deleted_and_made_temporary_and_a_dropped_file_is_kept(t
     page.keyboard.type("<i>Work\n")
     expect(page.locator(".folder summary")).to_have_text("<i>Work")
     expect(page.locator(".folder .session a")).to_be_focused()
-    tab.button("Rename workspace").click()
+    tab.button("Edit workspace").click()
     page.keyboard.type("<u>Home\n")
     expect(page.locator(".folder summary")).to_have_text("<u>Home")
     tab.wait_connected()
