@@ -8119,6 +8119,9 @@ components:
           type: string
           minLength: 1
           maxLength: 100
+        private:
+          type: boolean
+          description: What is said in it, and was before, is recalled only in it.
     PendingErasure:
       type: object
       properties:
@@ -9480,6 +9483,9 @@ components:
         name:
           type: string
           maxLength: 100
+        private:
+          type: boolean
+          description: What is said in it, and was before, is recalled only in it.
       required:
       - id
       - name

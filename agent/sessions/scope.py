@@ -22,7 +22,7 @@ FIELD = "field:"
 
 def hidden_chats(persona: Persona, sight: Sight) -> QuerySet[Session, UUID]:
     private = Session.everything.filter(persona=persona, workspace__private=True)
-    return private.exclude(workspace__uid=sight.inside).values_list("uid", flat=True)
+    return private.exclude(Q(workspace__uid=sight.inside)).values_list("uid", flat=True)
 
 
 def hidden_fields(persona: Persona, fields: Fields, sight: Sight) -> frozenset[int]:
@@ -61,7 +61,7 @@ def rescoping(persona: Persona, moved: Q, opened: UUID | None = None) -> Iterato
 
 
 def _said_in(persona: Persona, sessions: Iterable[Session]) -> Iterator[tuple[str, UUID | None]]:
-    enclosures = {session.uid: session.enclosure for session in sessions}
+    enclosures: dict[UUID | None, UUID | None] = {session.uid: session.enclosure for session in sessions}
     for some in batched(enclosures):
         messages = Message.objects.filter(session__uid__in=some).values_list("uid", "session__uid")
         yield from ((f"message:{uid}", enclosures[session]) for uid, session in messages)

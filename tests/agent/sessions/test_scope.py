@@ -6,6 +6,7 @@ from django.db.models import RestrictedError
 from django.utils import timezone
 
 import agent.services.memories.mcp_tools  # noqa: F401
+from agent.maintenance.erasure.deletion import delete_persona
 from agent.models import Workspace
 from agent.services.tools import Caller, To
 from agent.services.will.follow_ups import adopted_directions
@@ -191,6 +192,24 @@ def test_one_private_workspace_does_not_see_another(chat, therapy):
 def test_a_workspace_cannot_be_deleted_from_under_its_chats(chat, therapy):
     with pytest.raises(RestrictedError):
         Workspace.objects.all().delete()
+
+
+def test_a_period_summary_that_drew_on_it_is_hidden_and_due_again(chat):
+    remembered(chat, f"My counsellor is {NOTED}", session=chat.session(workspace="Therapy"))
+    month = Span(chat.persona, Period.around("month", timezone.now().date()), UTC)
+    summarise(Scripted(chat.persona).answering({"text": f"I heard of the counsellor {NOTED}."}), month)
+    assert not month.needs_a_summary()
+    make_private(chat, "Therapy")
+    assert month.needs_a_summary()
+    assert NOTED not in asked(chat, QUESTIONS[0])
+
+
+def test_its_chats_and_its_persona_can_be_deleted(chat, therapy):
+    chat.session(workspace="Therapy")
+    assert chat.api.delete(chat.url(f"sessions/{therapy}/")).status_code < 300
+    assert not Memory.objects.filter(text__contains=NOTED)
+    delete_persona(chat.persona)
+    assert not Workspace.objects.all()
 
 
 def test_a_grant_does_not_let_a_private_memory_out(chat, therapy):
