@@ -61,10 +61,11 @@ def rescoping(persona: Persona, moved: Q, opened: UUID | None = None) -> Iterato
 
 
 def _said_in(persona: Persona, sessions: Iterable[Session]) -> Iterator[tuple[str, UUID | None]]:
-    enclosures: dict[UUID | None, UUID | None] = {session.uid: session.enclosure for session in sessions}
+    enclosures = {session.uid: session.enclosure for session in sessions}
     for some in batched(enclosures):
         messages = Message.objects.filter(session__uid__in=some).values_list("uid", "session__uid")
         yield from ((f"message:{uid}", enclosures[session]) for uid, session in messages)
         deltas = Delta.objects.filter(persona=persona, candidate__session__in=some, revision__isnull=False)
         for revision, session in deltas.values_list("revision", "candidate__session"):
+            assert session
             yield f"{FIELD}{revision}", enclosures[session]

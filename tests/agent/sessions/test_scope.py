@@ -10,11 +10,13 @@ from agent.maintenance.erasure.deletion import delete_persona
 from agent.models import Workspace
 from agent.services.tools import Caller, To
 from agent.services.will.follow_ups import adopted_directions
+from memory.backlog import work_off
 from memory.consolidation.narratives import narrate, summarise
 from memory.consolidation.periods import Period
 from memory.consolidation.summaries import Span
 from memory.models import Actor, Memory
 from memory.privacy import visible_to
+from memory.profile.entries import in_profile
 from memory.records.sharing import share
 from tests.agent.services.consolidation.minding import Scripted, fact, keep
 from tests.agent.summarising import go_quiet, summaries, will_summarise
@@ -22,8 +24,8 @@ from tests.agent.truth import asked, believed, remembered, settle, told, words_o
 from tests.model_server import calls, calls_many, says
 
 # Each is kept in another way. They share a stem, so that one search finds any.
-SAID, NOTED, BELIEVED, REQUESTED, MOVED, WRITTEN, SUGGESTED, EXTRACTED, LIVED, SUMMED = SECRETS = [
-    f"Zorv{end}" for end in ("ald", "ek", "in", "ox", "ik", "um", "eth", "ane", "ily", "ost")
+SAID, NOTED, BELIEVED, REQUESTED, MOVED, WRITTEN, SUGGESTED, EXTRACTED, LIVED, SUMMED, NEEDED = SECRETS = [
+    f"Zorv{end}" for end in ("ald", "ek", "in", "ox", "ik", "um", "eth", "ane", "ily", "ost", "ul")
 ]
 GENERAL = "My home city is Oslo"
 LONG = "Take it slowly, and be kind to yourself about the counsellor. " * 6
@@ -59,6 +61,10 @@ def confide(chat, session):
     guess = {"kind": "belief", "text": f"The user avoids {SUGGESTED}."}
     tell("Any thoughts?", calls("tend_memory", action="keep", arguments=guess), says("Some."))
     tell(f"My counsellor lives in {EXTRACTED}. We walked to {LIVED} and {SUMMED}.")
+    tell(f"I have a severe {NEEDED} allergy.")
+    while work_off():
+        pass
+    assert in_profile(chat.persona).filter(text__contains=NEEDED)
     will_summarise(chat, f"Title: Counsellor\nSummary: The user walked with the counsellor to {SUMMED}.")
     go_quiet()
     assert SUMMED in summaries().get().text
