@@ -20,7 +20,7 @@ ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
 # A document has many words for a question to meet by chance, and a stray passage limits what a turn may author.
 # It may also answer what sounds like general knowledge.
 ENOUGH_IN_A_DOCUMENT = Need(nothing=0.43, background=0.39, fact=0.32, survey=0.32)
-ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.42, fact=0.33, survey=0.33)
+ENOUGH_WORDS_IN_A_DOCUMENT = Need(nothing=0.45, background=0.42, fact=0.27, survey=0.27)
 PERIOD_BONUS = 0.25  # for having been said at the time that is asked about
 # A term that no memory has weighs little if it is a bigram, since most bigrams straddle two words, or if it is
 # in news, whose new words are its point. News needs the fact that it replaces.

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from kairo_core.limits import QUERY_CHARS, within
 from kairo_core.models import Persona
+from kairo_core.text.words import terms
 from memory.embedding import Embedder, EmbedderUnavailable, get_embedder
 from memory.embedding.model import Vector
 from memory.models import Memory
@@ -93,7 +94,7 @@ def rank(
     with searching(persona, shelf, exclude, only) as search:
         if limit < 1 or not text.strip() or not search.allowed.any():
             return Recall([], search.degraded)
-        is_search = shelf is not Shelf.DOCUMENTS and _KEYWORDS.fullmatch(text.strip()) is not None
+        is_search = shelf is not Shelf.DOCUMENTS and bool(_KEYWORDS.fullmatch(text.strip()) and terms(text))
         if not (ranking := search.rank(search.read(text, now, zone, is_asked_for=is_search), limit)):
             return Recall([], search.degraded)
         passages = search.catalogue.passages["id"][ranking.candidates.passages]

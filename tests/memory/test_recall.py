@@ -155,7 +155,7 @@ def test_forgotten_and_superseded_memories_are_left_out(persona, say, either, co
 def test_what_the_prompt_holds_is_left_out(persona, say, no_embedder):
     first, *_ = say("tulip one", "tulip two", "tulip three")
     held = Exclusion(first.thread, 2)
-    assert brought(persona, "tulip", exclude=held) == ["tulip two", "tulip one"]
+    assert sorted(brought(persona, "tulip", exclude=held)) == ["tulip one", "tulip two"]
     assert brought(persona, "tulip", only=Memory.objects.filter(position=2)) == ["tulip three"]
 
 

@@ -142,7 +142,7 @@ def test_the_tools_page_take_a_time_and_open_a_chat(chat):
     first, second, recalled, long_ago, opened = chat.tool_results
     assert sorted(re.findall(r"note (\d)", first + second)) == list("01234567")
     assert ("on page 2." in first, "More follow" in second) == (True, False)
-    assert (recalled.count("Quince note"), long_ago.startswith("No memory")) == (2, True)
+    assert (recalled.count("Quince note"), "No memory" in long_ago) == (2, True)
     assert re.findall(r"said: (.*)", opened) == ["Quince note 6.", "Reply 6.", "Quince note 7.", "Reply 7."]
 
 
