@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from benchmarks.briefing.briefed import briefing_for
 from benchmarks.recall.locomo import Conversation, Question
 from kairo_core.models import Persona
 from memory.capture import Utterance
@@ -40,7 +41,7 @@ def check(persona: Persona, questions: list[Question]) -> str:
         found = [hit.external_id in question.evidence for hit in hits]
         first, in_three = first + any(found[:1]), in_three + any(found[:3])
         brought += any(hit.relevant and hit.external_id in question.evidence for hit in hits)
-    disturbed = sum(any(hit.relevant for hit in rank(persona, text).hits) for text in SET["chatter"])
+    disturbed = sum(bool(briefing_for(persona, text)(None)) for text in SET["chatter"])
     return (
         f"of {len(questions)} questions the evidence is first for {first}, in the top three for {in_three}, "
         f"and passes the cut-off for {brought}; "

@@ -11,6 +11,7 @@ import numpy as np
 
 from kairo_core.models import Persona
 from kairo_core.text.words import terms
+from memory.embedding.model import Vector
 from memory.models.choices import ASSISTANT, USER
 from memory.passages import Trait
 from memory.reading import Need
@@ -18,13 +19,16 @@ from memory.recall.candidates import closeness
 from memory.recall.catalogue import NOBODY
 from memory.recall.hits import read_hits
 from memory.recall.query import Query
-from memory.recall.relevance import relevant
 from memory.recall.results import Exclusion, Hit, Shelf
 from memory.recall.search import Ranking, Search, searching
 
 # A worth is a score less the best of its ranking: the log of how much less likely the memory is to be evidence.
-MARGIN = Need(nothing=2, background=5, fact=5.5, survey=8)
-NEIGHBOUR_SHARE = 0.8  # of the margin, for one that matches only by a neighbour
+MARGIN = Need(nothing=2, background=5, fact=6, survey=9)
+# How far behind the closest match a memory may be at no cost, and what each further unit of cosine costs.
+BAND, BEYOND_COST = 0.3, 5
+NEIGHBOUR_COST = 0.1  # a memory has the match of the message beside it, less this
+# The closest match is worth at least minus the first, and others less by the second for each unit of cosine.
+CLOSEST_COST, STEEPNESS = 3.5, 20
 MOST_MATCHES = 120
 # A message with no more terms than this may lean on the exchange before it.
 FOLLOW_UP_TERMS = 6
@@ -38,7 +42,7 @@ _PARTS = re.compile(r"(?<=[?\uff1f;])\s*|,? (?:and|und|et|y|e|\u0438) |[\uff0c\u
 MOST_LEADS, MOST_NEWS, NEWS_COST = 2, 2, 1.5
 LATER, LIKENESS_WEIGHT, NEWS_WITHIN = 3600, 8, 4.0
 # A match brings the short turns that follow it, each at a further cost, and at more one long turn.
-MOST_SETTLED, SHORT_TERMS, TURN_COST, LONG_COST, SETTLED_WITHIN = 5, 16, 0.7, 2.5, 5.0
+MOST_SETTLED, SHORT_TERMS, TURN_COST, LONG_COST, SETTLED_WITHIN = 5, 16, 0.7, 2.5, 4.5
 BARE_TERMS = 4  # a message as short as this says little without the one before it
 
 
@@ -113,9 +117,8 @@ def _readings(
 
 def _matches(search: Search, query: Query, ranking: Ranking, cost: float) -> Iterator[tuple[int, Pick]]:
     margin = ranking.need.weigh(MARGIN)
-    passing = relevant(ranking.clear, ranking.scores, margin, NEIGHBOUR_SHARE * margin)
-    worths = np.where(passing, ranking.scores - ranking.scores.max() - cost, -np.inf)
     rows, passages = ranking.candidates.rows, ranking.candidates.passages
+    worths = _worths(search, query, ranking) - cost
     if query.period:
         # What was said at the time that is named also competes by itself, as the message may name nothing else.
         then = (closeness(search.catalogue.memories["time"][rows], query) == 1) & (ranking.clear[:, 1] >= 0)
@@ -125,6 +128,17 @@ def _matches(search: Search, query: Query, ranking: Ranking, cost: float) -> Ite
         worths[news] = np.maximum(worths[news], worths[lead] - NEWS_COST)
     for at in np.flatnonzero(worths >= -margin):
         yield int(rows[at]), Pick(float(worths[at]), int(passages[at]), float(ranking.clear[at, 1]))
+
+
+def _worths(search: Search, query: Query, ranking: Ranking) -> Vector:
+    """The scorer favours whatever reads like news, so the match itself sets a ceiling on a worth, and a floor."""
+    scores, clear = ranking.scores - ranking.scores.max(), ranking.clear
+    told = search.catalogue.memories["speaker"][ranking.candidates.rows] != query.aside
+    best = clear[told, 1].max(initial=0)
+    behind = best - np.maximum(clear[:, 1], clear.max(axis=1) - NEIGHBOUR_COST)
+    ceiling = scores - BEYOND_COST * (behind - BAND).clip(min=0)
+    floor = np.where(told, -CLOSEST_COST - STEEPNESS * (best - clear[:, 1]), -np.inf)
+    return np.asarray(np.where(clear.max(axis=1) >= 0, np.maximum(ceiling, floor), -np.inf))
 
 
 def _later_news(search: Search, ranking: Ranking, lead: int) -> list[int]:

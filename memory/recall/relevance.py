@@ -13,7 +13,7 @@ from memory.recall.signals import Signals
 
 # What a memory needs, of its cosine plus a bonus for its share of the query's words. The more surely only memory
 # can answer, the weaker the match that will do.
-ENOUGH = Need(nothing=1.3, background=0.30, fact=0.15, survey=0.12)
+ENOUGH = Need(nothing=1.3, background=0.30, fact=0.15, survey=0.04)
 WORD_BONUS = 0.25
 # And what it needs of that share alone, where there are no vectors.
 ENOUGH_WORDS = Need(nothing=1.3, background=0.25, fact=0.15, survey=0.10)
@@ -71,7 +71,9 @@ def clearance(
     return np.asarray(match - np.where(by_words, *map(need.weigh, bars)), dtype=np.float32), need
 
 
-def relevant(clear: Vector, scores: Vector, margin: float = MARGIN, beside: float = NEIGHBOUR_MARGIN) -> Mask:
+def relevant(clear: Vector, scores: Vector) -> Mask:
     """An answer need not repeat its question, so a high-ranking memory also passes by one next to it."""
     behind, passes = scores.max() - scores, clear >= 0
-    return np.asarray((passes[:, 1] & (behind <= margin)) | (passes.any(axis=1) & (behind <= beside)))
+    return np.asarray(
+        (passes[:, 1] & (behind <= MARGIN)) | (passes.any(axis=1) & (behind <= NEIGHBOUR_MARGIN))
+    )

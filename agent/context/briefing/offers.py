@@ -20,7 +20,7 @@ from memory.recall import Bearing
 SPEAKERS = {USER: "the user said", ASSISTANT: "you said"}
 ABOVE = "(see that message above, in this conversation)"
 LONGEST_NAME = 40
-SHORT_CHARS, NOTE_CHARS, FULL_CHARS = 280, 600, 1600
+SHORT_CHARS, NOTE_CHARS, FULL_CHARS = 300, 600, 1600
 # A match by words stands before recall's best, whose worth is 0. Each further one is worth a step less.
 ARCHIVE_WORTH, ARCHIVE_STEP, BESIDE_COST = 1.0, 0.5, 1.5
 # A message that shares no word with a question answers it if its match is this far above the bar.
