@@ -108,6 +108,7 @@ def test_changing_an_artifact_changes_no_frame_ranking_tool_order_or_settlement(
     def lived(persona, tampered):
         persona.patch("~/", always_self_model=True)
         persona.say("The garden gate needs oil.")
+        persona.settle()
         session = persona.session()
         artifact = artifact_of(persona, persona.say("I love my garden!", session=session))
         if tampered:

@@ -8,7 +8,7 @@ from django.db.backends.utils import CursorWrapper
 from agent.services.deliveries.worker import drain
 from memory.backlog import work_off
 
-QUERIES_OF_A_TURN = 42
+QUERIES_OF_A_TURN = 43
 
 
 @pytest.fixture

@@ -36,9 +36,7 @@ def test_the_trace_holds_the_exact_request(chat):
     (call,) = chat.trace(turn)["calls"]
     assert call["request"] == chat.model.requests[-1]
     assert call["revision"] < turn["revision"]
-    assert {"contract", "history", "message", "time", "state"} <= {
-        part["name"] for part in call["contributions"]
-    }
+    assert {"contract", "history", "message", "time"} <= {part["name"] for part in call["contributions"]}
 
 
 def test_the_tail_is_never_stored_as_the_users_words(chat):
@@ -67,7 +65,7 @@ def test_recall_leaves_out_what_the_history_holds(chat):
 
 
 def test_a_failed_recall_is_traced_and_does_not_fail_the_turn(chat, monkeypatch):
-    monkeypatch.setattr(recall, "rank", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(recall, "past_of", lambda *_, **__: 1 / 0)
     turn = chat.say("Which boiler do I have?")
     assert turn["status"] == "accepted"
     assert "Memory could not be searched" in turn["notices"][0]

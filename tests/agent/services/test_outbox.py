@@ -12,6 +12,7 @@ from archive.models import Entry
 from archive.transcripts import path_of
 from kairo_core.db.leases import LEASE
 from memory.models import FrameRecord, Memory
+from memory.tasks import embed_backlog
 from tests.chatting import in_threads
 from tests.model_server import says
 
@@ -28,6 +29,7 @@ def test_a_turn_reaches_the_archive_its_file_and_memory(idle_chat):
     turn = idle_chat.say("Line one\u2028line two 东京", says("Noted."))
     assert idle_chat.get("status/")["backlog"] == Delivery.objects.count() > 0
     worker.drain()
+    embed_backlog()
     assert idle_chat.get("status/")["backlog"] == 0
     assert [
         (line["speaker"], line["agent_id"], line["source_model"], line["text"])

@@ -14,6 +14,7 @@ from agent.prompts.storage import load_prompt
 from frames.rules import channels
 from tests.agent.interfaces.console.history import live, settle
 from tests.chatting import client_of
+from tests.memory.stack import Stack
 from tests.model_server import Pause, authors, says, says_slowly
 
 
@@ -71,8 +72,10 @@ def test_a_replay_sends_the_call_with_and_without_a_part_and_changes_nothing(idl
 def test_removing_a_channel_gives_the_request_of_an_engine_that_lacks_it(idle_chat, model, monkeypatch):
     for key, goal in (("roof", "Mend the roof"), ("tax", "File the taxes")):
         idle_chat.post("~/frame/corrections/", dimension="goals", key=key, value=goal, reason="Mine")
-    for text in ("The slate roof leaks", "The slate roof has moss"):
-        idle_chat.say(text)
+    Stack(idle_chat.persona).fill(
+        "playbook", ["Patch the slate roof with lead", "Brush moss off the slate roof"]
+    )
+    idle_chat.say("The slate roof leaks")
     settle()
     # Each channel is made to move something, whatever the frame holds.
     for name in ("rank_memories", "order_tools", "rank_focus"):

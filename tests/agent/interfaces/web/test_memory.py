@@ -54,7 +54,7 @@ def test_a_memory_is_added_corrected_protected_forgotten_and_reviewed(browser, t
     )
 
     page.get_by_role("link", name="Epochs").click()
-    page.get_by_label("Name", exact=True).fill("Porto")
+    page.get_by_role("textbox", name="Name", exact=True).fill("Porto")
     tab.button("Begin an epoch").click()
     page.get_by_label("Summary").fill("A good year.")
     tab.button("Close this epoch").click()
