@@ -163,8 +163,8 @@ def test_age_breaks_ties_but_does_not_beat_a_better_match(persona, say, either):
     say(BOILER, at=timezone.now() - timedelta(days=7300))
     say("I live in Oslo.", at=timezone.now() - timedelta(days=1))
     say("I live in Oslo.", at=timezone.now() - timedelta(days=900))
-    say("My kettle is a Bosch.")
-    assert brought(persona, "Is my boiler a Bosch or a Vitodens?")[0] == BOILER
+    say("My neighbour's boiler is noisy.")
+    assert brought(persona, "Is my boiler a Vitodens?")[0] == BOILER
     newer, older = rank(persona, "Oslo", limit=2).hits
     assert newer.said_at > older.said_at
 
