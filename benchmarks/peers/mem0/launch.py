@@ -21,7 +21,7 @@ def offline(folder: Path) -> dict[str, str]:
 
 
 def arguments(folder: Path) -> dict[str, Any]:
-    """Its store in `folder`, the files of Kairo's default embedder, and Kairo's stop words."""
+    """Its store in `folder`, the files of an English embedder that pools as the driver does, and Kairo's stop words."""
     found = files.on_disk(EMBEDDER) or files.download(EMBEDDER)
     return {
         "folder": str(folder),
