@@ -41,7 +41,7 @@ def chances(head: Head, text: str, embedder: Embedder | None = None) -> dict[str
     vector = vector_of(embedder, text) if embedder and embedder.name == name_of(DEFAULT) else None
     saved, buckets = saved_weights(head), buckets_of(text)
     weights = saved["words" if vector is None else "vectors"]
-    scores = weights[buckets].sum(axis=0) / np.sqrt(len(buckets)) + weights[BUCKETS]
+    scores = weights.take(buckets, axis=0).sum(axis=0) / len(buckets) ** 0.5 + weights[BUCKETS]
     if vector is not None:
         scores += vector @ weights[BUCKETS + 1 :]
     odds = np.exp(scores - scores.max())
@@ -59,7 +59,7 @@ def buckets_of(text: str) -> NDArray[np.intp]:
         *(f"{one} {other}" for one, other in pairwise(starts)),
         *(f"{one} _ {other}" for one, other in zip(starts, starts[2:], strict=False)),
     }
-    return np.array(sorted({zlib.crc32(feature.encode()) % BUCKETS for feature in features}), dtype=np.intp)
+    return np.fromiter({crc % BUCKETS for crc in map(zlib.crc32, map(str.encode, features))}, dtype=np.intp)
 
 
 @cache

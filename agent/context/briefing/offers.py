@@ -1,7 +1,8 @@
 """What memory and the archive have found, as offers of lines that are current."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import tzinfo
+from functools import cache
 from uuid import UUID
 
 from agent.context.briefing.selection import Offer
@@ -36,7 +37,8 @@ def from_memory(
 ) -> Iterator[Offer]:
     """An earlier question about the past is most like this one, and tells nothing. Nor does its answer."""
     wanted = frozenset(terms(words))
-    telling = [each for each in bearings if not _is_an_echo(each, words)]
+    is_a_question = cache(only_asks)
+    telling = [each for each in bearings if not _is_an_echo(each, words, is_a_question)]
     verdicts = verdicts_on(persona, [each.hit for each in telling], currency)
     keys = {
         each.hit.id: each.hit.origin if each.hit.origin.startswith("message:") else f"memory:{each.hit.id}"
@@ -47,8 +49,9 @@ def from_memory(
         if not (verdict := verdicts.get(hit.id)) or not verdict.is_shown:
             continue
         is_said, whole = hit.kind == Kind.RAW and bool(hit.speaker), hit.before + hit.text + hit.after
-        short = window(
-            whole, len(hit.before) + densest(hit.text, wanted), SHORT_CHARS if is_said else NOTE_CHARS
+        size = SHORT_CHARS if is_said else NOTE_CHARS
+        short = (
+            whole if len(whole) <= size else window(whole, len(hit.before) + densest(hit.text, wanted), size)
         )
         line = Recalled(
             f"memory:{hit.id}",
@@ -102,10 +105,9 @@ def _quoted(
     )
 
 
-def _is_an_echo(bearing: Bearing, words: str) -> bool:
+def _is_an_echo(bearing: Bearing, words: str, is_a_question: Callable[[str], bool]) -> bool:
     hit = bearing.hit
     if hit.speaker == ASSISTANT:
-        return only_asks(bearing.asked)
-    return hit.speaker == USER and (
-        only_asks(hit.text) or ("?" in words and hit.text.casefold() == words.casefold())
-    )
+        return is_a_question(bearing.asked)
+    is_the_same = "?" in words and hit.text.casefold() == words.casefold()
+    return hit.speaker == USER and (is_the_same or is_a_question(hit.text))

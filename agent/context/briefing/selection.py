@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from agent.prompts.briefing import HEADING_TOKENS, Recalled
@@ -48,9 +48,10 @@ def choose(offers: Iterable[Offer], budget: int, shown: Collection[str] = ()) ->
         if offer.fuller
     ]
     chosen: dict[str, Recalled] = {}
-    headed = set()
+    by_key, headed = {offer.key: offer for offer in pool}, set()
     for _, offer, fuller in sorted(steps, key=lambda step: -step[0]):
-        for each in (*_lead_of(offer, pool, chosen), offer):
+        leads = [by_key[offer.lead]] if offer.lead and offer.lead not in chosen else []
+        for each in (*leads, offer):
             line = replace(each.line, text=fuller) if fuller and each is offer else each.line
             held = chosen.get(each.key)
             day = (line.chat, line.at.date()) if line.chat and line.at else None
@@ -79,12 +80,6 @@ def _priority(worth: float, tokens: int) -> float:
     return worth - math.log(max(tokens, USUAL_TOKENS // 2) / USUAL_TOKENS)
 
 
-def _lead_of(offer: Offer, pool: Sequence[Offer], chosen: Collection[str]) -> list[Offer]:
-    if not offer.lead or offer.lead in chosen:
-        return []
-    return [next(other for other in pool if other.key == offer.lead)]
-
-
 def _once(offers: Iterable[Offer]) -> list[Offer]:
     """One offer for each message and for each wording. A line that was dropped takes those that came with it."""
     ranked = sorted(offers, key=lambda offer: -offer.line.score)
@@ -104,7 +99,7 @@ def _once(offers: Iterable[Offer]) -> list[Offer]:
         if times[wording] > 1 and not (is_reply or offer.is_own):
             last = max(at for (words, _), at in sayings.items() if words == wording and at)
             line = replace(line, label=f"{line.label} ({times[wording]} times, the last on {last:%Y-%m-%d})")
-        kept[offer.key] = replace(offer, line=line)
+        kept[offer.key] = offer if line is offer.line else replace(offer, line=line)
         wordings.add(wording)
     return list(kept.values())
 
