@@ -9,6 +9,9 @@ from memory.models import WORDS
 
 @pytest.fixture
 def index(db):
+    """Django's flush after an earlier test leaves these rows, and PostgreSQL would refuse their ids again."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("DELETE FROM memory_words")
     return WORDS
 
 

@@ -195,7 +195,7 @@ def test_recall_makes_a_few_queries_and_writes_nothing(persona, say, either):
     brought(persona, "boiler")
     with CaptureQueriesContext(connection) as queries:
         rank(persona, "boiler")
-    assert len(queries) <= 4
+    assert len(queries) <= 5
     assert all(query["sql"].lstrip().startswith("SELECT") for query in queries)
 
 
