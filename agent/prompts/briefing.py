@@ -38,6 +38,11 @@ class Recalled:
     position: int = 0
     is_document: bool = False
 
+    @property
+    def chat_id(self) -> str:
+        """What the model knows its chat by."""
+        return str(self.chat)[:CHAT_ID_CHARS]
+
     @cached_property
     def written(self) -> str:
         return item(self.label, self.text)
@@ -87,7 +92,7 @@ class Briefing:
         for (chat, _), group in groupby(in_order, lambda line: (line.chat, _day(line, zone))):
             for place, line in enumerate(group):
                 assert line.at
-                name = "This chat" if chat == self.present_chat else f"Chat {str(chat)[:CHAT_ID_CHARS]}"
+                name = "This chat" if chat == self.present_chat else f"Chat {line.chat_id}"
                 heading = "" if place else f"{name}, {line.at.astimezone(zone):%a %Y-%m-%d %H:%M}\n"
                 yield line.ref, _dated(line, zone) if plain else heading + line.written
 

@@ -77,7 +77,7 @@ def named_time(text: str, now: datetime, zone: tzinfo, *, about_the_past: bool =
     if named := _named(text, now, zone, about_the_past=about_the_past):
         return named
     english = " ".join(in_english(text[:TRANSLATED_CHARS], bare_months=about_the_past).split())
-    return _named(english, now, zone, about_the_past=about_the_past)
+    return None if english == text else _named(english, now, zone, about_the_past=about_the_past)
 
 
 def _named(text: str, now: datetime, zone: tzinfo, *, about_the_past: bool) -> NamedTime | None:

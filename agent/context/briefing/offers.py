@@ -5,7 +5,7 @@ from datetime import tzinfo
 from functools import cache
 from uuid import UUID
 
-from agent.context.briefing.selection import Offer
+from agent.context.briefing.selection import Offer, key_of
 from agent.context.briefing.windows import densest, window
 from agent.context.gate.matches import Match, Searcher
 from agent.context.gate.questions import only_asks
@@ -40,10 +40,7 @@ def from_memory(
     is_a_question = cache(only_asks)
     telling = [each for each in bearings if not _is_an_echo(each, words, is_a_question)]
     verdicts = verdicts_on(persona, [each.hit for each in telling], currency)
-    keys = {
-        each.hit.id: each.hit.origin if each.hit.origin.startswith("message:") else f"memory:{each.hit.id}"
-        for each in bearings
-    }
+    keys = {each.hit.id: key_of(f"memory:{each.hit.id}", each.hit.origin) for each in bearings}
     for each in telling:
         hit = each.hit
         if not (verdict := verdicts.get(hit.id)) or not verdict.is_shown:

@@ -34,8 +34,12 @@ class Offer:
 
     @property
     def key(self) -> str:
-        """The archive and memory offer the same message under two references."""
-        return self.line.origin if self.line.origin.startswith("message:") else self.line.ref
+        return key_of(self.line.ref, self.line.origin)
+
+
+def key_of(ref: str, origin: str) -> str:
+    """The archive and memory offer the same message under two references."""
+    return origin if origin.startswith("message:") else ref
 
 
 def choose(offers: Iterable[Offer], budget: int, shown: Collection[str] = ()) -> tuple[list[Recalled], int]:
@@ -82,13 +86,13 @@ def _priority(worth: float, tokens: int) -> float:
 
 def _once(offers: Iterable[Offer]) -> list[Offer]:
     """One offer for each message and for each wording. A line that was dropped takes those that came with it."""
-    ranked = sorted(offers, key=lambda offer: -offer.line.score)
-    sayings = {(_wording(offer), offer.key): offer.line.at for offer in ranked if offer.line.chat}
+    ranked = [(_wording(offer), offer) for offer in sorted(offers, key=lambda offer: -offer.line.score)]
+    sayings = {(wording, offer.key): offer.line.at for wording, offer in ranked if offer.line.chat}
     times = Counter(wording for wording, _ in sayings)
     kept: dict[str, Offer] = {}
     wordings = set()
-    for offer in ranked:
-        wording, is_reply = _wording(offer), offer.lead and len(offer.line.text) < SHORTEST_REPEAT
+    for wording, offer in ranked:
+        is_reply = offer.lead and len(offer.line.text) < SHORTEST_REPEAT
         if (
             offer.key in kept
             or (offer.lead and offer.lead not in kept)

@@ -114,7 +114,7 @@ def _item(offer: Offer, tokens: int) -> str:
     """A memory is named, so that the model can tend it, and a chat, so that it can be read."""
     line = offer.line
     name = line.ref if line.ref.startswith("memory:") else ""
-    chat = f"chat {str(line.chat)[:CHAT_ID_CHARS]}" if line.chat else ""
+    chat = f"chat {line.chat_id}" if line.chat else ""
     label, fuller = (
         f"{name} {chat} {line.at:%a %Y-%m-%d %H:%M} {line.label}",
         replace(line, text=offer.fuller),
